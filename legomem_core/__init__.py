@@ -1,0 +1,1 @@
+"""Procedural memory for teams of LLM agents."""

@@ -1,0 +1,1 @@
+"""Projection, clusters and labels."""

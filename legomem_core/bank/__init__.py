@@ -1,0 +1,1 @@
+"""The bank: joins the store, the curators and retrieval."""

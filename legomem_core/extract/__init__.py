@@ -1,0 +1,1 @@
+"""Trajectories to units, and checks of units against their sources."""

@@ -1,0 +1,1 @@
+"""Records and protocols that every other part shares. No I/O."""

@@ -1,0 +1,38 @@
+"""The history of a unit."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from legomem_core.records.unit import Status, Unit
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """One state of a unit, with who made it, when and why.
+
+    A large bank holds every unit's latest revision in memory, so the unit stays JSON until it is
+    asked for, and what lists and filters need stands beside it.
+    """
+
+    id: str
+    parent: str
+    """The id of the revision before, or empty for the first."""
+    unit_id: str
+    n: int
+    """Counts from 1 within the unit."""
+    change: str
+    """Shared by the revisions that one action wrote. Undo takes back a whole change."""
+    action: str
+    author: str
+    reason: str
+    at: datetime
+    status: Status
+    task: str
+    sources: list[str]
+    roles: list[str]
+    body: str
+
+    @property
+    def unit(self) -> Unit:
+        """Parsed anew on each access."""
+        return Unit.model_validate_json(self.body)

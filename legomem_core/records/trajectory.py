@@ -1,0 +1,86 @@
+"""A recorded run, and the judgements of how it ended."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import Field
+
+from legomem_core.records.base import Record, now
+
+Outcome = Literal["success", "failure", "unknown"]
+EventKind = Literal[
+    "system",  # a system prompt
+    "user",  # a turn of the user
+    "memory",  # memory given to the role; never extracted again
+    "plan",  # the orchestrator's plan, a step a line
+    "delegation",  # a subtask handed to the role in `to`
+    "thought",
+    "message",  # said to the user, in the course of the run
+    "call",
+    "result",
+    "report",  # an agent's summary for the orchestrator
+    "stall",  # the orchestrator noticed that the run is not moving
+    "answer",
+]
+
+
+class Event(Record):
+    """One thing that happened in a run. Its position in the run is its address."""
+
+    kind: EventKind
+    role: str
+    """Who acted. A result belongs to its caller."""
+    text: str = ""
+    """For a call, empty unless its arguments were no JSON object: then their raw text."""
+    to: str = ""
+    tool: str = ""
+    arguments: dict[str, Any] = {}
+    call: int | None = None
+    """For a result, the position of the call that it answers."""
+    error: bool = False
+    """For a result, whether the call failed."""
+
+
+class Trajectory(Record):
+    id: str
+    task: str
+    events: list[Event]
+    source: str = ""
+    """The name of the log file, without its folder, or of whatever else made the run."""
+    format: str = ""
+    task_id: str = ""
+    trial: str = ""
+    model: str = ""
+    scripted: bool = False
+    """No model made this run. It is labelled so wherever it shows."""
+
+    @property
+    def roles(self) -> list[str]:
+        """The roles that acted, in order of appearance."""
+        return list(dict.fromkeys(e.role for e in self.events if e.kind not in ("system", "user")))
+
+    @property
+    def tool_calls(self) -> int:
+        return sum(event.kind == "call" for event in self.events)
+
+    def results(self) -> dict[int, Event]:
+        """Each result, by the position of its call."""
+        return {e.call: e for e in self.events if e.kind == "result" and e.call is not None}
+
+
+class Judgement(Record):
+    """Somebody's word on a trajectory's outcome. Judgements are only ever added."""
+
+    trajectory: str
+    outcome: Outcome
+    judge: Literal["log", "checker", "curator"]
+    author: str = ""
+    reason: str = ""
+    at: datetime = Field(default_factory=now)
+
+
+class JudgedTrajectory(Record):
+    """A trajectory as it arrives: from a log, from the demo or from a run."""
+
+    trajectory: Trajectory
+    judgement: Judgement

@@ -1,0 +1,1 @@
+"""The index, the variants and the text that goes into prompts."""

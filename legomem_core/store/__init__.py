@@ -1,0 +1,1 @@
+"""The tables of a bank. The only importer of lancedb."""

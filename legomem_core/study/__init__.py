@@ -1,0 +1,1 @@
+"""Runs of a team in an environment, with and without memory."""

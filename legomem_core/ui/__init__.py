@@ -1,0 +1,1 @@
+"""Widgets and charts for the pages. The only part that imports Streamlit."""
