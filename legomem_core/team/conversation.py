@@ -1,0 +1,67 @@
+"""One role's exchange with its model."""
+
+from collections.abc import Sequence
+
+from legomem_core.records.chat import Message, Reply
+from legomem_core.records.protocols import ChatModel, Retriever
+from legomem_core.records.recall import Ask, Moment
+from legomem_core.records.replies import Shape, ask_for
+from legomem_core.team.recorder import Recorder
+from legomem_core.team.replies import Schema
+
+REPLY_TOKENS = 400
+
+
+class Conversation:
+    """Messages are only ever appended, so that a server's prompt cache holds all but the last."""
+
+    def __init__(
+        self,
+        role: str,
+        system: str,
+        model: ChatModel,
+        retriever: Retriever | None,
+        recorder: Recorder,
+    ) -> None:
+        self._role = role
+        self._model = model
+        self._retriever = retriever
+        self._recorder = recorder
+        self._messages = [Message(role="system", content=system)]
+        self._memories: set[str] = set()
+        self._latest = ""
+
+    @property
+    def begun(self) -> bool:
+        return len(self._messages) > 1
+
+    def recall(self, moment: Moment, **details: str) -> str:
+        """The memory block for the next prompt. Empty if the role has been shown it already."""
+        if self._retriever is None:
+            return ""
+        ask = Ask(moment=moment, task=self._recorder.run.task, role=self._role, **details)
+        memory = self._retriever.recall(ask)
+        if not memory.text or memory.text in self._memories:
+            return ""
+        self._memories.add(memory.text)
+        self._recorder.add_memory(self._role, memory)
+        return memory.text
+
+    def ask(self, prompt: str, shape: type[Shape], schema: Schema) -> Shape:
+        self._recorder.before_request()
+        self._messages.append(Message(role="user", content=prompt))
+        reply = ask_for(
+            self._model,
+            self._messages,
+            shape,
+            schema=schema,
+            max_tokens=REPLY_TOKENS,
+            seed=self._recorder.run.seed,
+            on_reply=self._record,
+        )
+        self._messages.append(Message(role="assistant", content=self._latest.strip()))
+        return reply
+
+    def _record(self, prompt: Sequence[Message], reply: Reply) -> None:
+        self._latest = reply.text
+        self._recorder.add_exchange(self._role, prompt, reply)

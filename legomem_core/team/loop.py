@@ -1,0 +1,141 @@
+"""The orchestrator's loop: plan, delegate, notice a stall, plan again, answer."""
+
+import re
+from collections.abc import Callable
+
+from legomem_core.records.base import ORCHESTRATOR, new_id
+from legomem_core.records.errors import ModelError
+from legomem_core.records.protocols import ChatModel, Environment, Retriever
+from legomem_core.records.run import NO_MEMORY, Ending, Limits, Run
+from legomem_core.records.text import storable
+from legomem_core.records.trajectory import Event
+from legomem_core.team.agent import Agent, Finding
+from legomem_core.team.conversation import Conversation
+from legomem_core.team.prompts import render
+from legomem_core.team.recorder import Recorder, RunEnded
+from legomem_core.team.replies import (
+    Answer,
+    Decision,
+    Delegation,
+    Plan,
+    decision_schema,
+    plan_schema,
+)
+
+
+def run_team(
+    task: str,
+    environment: Environment,
+    model: ChatModel,
+    *,
+    retriever: Retriever | None = None,
+    agent_model: ChatModel | None = None,
+    seed: int = 0,
+    limits: Limits | None = None,
+    task_id: str = "",
+    arm: str = NO_MEMORY,
+    watch: Callable[[Run], None] | None = None,
+    stop: Callable[[], bool] | None = None,
+) -> Run:
+    """Run a task to its end. `watch` sees the run after each event; `stop` is asked before each
+    request and step. A run that was stopped, or whose model failed, gets no verdict."""
+    agent_model = agent_model or model
+    run = Run(
+        id=new_id("r"),
+        task=storable(task),
+        task_id=task_id,
+        arm=arm,
+        model=model.name,
+        agent_model=agent_model.name,
+        scripted=model.scripted or agent_model.scripted,
+        seed=seed,
+        limits=limits or Limits(),
+    )
+    recorder = Recorder(run, watch, stop)
+    recorder.add(Event(kind="user", role="user", text=run.task))
+    ending: Ending = "answered"
+    error = ""
+    try:
+        _Orchestrator(environment, model, agent_model, retriever, recorder).lead()
+    except RunEnded as ended:
+        ending = ended.ending
+    except ModelError as failure:
+        ending, error = "error", storable(str(failure))
+    verdict = None if ending in ("stopped", "error") else environment.verdict(recorder.run.answer)
+    recorder.update(ending=ending, error=error, verdict=verdict, changes=environment.changes())
+    return recorder.run
+
+
+class _Orchestrator:
+    def __init__(
+        self,
+        environment: Environment,
+        model: ChatModel,
+        agent_model: ChatModel,
+        retriever: Retriever | None,
+        recorder: Recorder,
+    ) -> None:
+        self._environment = environment
+        self._recorder = recorder
+        system = render("orchestrator", roles=environment.roles)
+        self._conversation = Conversation(ORCHESTRATOR, system, model, retriever, recorder)
+        self._agents = {}
+        for role in environment.roles:
+            system = render("agent", role=role)
+            conversation = Conversation(role.name, system, agent_model, retriever, recorder)
+            self._agents[role.name] = Agent(role, conversation, environment, recorder)
+        self._findings: list[Finding] = []
+        self._delegated: set[tuple[str, ...]] = set()
+
+    def lead(self) -> None:
+        memory = self._conversation.recall("plan")
+        context, task = self._environment.context, self._recorder.run.task
+        self._plan(render("plan", memory=memory, context=context, task=task))
+        plans = 1
+        while problem := self._follow_plan():
+            self._recorder.add(Event(kind="stall", role=ORCHESTRATOR, text=problem))
+            if plans >= self._recorder.run.limits.plans:
+                raise RunEnded("stalled")
+            self._plan(render("replan", memory=self._conversation.recall("stall"), problem=problem))
+            plans += 1
+
+    def _plan(self, prompt: str) -> None:
+        steps = self._conversation.ask(prompt, Plan, plan_schema()).plan
+        lines = "\n".join(" ".join(step.split()) for step in steps)
+        self._recorder.add(Event(kind="plan", role=ORCHESTRATOR, text=lines))
+
+    def _follow_plan(self) -> str:
+        """Delegate until the task is answered, or return why the run has stalled."""
+        schema = decision_schema(self._environment.roles)
+        finding = None
+        while True:
+            prompt = render("decide", report=finding)
+            decision = self._conversation.ask(prompt, Decision, schema).next
+            if isinstance(decision, Answer):
+                self._recorder.add(Event(kind="answer", role=ORCHESTRATOR, text=decision.answer))
+                return ""
+            if refusal := self._refusal(decision):
+                return refusal
+            finding = self._delegate(decision)
+            if finding.stuck:
+                return f"{finding.agent} is stuck: {finding.text}"
+
+    def _refusal(self, delegation: Delegation) -> str:
+        if delegation.agent not in self._agents:
+            return f"There is no agent '{delegation.agent}'. Agents: {', '.join(self._agents)}."
+        if _gist(delegation) in self._delegated:
+            return f"{delegation.agent} was already given this subtask: {delegation.subtask}"
+        return ""
+
+    def _delegate(self, delegation: Delegation) -> Finding:
+        self._recorder.before_step()
+        self._delegated.add(_gist(delegation))
+        agent, subtask = delegation.agent, delegation.subtask
+        self._recorder.add(Event(kind="delegation", role=ORCHESTRATOR, to=agent, text=subtask))
+        finding = self._agents[agent].work(subtask, self._findings)
+        self._findings.append(finding)
+        return finding
+
+
+def _gist(delegation: Delegation) -> tuple[str, ...]:
+    return (delegation.agent, *re.findall(r"\w+", delegation.subtask.casefold()))
