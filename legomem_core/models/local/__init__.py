@@ -1,0 +1,1 @@
+"""The embedded chat model: fetching it, converting it and serving it."""

@@ -1,0 +1,44 @@
+"""The embedded model as a `ChatModel`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from legomem_core.models.dialect import TEMPERATURE
+from legomem_core.models.local.server import server_for
+from legomem_core.records.chat import Message, Reply
+from legomem_core.records.text import compact_json
+
+
+class LocalModel:
+    scripted = False
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+
+    @property
+    def name(self) -> str:
+        return self._file.stem
+
+    def complete(
+        self,
+        messages: Sequence[Message],
+        *,
+        schema: dict[str, Any] | None = None,
+        max_tokens: int = 512,
+        seed: int = 0,
+    ) -> Reply:
+        options: dict[str, Any] = {
+            "max_tokens": max_tokens,
+            "seed": seed,
+            "temperature": TEMPERATURE,
+        }
+        if schema:
+            options["grammar"] = _grammar(schema)
+        return server_for(self._file).chat.send(messages, options)
+
+
+def _grammar(schema: dict[str, Any]) -> str:
+    """JSON on one line: indentation costs as much time to write as words do."""
+    layout = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+    return "%llguidance {}\nstart: %json " + compact_json(schema | {"x-guidance": layout})

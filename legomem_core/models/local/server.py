@@ -1,0 +1,88 @@
+"""Starts the local model's server, once for this process.
+
+The server is a process of its own, so that a crash in llama.cpp is an error and not the end of
+the app, and its log stays off our output. It ends with us, however we end.
+"""
+
+import atexit
+import json
+import os
+import secrets
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from legomem_core.models.endpoint import Endpoint
+from legomem_core.models.local import serve
+from legomem_core.models.openai_chat import OpenAIChat
+from legomem_core.records.errors import ModelError
+from legomem_core.records.text import one_line
+
+_TIMEOUT = 3600.0
+"""Reading a full context on one busy core takes most of this."""
+
+
+class LocalServer:
+    def __init__(self, file: Path) -> None:
+        key = secrets.token_urlsafe(32)
+        orders = json.dumps({"file": str(file), "key": key, "threads": _threads()})
+        with tempfile.TemporaryFile() as log:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", serve.__file__],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                start_new_session=True,
+            )
+            atexit.register(self.stop)
+            assert self._process.stdin and self._process.stdout
+            with suppress(BrokenPipeError):
+                print(orders, file=self._process.stdin, flush=True)
+            with self._process.stdout as answer:
+                address = answer.readline().strip()
+            if not address:
+                self.stop()
+                log.seek(0)
+                said = one_line(log.read()[-300:].decode(errors="replace"), 300)
+                raise ModelError(
+                    f"The local model did not start (exit status {self._process.returncode}). "
+                    f"If {file} is damaged, delete it and run `legomem prepare`. {said}".strip()
+                )
+        self.chat = OpenAIChat(
+            Endpoint(f"{address}/v1", file.stem, key), timeout=_TIMEOUT, retries=0
+        )
+
+    @property
+    def running(self) -> bool:
+        return self._process.poll() is None
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        assert self._process.stdin
+        with suppress(BrokenPipeError):
+            self._process.stdin.close()
+
+
+_servers: dict[Path, LocalServer] = {}
+_starting = threading.Lock()
+
+
+def server_for(file: Path) -> LocalServer:
+    """Started on first use, and again if it died."""
+    with _starting:
+        if file not in _servers or not _servers[file].running:
+            _servers[file] = LocalServer(file)
+        return _servers[file]
+
+
+def _threads() -> int:
+    """Zero leaves the choice to llama.cpp."""
+    text = os.environ.get("LEGOMEM_THREADS", "").strip() or "0"
+    if not text.isdecimal():
+        raise ModelError(f"LEGOMEM_THREADS must be a number of threads, not '{text}'.")
+    return min(int(text), os.cpu_count() or 1)
