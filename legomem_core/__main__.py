@@ -1,0 +1,3 @@
+from legomem_core.cli.main import main
+
+main(prog_name="legomem")

@@ -1,0 +1,120 @@
+"""The public face of a bank."""
+
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Any, Self, get_args
+
+from legomem_core.bank.curation import Curation
+from legomem_core.bank.extraction import Curator, ExtractReport, extract_successes
+from legomem_core.bank.importing import ImportReport, read_paths, store_arrivals
+from legomem_core.bank.locations import DEMO_NAME, bank_folder, named_bank
+from legomem_core.bank.search import Search
+from legomem_core.records.errors import LegomemError
+from legomem_core.records.protocols import ChatModel, Embedder
+from legomem_core.records.recall import Recall, RetrievalOptions, Variant
+from legomem_core.records.revision import Revision
+from legomem_core.records.trajectory import Outcome
+from legomem_core.records.unit import Status, Unit
+from legomem_core.store.store import Store
+
+
+class Bank:
+    """Trajectories, and the units made from them, in one folder.
+
+    The methods are public. The attributes `store`, `search` and `curation` serve the app and the
+    command line, and may change in any release.
+    """
+
+    def __init__(self, store: Store, embedder: str | Embedder | None = None) -> None:
+        self.store = store
+        self.search = Search(store, embedder)
+        self.curation = Curation(store)
+
+    @classmethod
+    def open(
+        cls, folder: str | os.PathLike[str] | None = None, *, embedder: str | Embedder | None = None
+    ) -> Self:
+        """Open a bank. A new folder becomes an empty one.
+
+        Without a folder this opens `LEGOMEM_BANK`, or else the default bank with the demo in it.
+        """
+        bank = cls(Store(bank_folder(folder)), embedder)
+        if bank.is_demo and not bank.store.heads():
+            from legomem_core.bank.demo import load_demo
+
+            load_demo(bank.store)
+        return bank
+
+    @property
+    def folder(self) -> Path:
+        return self.store.folder
+
+    @property
+    def is_demo(self) -> bool:
+        return self.folder == named_bank(DEMO_NAME)
+
+    def import_logs(self, *paths: str | os.PathLike[str]) -> ImportReport:
+        """Import files and folders. What cannot be read is named in the report's `problems`."""
+        return store_arrivals(self.store, read_paths([Path(p).expanduser() for p in paths]))
+
+    def extract(
+        self, curator: Curator = "rules", *, chat: ChatModel | None = None, mask: bool = False
+    ) -> ExtractReport:
+        """Make a pending unit of every success that has none. `mask` hides personal data."""
+        return extract_successes(self.store, curator, chat=chat, mask=mask)
+
+    def units(self, status: Status | None = None) -> list[Unit]:
+        """All units, or those of one status, in the order of their ids."""
+        if status is not None and status not in get_args(Status):
+            raise LegomemError(f"A status is one of {', '.join(get_args(Status))}; not {status!r}.")
+        heads = self.store.heads()
+        return [heads[i].unit for i in sorted(heads) if status in (None, heads[i].status)]
+
+    def history(self, unit_id: str) -> list[Revision]:
+        """A unit's revisions, oldest first. The last is the unit as it is."""
+        return self.store.revisions.history([self.store.head(unit_id).unit_id])
+
+    def edit(self, unit: Unit, *, base: str, reason: str = "") -> None:
+        """Save a changed unit. `base` is the id of the revision that the edit started from."""
+        self.curation.edit(unit, base, reason=reason)
+
+    def approve(self, *ids: str, reason: str = "") -> None:
+        self.curation.decide(ids, "approved", reason=reason)
+
+    def reject(self, *ids: str, reason: str = "") -> None:
+        """Reject units, or single subtasks by their ids."""
+        self.curation.decide(ids, "rejected", reason=reason)
+
+    def delete(self, *ids: str, reason: str = "") -> None:
+        """Move units to the bin."""
+        self.curation.decide(ids, "deleted", reason=reason)
+
+    def restore(self, *ids: str, reason: str = "") -> None:
+        """Make units pending again, or take back the rejection of subtasks."""
+        self.curation.decide(ids, "pending", reason=reason)
+
+    def retrieve(
+        self,
+        task: str,
+        variant: Variant = "vanilla",
+        *,
+        role: str | None = None,
+        subtask: str | None = None,
+        options: RetrievalOptions | None = None,
+        chat: ChatModel | None = None,
+    ) -> Recall:
+        """What the orchestrator and each agent would be given for `task`."""
+        return self.search.retrieve(
+            task, variant, role=role, subtask=subtask, options=options, chat=chat
+        )
+
+    def stats(self) -> dict[str, Any]:
+        summaries = self.store.trajectories.summaries().values()
+        outcomes = Counter(summary.outcome for summary in summaries)
+        statuses = Counter(head.status for head in self.store.heads().values())
+        return {
+            "trajectories": {outcome: outcomes[outcome] for outcome in get_args(Outcome)},
+            "tool_calls": sum(summary.tool_calls for summary in summaries),
+            "units": {status: statuses[status] for status in get_args(Status)},
+        }

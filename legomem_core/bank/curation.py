@@ -1,0 +1,180 @@
+"""A curator's decisions and edits. Each is one change: written whole, and undone whole."""
+
+import getpass
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from legomem_core.records.diff import diff_text
+from legomem_core.records.errors import LegomemError, NotFoundError, StaleEditError
+from legomem_core.records.revision import Revision
+from legomem_core.records.text import storable
+from legomem_core.records.trajectory import Judgement, Outcome
+from legomem_core.records.unit import Status, Unit
+from legomem_core.store.store import Store
+
+ACTIONS: dict[Status, str] = {
+    "approved": "approve",
+    "rejected": "reject",
+    "deleted": "delete",
+    "pending": "restore",
+}
+
+Seen = Mapping[str, str]
+"""For each unit, the id of the revision that the curator was looking at."""
+
+
+@dataclass(frozen=True)
+class Change:
+    revisions: list[Revision] = field(default_factory=list)
+    """Empty when there was nothing to change."""
+    left_alone: list[str] = field(default_factory=list)
+    """Units that an undo skipped, because they have changed again since."""
+
+    @property
+    def id(self) -> str:
+        return self.revisions[0].change if self.revisions else ""
+
+
+def default_author() -> str:
+    try:
+        return os.environ.get("LEGOMEM_AUTHOR") or getpass.getuser()
+    except (KeyError, OSError):
+        return "curator"
+
+
+class Curation:
+    def __init__(self, store: Store, author: str = "") -> None:
+        self._store = store
+        self.author = author or default_author()
+
+    def decide(
+        self, ids: Iterable[str], status: Status, *, reason: str = "", seen: Seen | None = None
+    ) -> Change:
+        """Set the status of units. Given a subtask's id, reject it alone or take it back."""
+        with self._store.lock():
+            decided: dict[str, Unit] = {}
+            for given in ids:
+                unit_id = self.unit_id_of(given)
+                unit = decided.get(unit_id) or self._store.head(unit_id).unit
+                if given == unit_id:
+                    decided[unit_id] = unit.model_copy(update={"status": status})
+                else:
+                    decided[unit_id] = _mark_subtask(unit, given, status in ("rejected", "deleted"))
+            return self.save(list(decided.values()), ACTIONS[status], reason=reason, seen=seen)
+
+    def edit(self, unit: Unit, base: str, *, reason: str = "") -> Change:
+        """Save an edit that started from the revision with the id `base`."""
+        require_complete(unit)
+        return self.save([unit], "edit", reason=reason, seen={unit.id: base})
+
+    def save(
+        self, units: Sequence[Unit], action: str, *, reason: str = "", seen: Seen | None = None
+    ) -> Change:
+        """Write those of `units` that differ from what is stored."""
+        with self._store.lock():
+            heads = self._store.heads()
+            for unit in units:
+                if seen and unit.id in seen:
+                    self._require_current(self._store.head(unit.id), seen[unit.id])
+            changed = [u for u in units if u.id not in heads or heads[u.id].unit != u]
+            if not changed:
+                return Change()
+            return Change(
+                self._store.revisions.commit(
+                    changed, action=action, author=self.author, reason=reason
+                )
+            )
+
+    def undo(self, change: str) -> Change:
+        """Put each unit of a change back as it was before. One that it created goes to the bin."""
+        with self._store.lock():
+            written = self._store.revisions.of_change(change)
+            if not written:
+                raise NotFoundError("That change is not in this bank's history.")
+            heads = self._store.heads()
+            standing = [r for r in written if heads[r.unit_id].body == r.body]
+            parents = {r.id: r for r in self._store.revisions.by_id(r.parent for r in standing)}
+            earlier = [
+                parents[r.parent].unit
+                if r.parent
+                else r.unit.model_copy(update={"status": "deleted"})
+                for r in standing
+            ]
+            undone = self.save(earlier, "undo", reason=f"Undoes: {written[0].action}")
+            moved_on = [r.unit_id for r in written if heads[r.unit_id].body != r.body]
+            return Change(undone.revisions, moved_on)
+
+    def revert(self, unit_id: str, n: int, *, seen: Seen | None = None) -> Change:
+        """Make a unit what it was at revision `n`, status included."""
+        with self._store.lock():
+            for revision in self._store.revisions.history([unit_id]):
+                if revision.n == n:
+                    return self.save(
+                        [revision.unit], "revert", reason=f"To revision {n}", seen=seen
+                    )
+        raise NotFoundError(f"Unit {unit_id} has no revision {n}.")
+
+    def set_outcome(self, ids: Iterable[str], outcome: Outcome, *, reason: str = "") -> None:
+        """Judge trajectories. A curator's word outweighs the log's and a checker's."""
+        with self._store.lock():
+            chosen = list(dict.fromkeys(ids))
+            known = self._store.trajectories.summaries()
+            if missing := [i for i in chosen if i not in known]:
+                raise NotFoundError(f"This bank has no trajectory {storable(missing[0])}.")
+            self._store.trajectories.judge(
+                [
+                    Judgement(
+                        trajectory=i,
+                        outcome=outcome,
+                        judge="curator",
+                        author=self.author,
+                        reason=reason,
+                    )
+                    for i in chosen
+                ]
+            )
+
+    def unit_id_of(self, given: str) -> str:
+        """`given` itself for a unit; for a subtask, the id of its unit."""
+        heads = self._store.heads()
+        if given in heads:
+            return given
+        parent = heads.get(given.rpartition(".")[0])
+        if parent and any(subtask.id == given for subtask in parent.unit.subtasks):
+            return parent.unit_id
+        raise NotFoundError(f"This bank has no unit {storable(given)}.")
+
+    def _require_current(self, head: Revision, base: str) -> None:
+        if head.id == base:
+            return
+        difference = "".join(
+            diff_text(revision.unit, head.unit) for revision in self._store.revisions.by_id([base])
+        )
+        raise StaleEditError(
+            f"{head.author} changed unit {head.unit_id} meanwhile ({head.action}), "
+            f"so nothing was saved.\n{difference}".rstrip()
+        )
+
+
+def require_complete(unit: Unit) -> None:
+    """Refuse a unit that retrieval could not index."""
+    if not unit.task.strip():
+        raise LegomemError("A unit needs a task: it is found by it.")
+    for number, subtask in enumerate(unit.subtasks, 1):
+        if not subtask.agent.strip() or not subtask.description.strip():
+            raise LegomemError(f"Subtask {number} needs a role and a description.")
+        for place, step in enumerate(subtask.steps, 1):
+            if not (step.tool if step.kind == "call" else step.text).strip():
+                missing = "a tool" if step.kind == "call" else "a text"
+                raise LegomemError(f"Step {place} of subtask {number} needs {missing}.")
+    if len({subtask.id for subtask in unit.subtasks}) < len(unit.subtasks):
+        raise LegomemError("Two subtasks have the same id.")
+
+
+def _mark_subtask(unit: Unit, subtask_id: str, rejected: bool) -> Unit:
+    subtasks = [
+        s.model_copy(update={"rejected": rejected}) if s.id == subtask_id else s
+        for s in unit.subtasks
+    ]
+    return unit.model_copy(update={"subtasks": subtasks})

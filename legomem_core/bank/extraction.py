@@ -1,0 +1,99 @@
+"""Successes into pending units."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from legomem_core.extract.rules import extract_by_rules
+from legomem_core.records.errors import LegomemError, ModelError
+from legomem_core.records.progress import Progress, unwatched
+from legomem_core.records.protocols import ChatModel
+from legomem_core.records.trajectory import Trajectory
+from legomem_core.records.unit import Unit, unit_id_for
+from legomem_core.store.store import Store
+
+Curator = Literal["rules", "llm"]
+
+_RULES_BATCH = 500
+
+
+@dataclass
+class ExtractReport:
+    units: list[str] = field(default_factory=list)
+    failures: dict[str, str] = field(default_factory=dict)
+    """Why each of these trajectories gave no unit. Extracting again tries them again."""
+
+
+def awaiting_extraction(store: Store) -> list[str]:
+    """The successes that have no unit yet. A rejected or deleted unit counts as one."""
+    heads = store.heads()
+    used = {source for head in heads.values() for source in head.sources}
+    return [
+        summary.id
+        for summary in store.trajectories.summaries().values()
+        if summary.outcome == "success"
+        and summary.id not in used
+        and unit_id_for(summary.id) not in heads
+    ]
+
+
+def extractor(curator: Curator, chat: ChatModel | None, mask: bool) -> Callable[[Trajectory], Unit]:
+    if curator not in ("rules", "llm"):
+        raise LegomemError(f"There is no curator {curator!r}: choose 'rules' or 'llm'.")
+    if curator == "llm" and chat is None:
+        from legomem_core.models.chat import require_chat_model
+
+        chat = require_chat_model("curator")
+
+    def extract(trajectory: Trajectory) -> Unit:
+        if curator == "llm" and chat:
+            from legomem_core.extract.llm import extract_by_llm
+
+            unit = extract_by_llm(trajectory, chat)
+        else:
+            unit = extract_by_rules(trajectory)
+        if mask:
+            from legomem_core.extract.masking import mask as masked
+
+            return masked(unit, [trajectory])
+        return unit
+
+    return extract
+
+
+def extract_successes(
+    store: Store,
+    curator: Curator = "rules",
+    *,
+    only: Iterable[str] | None = None,
+    chat: ChatModel | None = None,
+    mask: bool = False,
+    progress: Progress = unwatched,
+) -> ExtractReport:
+    extract = extractor(curator, chat, mask)
+    waiting = awaiting_extraction(store)
+    if only is not None:
+        chosen = set(only)
+        waiting = [trajectory_id for trajectory_id in waiting if trajectory_id in chosen]
+    report = ExtractReport()
+    size = _RULES_BATCH if curator == "rules" else 1  # a model's work is too dear to lose
+    for start in range(0, len(waiting), size):
+        progress(start, len(waiting))
+        units = []
+        for trajectory in store.trajectories.get_many(waiting[start : start + size]):
+            try:
+                units.append(extract(trajectory))
+            except ModelError as error:
+                report.failures[trajectory.id] = str(error)
+        report.units += _add_new(store, units)
+    return report
+
+
+def _add_new(store: Store, units: list[Unit]) -> list[str]:
+    """Another process may have extracted or purged the same run meanwhile."""
+    with store.lock():
+        heads, tombstones = store.heads(), store.purged()
+        new = [u for u in units if u.id not in heads and u.sources[0] not in tombstones]
+        if new:
+            store.revisions.commit(new, action="extract", author=new[0].made_by)
+    return [unit.id for unit in new]

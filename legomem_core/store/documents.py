@@ -1,0 +1,65 @@
+"""JSON documents by kind and name: runs, snapshots, proposals, saved queries and the like."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import pyarrow as pa
+
+from legomem_core.records.base import now
+from legomem_core.records.text import digest, storable
+from legomem_core.store.lock import WriteLock
+from legomem_core.store.table import TIME, Table, column
+
+_FIELDS = [
+    pa.field("kind", pa.string()),
+    pa.field("name", pa.string()),
+    pa.field("at", TIME),
+    pa.field("body", pa.large_string()),
+]
+
+
+class Documents:
+    def __init__(self, folder: Path, lock: WriteLock) -> None:
+        self._table = Table(folder, "documents", _FIELDS, lock)
+        self._kinds: dict[str, tuple[str, dict[str, str]]] = {}
+
+    def put(self, kind: str, name: str, body: str) -> None:
+        """Add a document, or replace the one of that kind and name."""
+        self.put_many(kind, {name: body})
+
+    def put_many(self, kind: str, bodies: Mapping[str, str]) -> None:
+        self._table.put(
+            [
+                {"key": _key(kind, n), "kind": kind, "name": storable(n), "at": now(), "body": b}
+                for n, b in bodies.items()
+            ]
+        )
+
+    def get(self, kind: str, name: str) -> str | None:
+        rows = self._table.having("key", [_key(kind, name)], ["body"])
+        return str(rows[0]["body"]) if rows else None
+
+    def all(self, kind: str) -> Mapping[str, str]:
+        """Bodies by name, oldest first. The same object until a document changes."""
+        stamp = self._table.stamp()
+        if kind not in self._kinds or self._kinds[kind][0] != stamp:
+            rows = self._table.having("kind", [kind], ["name", "at", "body"])
+            rows.sort(key=lambda row: row["at"])
+            self._kinds[kind] = stamp, {row["name"]: row["body"] for row in rows}
+        return self._kinds[kind][1]
+
+    def mentioning(self, text: str) -> list[tuple[str, str]]:
+        """The kind and name of each document whose body holds `text`."""
+        rows = self._table.rows(["kind", "name"], column("body").contains(text))
+        return [(row["kind"], row["name"]) for row in rows]
+
+    def delete(self, kind: str, names: Iterable[str]) -> None:
+        self._table.delete("key", [_key(kind, name) for name in names])
+
+    def shred(self) -> None:
+        """Remove the bytes of all deleted and replaced documents."""
+        self._table.shred()
+
+
+def _key(kind: str, name: str) -> str:
+    return f"{kind} {digest(storable(name))}"

@@ -1,0 +1,206 @@
+"""The append-only history of units, with each unit's latest revision kept in memory."""
+
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from legomem_core.records.base import new_id, now
+from legomem_core.records.errors import StaleEditError
+from legomem_core.records.revision import Revision
+from legomem_core.records.text import storable
+from legomem_core.records.unit import Unit
+from legomem_core.store.lock import WriteLock
+from legomem_core.store.mirror import Mirror
+from legomem_core.store.table import NAMES, TIME, Filter, Table, column
+
+_COLUMNS = [field.name for field in fields(Revision)]
+_TYPES = {"n": pa.int64(), "at": TIME, "sources": NAMES, "roles": NAMES, "body": pa.large_string()}
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class Cursor(NamedTuple):
+    """How far a reader has followed the changes. Start with `Cursor()`."""
+
+    load: int = -1
+    position: int = 0
+
+
+class Changes(NamedTuple):
+    cursor: Cursor
+    revisions: list[Revision]
+    afresh: bool
+    """Forget what you knew: `revisions` is the whole bank. So at first, and after a purge."""
+
+
+class Revisions:
+    def __init__(self, folder: Path, lock: WriteLock) -> None:
+        schema = [pa.field(name, _TYPES.get(name, pa.string())) for name in _COLUMNS]
+        self._table = Table(folder, "revisions", schema, lock)
+        self._mirror = Mirror(folder, "units", self._table)
+        self._guard = threading.RLock()
+        self._stamp: str | None = None
+        self._heads: dict[str, Revision] = {}
+        self._changed: list[str] = []
+        self._load = 0
+        self._known = 0
+        self._newest = _EPOCH
+
+    def heads(self) -> Mapping[str, Revision]:
+        """Each unit's latest revision. The mapping returned never changes afterwards."""
+        with self._guard:
+            stamp = self._table.stamp()
+            if stamp != self._stamp:
+                if not (self._stamp and self._catch_up()):
+                    self._read_all(stamp)
+                self._stamp = stamp
+            return self._heads
+
+    def changes_since(self, cursor: Cursor) -> Changes:
+        with self._guard:
+            heads = self.heads()
+            latest = Cursor(self._load, len(self._changed))
+            if cursor.load != self._load:
+                return Changes(latest, list(heads.values()), afresh=True)
+            changed = dict.fromkeys(self._changed[cursor.position :])
+            return Changes(latest, [heads[unit_id] for unit_id in changed], afresh=False)
+
+    def commit(
+        self, units: Sequence[Unit], *, action: str, author: str, reason: str = ""
+    ) -> list[Revision]:
+        """Write the next revision of each unit, all or none.
+
+        A caller whose change rests on what it read holds the bank's lock around both.
+        """
+        with self._table.lock():
+            heads = self.heads()
+            change = new_id("c")
+            at = max(now(), self._newest + timedelta(microseconds=1))
+            written = [
+                _next_revision(unit, heads.get(unit.id), change, action, author, reason, at)
+                for unit in {unit.id: unit for unit in units}.values()
+            ]
+            if self._table.insert(self._to_arrow(written)) != len(written):
+                raise StaleEditError("A writer that ignores the bank's lock changed these units.")
+            with self._guard:
+                self._apply(written)
+                self._stamp = self._table.stamp()
+            return written
+
+    def history(self, unit_ids: Iterable[str]) -> list[Revision]:
+        """All revisions of these units, oldest first."""
+        return sorted(self._having("unit_id", unit_ids), key=lambda r: (r.unit_id, r.n))
+
+    def by_id(self, ids: Iterable[str]) -> list[Revision]:
+        return self._having("id", ids)
+
+    def of_change(self, change: str) -> list[Revision]:
+        return self._having("change", [change])
+
+    def columns(self, names: Sequence[str]) -> pa.Table:
+        """Some columns of all revisions, old ones included."""
+        return self._table.scan(names)
+
+    def save_mirror(self) -> None:
+        with self._guard:
+            heads = self.heads()
+            if self._stamp:
+                self._mirror.write(self._to_arrow(list(heads.values())), self._stamp)
+
+    def destroy(self, unit_ids: Iterable[str]) -> None:
+        with self._table.lock():
+            self._mirror.remove()
+            self._table.delete("unit_id", unit_ids)
+            self._table.shred()
+
+    def _catch_up(self) -> bool:
+        """Apply what is new. False when the counts disagree: a purge, or a clock set back."""
+        for _ in range(2):  # once more if a commit fell between the two reads
+            self._apply(self._where(column("at") > self._newest))
+            if self._known == self._table.count():
+                return True
+        return False
+
+    def _read_all(self, stamp: str) -> None:
+        mirrored = self._mirror.read(stamp)
+        rows = self._latest_rows() if mirrored is None else mirrored
+        if mirrored is None and stamp:
+            self._mirror.write(rows, stamp)
+        self._heads, self._known, self._newest = {}, 0, _EPOCH
+        self._apply(_from_arrow(rows))
+        self._changed = []
+        self._load += 1
+
+    def _latest_rows(self) -> pa.Table:
+        rows = self._table.scan()
+        numbers = rows["n"].to_pylist()
+        latest: dict[str, int] = {}
+        for position, unit_id in enumerate(rows["unit_id"].to_pylist()):
+            if numbers[position] >= numbers[latest.get(unit_id, position)]:
+                latest[unit_id] = position
+        return rows if len(latest) == len(rows) else rows.take(list(latest.values()))
+
+    def _apply(self, revisions: Sequence[Revision]) -> None:
+        heads = dict(self._heads) if revisions else self._heads
+        for revision in revisions:
+            head = heads.get(revision.unit_id)
+            ahead = revision.n - (head.n if head else 0)
+            if ahead > 0:
+                heads[revision.unit_id] = revision
+                self._changed.append(revision.unit_id)
+                self._known += ahead  # a unit's revisions are numbered without gaps
+                self._newest = max(self._newest, revision.at)
+        self._heads = heads
+
+    def _where(self, where: Filter) -> list[Revision]:
+        return _from_arrow(self._table.scan(_COLUMNS, where))
+
+    def _having(self, name: str, values: Iterable[str]) -> list[Revision]:
+        return [Revision(**row) for row in self._table.having(name, values, _COLUMNS)]
+
+    def _to_arrow(self, revisions: Sequence[Revision]) -> pa.Table:
+        columns = {name: [getattr(r, name) for r in revisions] for name in _COLUMNS}
+        keys = [f"{r.unit_id}@{r.n}" for r in revisions]
+        return pa.table({"key": keys, **columns}, schema=self._table.schema)
+
+
+def _from_arrow(rows: pa.Table) -> list[Revision]:
+    def values(name: str) -> list[object]:
+        if name != "at":
+            return list(rows[name].to_pylist())
+        micros = [m for chunk in rows[name].chunks for m in chunk.view(pa.int64()).to_pylist()]
+        times = {m: _EPOCH + timedelta(microseconds=m) for m in set(micros)}
+        return [times[m] for m in micros]
+
+    return list(map(Revision, *map(values, _COLUMNS)))
+
+
+def _next_revision(
+    unit: Unit,
+    head: Revision | None,
+    change: str,
+    action: str,
+    author: str,
+    reason: str,
+    at: datetime,
+) -> Revision:
+    return Revision(
+        id=new_id("r"),
+        parent=head.id if head else "",
+        unit_id=unit.id,
+        n=head.n + 1 if head else 1,
+        change=change,
+        action=action,
+        author=storable(author),
+        reason=storable(reason),
+        at=at,
+        status=unit.status,
+        task=storable(unit.task),
+        sources=unit.sources,
+        roles=list(dict.fromkeys(storable(s.agent) for s in unit.kept_subtasks)),
+        body=unit.to_json(),
+    )

@@ -1,0 +1,66 @@
+"""The folder of a bank."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from legomem_core.records.errors import LegomemError, NotFoundError
+from legomem_core.records.revision import Revision
+from legomem_core.records.text import storable
+from legomem_core.store.documents import Documents
+from legomem_core.store.lock import WriteLock
+from legomem_core.store.manifest import FORMAT, MANIFEST, Manifest, read_manifest, write_manifest
+from legomem_core.store.revisions import Changes, Cursor, Revisions
+from legomem_core.store.trajectories import Trajectories
+from legomem_core.store.vectors import VectorTable
+
+TOMBSTONE = "tombstone"
+
+
+class Store:
+    """Safe to share between threads, and to open in several processes at once."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.lock = WriteLock(folder)
+        try:
+            self._create_if_new()
+            read_manifest(folder)
+        except OSError as error:
+            cause = "it is a file, not a folder" if folder.is_file() else error.strerror
+            raise LegomemError(f"Cannot open a bank in {folder}: {cause}.") from None
+        self.revisions = Revisions(folder, self.lock)
+        self.trajectories = Trajectories(folder, self.lock)
+        self.vectors = VectorTable(folder, self.lock)
+        self.documents = Documents(folder, self.lock)
+
+    @property
+    def embedder(self) -> str:
+        """The name of the embedder that made the vectors; empty before the first."""
+        return read_manifest(self.folder).embedder
+
+    def record_embedder(self, name: str) -> None:
+        with self.lock():
+            write_manifest(self.folder, Manifest(format=FORMAT, embedder=name))
+
+    def heads(self) -> Mapping[str, Revision]:
+        return self.revisions.heads()
+
+    def head(self, unit_id: str) -> Revision:
+        try:
+            return self.heads()[unit_id]
+        except KeyError:
+            raise NotFoundError(f"This bank has no unit {storable(unit_id)}.") from None
+
+    def changes_since(self, cursor: Cursor) -> Changes:
+        return self.revisions.changes_since(cursor)
+
+    def purged(self) -> Mapping[str, str]:
+        """The tombstones, by the id of the unit or trajectory that each stands for."""
+        return self.documents.all(TOMBSTONE)
+
+    def _create_if_new(self) -> None:
+        if not (self.folder / MANIFEST).exists():
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with self.lock():
+                if not (self.folder / MANIFEST).exists():
+                    write_manifest(self.folder, Manifest(format=FORMAT))

@@ -1,0 +1,148 @@
+"""One LanceDB table with a unique `key`, opened on first use."""
+
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from legomem_core.store.lock import WriteLock
+
+Row = Mapping[str, Any]
+Filter = Any  # an expression of lancedb.expr; never a string with a user's text in it
+
+KEY = pa.field(
+    "key", pa.string(), nullable=False, metadata={"lance-schema:unenforced-primary-key": "true"}
+)
+TIME = pa.timestamp("us", tz="UTC")
+NAMES = pa.list_(pa.string())
+
+_WRITES_PER_COMPACTION = 32
+_ROWS_PER_FRAGMENT = 2048  # full fragments are left alone, so compaction does not grow with a bank
+_KEEP_VERSIONS = timedelta(minutes=10)  # other processes may still be reading them
+_VALUES_PER_FILTER = 2000
+
+
+def column(name: str) -> Filter:
+    from lancedb.expr import col
+
+    return col(name)
+
+
+class Table:
+    """Importing lancedb takes seconds, so nothing here does it before rows are needed."""
+
+    def __init__(self, folder: Path, name: str, fields: Sequence[Any], lock: WriteLock) -> None:
+        self.schema = pa.schema([KEY, *fields])
+        self.lock = lock
+        self._name = name
+        self._root = folder / "tables"
+        self._versions = self._root / f"{name}.lance" / "_versions"
+        self._opened: Any = None
+
+    @property
+    def is_open(self) -> bool:
+        return self._opened is not None
+
+    def stamp(self) -> str:
+        """Changes with every commit by any process, and is empty before the first.
+
+        Lance writes one manifest for each version. Listing them is far quicker than asking it.
+        """
+        try:
+            names = [n for n in os.listdir(self._versions) if n.endswith(".manifest")]  # noqa: PTH208
+        except FileNotFoundError:
+            return ""
+        return f"{min(names)} {max(names)} {len(names)}" if names else ""
+
+    def count(self) -> int:
+        return int(self._lance().count_rows()) if self.stamp() else 0
+
+    def scan(self, columns: Sequence[str] | None = None, where: Filter = None) -> pa.Table:
+        columns = list(columns or self.schema.names)
+        if not self.stamp():
+            return self.schema.empty_table().select(columns)
+        query = self._lance().search().select(columns).limit(None)
+        return (query if where is None else query.where(where)).to_arrow()
+
+    def rows(self, columns: Sequence[str] | None = None, where: Filter = None) -> list[Row]:
+        return list(self.scan(columns, where).to_pylist())
+
+    def having(
+        self, name: str, values: Iterable[str], columns: Sequence[str] | None = None
+    ) -> list[Row]:
+        """The rows whose column `name` holds one of `values`."""
+        if not self.stamp():
+            return []
+        return [row for where in _one_of(name, values) for row in self.rows(columns, where)]
+
+    def insert(self, rows: Sequence[Row] | pa.Table) -> int:
+        """Add, in one commit, the rows whose key is new. Returns how many those were."""
+        return self._merge(rows, overwrite=False)
+
+    def put(self, rows: Sequence[Row]) -> None:
+        self._merge(rows, overwrite=True)
+
+    def delete(self, name: str, values: Iterable[str]) -> None:
+        """Lance logs the filter, so `values` must be ids and never a user's text."""
+        with self.lock():
+            if self.stamp():
+                for where in _one_of(name, values):
+                    self._lance().delete(where.to_sql())
+
+    def shred(self) -> None:
+        """Remove the bytes of deleted rows and of all old versions."""
+        with self.lock(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "optimize", UserWarning)  # the lock bars writers
+            if self.stamp():
+                self._lance().optimize(
+                    cleanup_older_than=timedelta(0),
+                    delete_unverified=True,
+                    compaction_options={
+                        "materialize_deletions_threshold": 0.0,
+                        "target_rows_per_fragment": _ROWS_PER_FRAGMENT,
+                    },
+                )
+
+    def _merge(self, rows: Sequence[Row] | pa.Table, *, overwrite: bool) -> int:
+        if len(rows) == 0:
+            return 0
+        if not isinstance(rows, pa.Table):  # Lance does not look for repeats within a batch
+            rows = pa.Table.from_pylist(list({r["key"]: r for r in rows}.values()), self.schema)
+        with self.lock():
+            table = self._lance()
+            # Before the write, so that a failed compaction is never reported as a failed write.
+            if table.version % _WRITES_PER_COMPACTION == 0:
+                table.optimize(
+                    cleanup_older_than=_KEEP_VERSIONS,
+                    compaction_options={"target_rows_per_fragment": _ROWS_PER_FRAGMENT},
+                )
+            merge = table.merge_insert("key").when_not_matched_insert_all()
+            if overwrite:
+                merge = merge.when_matched_update_all()
+            return int(merge.execute(rows).num_inserted_rows)
+
+    def _lance(self) -> Any:
+        if self._opened is None:
+            os.environ.setdefault("LANCEDB_LOG", "error")
+            import lancedb
+
+            database = lancedb.connect(self._root, read_consistency_interval=timedelta(0))
+            if self.stamp():
+                self._opened = database.open_table(self._name)
+            else:
+                with self.lock():
+                    mode = "create" if self.stamp() else "overwrite"  # a crash may leave a shell
+                    self._opened = database.create_table(
+                        self._name, schema=self.schema, mode=mode, exist_ok=mode == "create"
+                    )
+        return self._opened
+
+
+def _one_of(name: str, values: Iterable[str]) -> Iterator[Filter]:
+    unique = list(dict.fromkeys(values))
+    for start in range(0, len(unique), _VALUES_PER_FILTER):
+        yield column(name).isin(unique[start : start + _VALUES_PER_FILTER])

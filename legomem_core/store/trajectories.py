@@ -1,0 +1,174 @@
+"""Trajectories, which never change, and the judgements of their outcomes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+import pyarrow as pa
+
+from legomem_core.records.base import new_id, now
+from legomem_core.records.errors import NotFoundError
+from legomem_core.records.text import storable
+from legomem_core.records.trajectory import JudgedTrajectory, Judgement, Outcome, Trajectory
+from legomem_core.store.lock import WriteLock
+from legomem_core.store.table import NAMES, TIME, Row, Table, column
+
+SEARCHED_CHARACTERS = 4000
+"""Text search reads this much of each event."""
+
+_SUMMARY_FIELDS = [
+    *(pa.field(name, pa.string()) for name in ("task", "source", "task_id", "trial")),
+    pa.field("roles", NAMES),
+    pa.field("tools", pa.list_(pa.struct([("role", pa.string()), ("tool", pa.string())]))),
+    pa.field("tool_calls", pa.int64()),
+    pa.field("errors", pa.int64()),
+    pa.field("scripted", pa.bool_()),
+    pa.field("added", TIME),
+]
+_JUDGEMENT_FIELDS = [
+    *(pa.field(n, pa.string()) for n in ("trajectory", "outcome", "judge", "author", "reason")),
+    pa.field("at", TIME),
+]
+
+
+@dataclass(frozen=True, slots=True)
+class TrajectorySummary:
+    """What lists and filters need of a trajectory."""
+
+    id: str
+    task: str
+    source: str
+    task_id: str
+    trial: str
+    roles: list[str]
+    tools: list[tuple[str, str]]
+    """Each role and tool that made a call that did not fail."""
+    tool_calls: int
+    errors: int
+    scripted: bool
+    added: datetime
+    outcome: Outcome
+    judge: str
+
+
+class Trajectories:
+    def __init__(self, folder: Path, lock: WriteLock) -> None:
+        texts = [pa.field("words", pa.large_string()), pa.field("body", pa.large_string())]
+        self._table = Table(folder, "trajectories", [*_SUMMARY_FIELDS, *texts], lock)
+        self._judgements = Table(folder, "judgements", _JUDGEMENT_FIELDS, lock)
+        self._summaries: tuple[tuple[str, str], dict[str, TrajectorySummary]] = (("", ""), {})
+
+    def add(self, arrivals: Sequence[JudgedTrajectory]) -> int:
+        """Store those that are new, and any new judgement. Returns how many were new."""
+        with self._table.lock():
+            # Judgements first: one without its trajectory shows nowhere, should we be killed here.
+            self.judge([arrival.judgement for arrival in arrivals])
+            return self._table.insert([_row(a.trajectory) for a in arrivals])
+
+    def judge(self, judgements: Sequence[Judgement]) -> None:
+        """What a log or a checker has already said is not stored again."""
+        self._judgements.insert(
+            [
+                {
+                    **j.model_dump(),
+                    "author": storable(j.author),
+                    "reason": storable(j.reason),
+                    "key": new_id("j")
+                    if j.judge == "curator"
+                    else f"{j.trajectory} {j.judge} {j.outcome}",
+                }
+                for j in judgements
+            ]
+        )
+
+    def summaries(self) -> Mapping[str, TrajectorySummary]:
+        """All trajectories, oldest first. The same object until something changes."""
+        stamp = (self._table.stamp(), self._judgements.stamp())
+        if stamp != self._summaries[0]:
+            rows = self._table.rows(["key", *(field.name for field in _SUMMARY_FIELDS)])
+            rows.sort(key=lambda row: row["added"])
+            judgements = self._judgements.rows(["trajectory", "outcome", "judge", "at"])
+            standing = {j["trajectory"]: j for j in sorted(judgements, key=_weight)}
+            self._summaries = stamp, {r["key"]: _summary(r, standing.get(r["key"])) for r in rows}
+        return self._summaries[1]
+
+    def get(self, trajectory_id: str) -> Trajectory:
+        for trajectory in self.get_many([storable(trajectory_id)]):
+            return trajectory
+        raise NotFoundError(f"This bank has no trajectory {storable(trajectory_id)}.")
+
+    def get_many(self, ids: Iterable[str]) -> list[Trajectory]:
+        """In the order asked for, without those that are not there."""
+        wanted = list(dict.fromkeys(ids))
+        bodies = {r["key"]: r["body"] for r in self._table.having("key", wanted, ["key", "body"])}
+        return [Trajectory.model_validate_json(bodies[i]) for i in wanted if i in bodies]
+
+    def judgements(self, trajectory_id: str) -> list[Judgement]:
+        """Oldest first."""
+        rows = self._judgements.having("trajectory", [trajectory_id])
+        return sorted(map(Judgement.model_validate, rows), key=lambda judgement: judgement.at)
+
+    def containing(self, text: str) -> set[str]:
+        """Ids of the trajectories that hold `text` outside their system prompt, in any case."""
+        where = column("words").contains(storable(text).casefold())
+        return set(self._table.scan(["key"], where)["key"].to_pylist())
+
+    def destroy(self, ids: Iterable[str], *, rewritten: Sequence[Trajectory] = ()) -> None:
+        """Remove `ids`, and replace the trajectories from which purged text has been cut."""
+        doomed = list(ids)
+        with self._table.lock():
+            self._table.put([_row(trajectory) for trajectory in rewritten])
+            self._table.delete("key", doomed)
+            self._judgements.delete("trajectory", doomed)
+            self._table.shred()
+            self._judgements.shred()
+
+
+def _weight(judgement: Row) -> tuple[bool, bool, bool, datetime]:
+    """A curator outweighs a checker and that a log; silence outweighs nothing; else the latest."""
+    judge = judgement["judge"]
+    spoke = judge == "curator" or judgement["outcome"] != "unknown"
+    return judge == "curator", spoke, judge == "checker", judgement["at"]
+
+
+def _summary(row: Row, judgement: Row | None) -> TrajectorySummary:
+    columns = {**row, "tools": [(used["role"], used["tool"]) for used in row["tools"]]}
+    return TrajectorySummary(
+        id=columns.pop("key"),
+        outcome=judgement["outcome"] if judgement else "unknown",
+        judge=judgement["judge"] if judgement else "log",
+        **columns,
+    )
+
+
+def _row(trajectory: Trajectory) -> Row:
+    body = trajectory.to_json()
+    if "\ufffd" in body:
+        trajectory = Trajectory.model_validate_json(body)
+    failed = {position for position, result in trajectory.results().items() if result.error}
+    tools = dict.fromkeys(
+        (event.role, event.tool)
+        for position, event in enumerate(trajectory.events)
+        if event.kind == "call" and position not in failed
+    )
+    words = [
+        f"{e.tool} {e.text[:SEARCHED_CHARACTERS]} {str(e.arguments or '')[:SEARCHED_CHARACTERS]}"
+        for e in trajectory.events
+        if e.kind not in ("system", "memory")
+    ]
+    return {
+        "key": trajectory.id,
+        "task": trajectory.task,
+        "source": trajectory.source,
+        "task_id": trajectory.task_id,
+        "trial": trajectory.trial,
+        "roles": trajectory.roles,
+        "tools": [{"role": role, "tool": tool} for role, tool in tools],
+        "tool_calls": trajectory.tool_calls,
+        "errors": len(failed),
+        "scripted": trajectory.scripted,
+        "added": now(),
+        "words": "\n".join([trajectory.id, trajectory.task, *words]).casefold(),
+        "body": body,
+    }

@@ -1,0 +1,82 @@
+"""Vectors by embedder and text hash. All of them can be computed again."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from legomem_core.records.protocols import Vectors
+from legomem_core.store.lock import WriteLock
+from legomem_core.store.mirror import Mirror
+from legomem_core.store.table import Table
+
+_FIELDS = [
+    pa.field("embedder", pa.string()),
+    pa.field("text_hash", pa.string()),
+    pa.field("vector", pa.large_list(pa.float32())),
+]
+_FEW = 64
+
+
+class VectorTable:
+    def __init__(self, folder: Path, lock: WriteLock) -> None:
+        self._table = Table(folder, "vectors", _FIELDS, lock)
+        self._mirror = Mirror(folder, "vectors", self._table)
+
+    def get(self, embedder: str, hashes: Sequence[str]) -> dict[str, Vectors]:
+        """The stored vector of each of `hashes` that has one."""
+        stamp = self._table.stamp()
+        if not stamp or not hashes:
+            return {}
+        keys = {_key(embedder, text_hash): text_hash for text_hash in hashes}
+        if len(keys) <= _FEW and self._table.is_open:
+            rows = self._table.having("key", keys, ["key", "vector"])
+            return {keys[row["key"]]: np.array(row["vector"], np.float32) for row in rows}
+        found = {}
+        for batch in self._all(stamp).to_batches():
+            offsets = np.from_dlpack(batch["vector"].offsets).tolist()
+            numbers = np.from_dlpack(batch["vector"].values)
+            for row, key in enumerate(batch["key"].to_pylist()):
+                if key in keys:
+                    found[keys[key]] = numbers[offsets[row] : offsets[row + 1]]
+        return found
+
+    def put(self, embedder: str, hashes: Sequence[str], vectors: Vectors) -> None:
+        rows = list({text_hash: row for row, text_hash in enumerate(hashes)}.items())
+        if not rows:
+            return
+        kept = np.ascontiguousarray(vectors[[row for _, row in rows]], np.float32)
+        offsets = np.arange(len(rows) + 1) * kept.shape[1]
+        columns = {
+            "key": [_key(embedder, text_hash) for text_hash, _ in rows],
+            "embedder": [embedder] * len(rows),
+            "text_hash": [text_hash for text_hash, _ in rows],
+            "vector": pa.LargeListArray.from_arrays(offsets, kept.ravel()),
+        }
+        self._table.insert(pa.table(columns, schema=self._table.schema))
+
+    def keep_only(self, embedder: str) -> None:
+        others = set(self._table.scan(["embedder"])["embedder"].to_pylist()) - {embedder}
+        self._table.delete("embedder", others)
+
+    def save_mirror(self) -> None:
+        if stamp := self._table.stamp():
+            self._all(stamp)
+
+    def destroy(self, hashes: Iterable[str]) -> None:
+        with self._table.lock():
+            self._mirror.remove()
+            self._table.delete("text_hash", hashes)
+            self._table.shred()
+
+    def _all(self, stamp: str) -> pa.Table:
+        rows = self._mirror.read(stamp)
+        if rows is None:
+            rows = self._table.scan(["key", "vector"])
+            self._mirror.write(rows, stamp)
+        return rows
+
+
+def _key(embedder: str, text_hash: str) -> str:
+    return f"{text_hash} {embedder}"

@@ -1,0 +1,47 @@
+"""What surrounds every page: the styles, the header, and errors without a traceback."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import streamlit as st
+
+from legomem_core.records.errors import LegomemError
+from legomem_core.ui.safe import md
+from legomem_core.ui.session import author, bank_name, banks, follow_link, set_author, switch_bank
+
+_STYLES = Path(__file__).with_name("styles.css")
+
+
+def run_page(page: Callable[[], None]) -> None:
+    st.html(_STYLES)
+    try:
+        follow_link()
+        page()
+    except LegomemError as error:
+        st.error(md(error))
+
+
+def header(title: str, question: str) -> None:
+    """The page's name, the question that it answers, and the choice of bank."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(title, anchor=False, width="content")
+        st.caption(question)
+        with st.popover(f"Bank: {md(bank_name())}", icon=":material/database:"):
+            _bank_and_curator()
+
+
+def _bank_and_curator() -> None:
+    st.session_state["header-bank"] = bank_name()
+    st.selectbox(
+        "Bank",
+        list(banks()),
+        key="header-bank",
+        on_change=lambda: switch_bank(st.session_state["header-bank"]),
+    )
+    st.session_state["header-author"] = author()
+    st.text_input(
+        "Your name, for the history",
+        key="header-author",
+        max_chars=60,
+        on_change=lambda: set_author(st.session_state["header-author"]),
+    )

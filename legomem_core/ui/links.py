@@ -1,0 +1,40 @@
+"""Links to units, trajectories, runs and pages. They carry the bank."""
+
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from legomem_core.records.text import one_line
+from legomem_core.ui.safe import md
+from legomem_core.ui.session import bank_params
+
+
+def page_link(page: str, label: str, icon: str | None = None, **params: str) -> None:
+    """A link that keeps this tab's drafts and filters. `label` is plain text."""
+    st.page_link(f"pages/{page}.py", label=md(label), icon=icon, query_params=_with_bank(params))
+
+
+def go_to(page: str, **params: str) -> None:
+    st.switch_page(f"pages/{page}.py", query_params=_with_bank(params))
+
+
+def url(page: str, **params: str) -> str:
+    """For a table's `LinkColumn` or for HTML. Such a link starts a new visit: open a new tab."""
+    return f"./{page}?{urlencode(_with_bank(params))}"
+
+
+def unit_link(unit_id: str, label: str = "") -> None:
+    page_link("review", one_line(label) or unit_id, ":material/extension:", unit=unit_id)
+
+
+def trajectory_link(trajectory_id: str, label: str = "") -> None:
+    label = one_line(label) or trajectory_id
+    page_link("trajectories", label, ":material/timeline:", trajectory=trajectory_id)
+
+
+def run_link(run_id: str, label: str = "") -> None:
+    page_link("compare", one_line(label) or run_id, ":material/compare:", run=run_id)
+
+
+def _with_bank(params: dict[str, str]) -> dict[str, str]:
+    return {**params, **bank_params()}

@@ -1,0 +1,88 @@
+"""The bank and the curator of this browser tab."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import streamlit as st
+
+from legomem_core.bank.bank import Bank
+from legomem_core.bank.curation import Curation, default_author
+from legomem_core.bank.locations import bank_folder, bank_names, named_bank
+from legomem_core.records.errors import LegomemError
+
+Value = TypeVar("Value")
+
+
+def banks() -> dict[str, Path]:
+    """The banks on offer, by name. The one that the app was started with comes first."""
+    named = {name: named_bank(name) for name in bank_names()}
+    start = bank_folder()
+    name = start.name if named.get(start.name, start) == start else f"{start.name} (--bank)"
+    return {name: start, **named}
+
+
+def bank_name() -> str:
+    return st.session_state.get("bank-name") or next(iter(banks()))
+
+
+def bank_params() -> dict[str, str]:
+    """What a link needs in order to lead into this tab's bank."""
+    name = bank_name()
+    return {} if name == next(iter(banks())) else {"bank": name}
+
+
+def current_bank() -> Bank:
+    return _open(banks().get(bank_name()) or bank_folder())
+
+
+def open_named(name: str) -> Bank:
+    """A bank on offer, or a new one of that name. The tab stays in its bank."""
+    return _open(banks().get(name) or named_bank(name))
+
+
+def switch_bank(name: str) -> None:
+    """Move this tab to a bank, creating it if the name is new."""
+    open_named(name)
+    st.session_state["bank-name"] = name
+    for selection in ("unit", "trajectory", "run", "bank"):
+        st.query_params.pop(selection, None)
+
+
+def follow_link() -> None:
+    """Enter the bank that the address names, and keep it in the address."""
+    wanted = st.query_params.get("bank")
+    if wanted and wanted not in banks():
+        del st.query_params["bank"]
+        raise LegomemError(f"The link leads to a bank named {wanted}, and there is none here.")
+    if wanted:
+        st.session_state["bank-name"] = wanted
+    elif params := bank_params():
+        st.query_params.update(params)
+
+
+def remembered(name: str, make: Callable[[], Value]) -> Value:
+    """A mutable value of this tab and bank that outlives a change of page."""
+    key = f"{name}@{bank_name()}"
+    if key not in st.session_state:
+        st.session_state[key] = make()
+    value: Value = st.session_state[key]
+    return value
+
+
+def author() -> str:
+    return st.session_state.get("author-name") or default_author()
+
+
+def set_author(name: str) -> None:
+    st.session_state["author-name"] = name.strip()
+
+
+def curation() -> Curation:
+    """Decisions and edits under this curator's name."""
+    return Curation(current_bank().store, author())
+
+
+@st.cache_resource(show_spinner="Opening the bank…")
+def _open(folder: Path) -> Bank:
+    return Bank.open(folder)

@@ -1,0 +1,83 @@
+"""The changes that this tab made, on any page, and the button that takes back the last."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import streamlit as st
+
+from legomem_core.bank.curation import Change
+from legomem_core.records.errors import LegomemError
+from legomem_core.records.text import counted
+from legomem_core.ui.safe import md
+from legomem_core.ui.session import curation, remembered
+
+
+@dataclass(frozen=True)
+class Done:
+    label: str
+    change: str
+    first_unit: str
+
+
+def attempt(label: str, act: Callable[[], Change]) -> Change | None:
+    """Make a change that can be undone. A refusal is kept for `show_refusal`, and gives None.
+
+    `label` says what was done, as in 'Approved'. Fit for a widget's callback.
+    """
+    try:
+        change = act()
+    except LegomemError as error:
+        _refusals().append(str(error))
+        return None
+    if change.revisions:
+        summary = f"{label} {counted(len(change.revisions), 'unit')}"
+        _stack().append(Done(summary, change.id, change.revisions[0].unit_id))
+    return change
+
+
+def show_refusal() -> None:
+    """Call once on a page that uses `attempt`."""
+    refusals = _refusals()
+    while refusals:
+        st.warning(md(refusals.pop(0)))
+
+
+def last_done() -> Done | None:
+    return _stack()[-1] if _stack() else None
+
+
+def undo_button(*, shortcut: str | None = None, then: Callable[[Done], None] | None = None) -> None:
+    done = last_done()
+    st.button(
+        "Undo",
+        key="undo",
+        icon=":material/undo:",
+        shortcut=shortcut,
+        disabled=done is None,
+        help=f"Takes back: {md(done.label)}" if done else None,
+        on_click=_undo,
+        args=(then,),
+    )
+
+
+def _undo(then: Callable[[Done], None] | None) -> None:
+    if not _stack():
+        return
+    done = _stack().pop()
+    try:
+        skipped = curation().undo(done.change).left_alone
+    except LegomemError as error:
+        _refusals().append(str(error))
+        return
+    if skipped:
+        _refusals().append(f"Undo left {counted(len(skipped), 'unit')} alone: changed again since.")
+    if then:
+        then(done)
+
+
+def _stack() -> list[Done]:
+    return remembered("undo-stack", list)
+
+
+def _refusals() -> list[str]:
+    return remembered("refusals", list)
