@@ -1,0 +1,1 @@
+"""The tools of the six roles, an app a module."""

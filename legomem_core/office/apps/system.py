@@ -1,0 +1,56 @@
+"""The system role: the files under data/. There is no shell."""
+
+from pathlib import PurePosixPath
+
+from legomem_core.office.tools import App
+from legomem_core.office.workspace import ToolError, Workspace, data_path
+
+APP = App("system", "lists, moves, copies and deletes files; reads .txt files")
+
+
+@APP.reads
+def list_files(workspace: Workspace, folder: str = "") -> str:
+    """Paths in a folder, or all."""
+    found = workspace.folder(folder)
+    if found is None:
+        raise ToolError(f"No files in {data_path(folder)}. Leave folder empty to list all files.")
+    return "\n".join(workspace.paths(found))
+
+
+@APP.reads
+def read_text(workspace: Workspace, file: str) -> str:
+    """A .txt file."""
+    path = workspace.existing(file, ".txt", ".md", ".csv")
+    return workspace.read(path).decode(errors="replace").strip() or "The file is empty."
+
+
+@APP.writes
+def move_file(workspace: Workspace, file: str, to: str) -> str:
+    """to: a folder or a new path."""
+    source, target = _copy(workspace, file, to)
+    workspace.delete(source)
+    return f"Moved to {target}"
+
+
+@APP.writes
+def copy_file(workspace: Workspace, file: str, to: str) -> str:
+    """to: a folder or a new path."""
+    return f"Copied to {_copy(workspace, file, to)[1]}"
+
+
+@APP.writes
+def delete_file(workspace: Workspace, file: str) -> str:
+    """For good."""
+    path = workspace.existing(file)
+    workspace.delete(path)
+    return f"Deleted {path}"
+
+
+def _copy(workspace: Workspace, file: str, to: str) -> tuple[str, str]:
+    source = PurePosixPath(workspace.existing(file))
+    target = PurePosixPath(data_path(to))
+    if not target.suffix or workspace.folder(to):
+        target /= source.name
+    path = workspace.vacant(str(target), source.suffix)
+    workspace.write(path, workspace.read(str(source)))
+    return str(source), path

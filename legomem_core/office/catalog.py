@@ -1,0 +1,57 @@
+"""Every task family, and tasks by id."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from random import Random
+
+from legomem_core.office.families import one_app, three_apps, two_apps
+from legomem_core.office.scene import Scene
+from legomem_core.office.task import Family, Problem, Task
+from legomem_core.records.errors import NotFoundError
+
+SEEDS = {"train": range(100), "development": range(100, 200), "test": range(200, 300)}
+TYPED_TASK_SEED = SEEDS["development"][0]
+
+
+def _family(level: int, generate: Callable[[Scene, Random], Problem]) -> Family:
+    return Family(generate.__name__.replace("_", "-"), level, generate.__doc__ or "", generate)
+
+
+FAMILIES = {
+    family.name: family
+    for level, module in enumerate((one_app, two_apps, three_apps), 1)
+    for family in (_family(level, generate) for generate in module.GENERATORS)
+}
+
+
+def load_task(task_id: str) -> Task:
+    """The task named `family/seed`. An id always gives the same task."""
+    name, _, seed = task_id.partition("/")
+    if name not in FAMILIES or not re.fullmatch("0|[1-9][0-9]{0,8}", seed):
+        raise NotFoundError(
+            f"There is no task '{task_id}'. An id is family/seed, as in move-meeting/100. "
+            f"The families are: {', '.join(FAMILIES)}."
+        )
+    family, scene = FAMILIES[name], _scene(int(seed))
+    problem = family.generate(scene, Random(task_id))
+    return Task(
+        text=problem.text,
+        scene=scene,
+        id=task_id,
+        family=name,
+        level=family.level,
+        checks=problem.checks,
+        reference=problem.reference,
+        near_miss=problem.near_miss,
+    )
+
+
+def typed_task(text: str) -> Task:
+    """A request of the user's own, in a furnished workspace. It has no checker."""
+    return Task(text=text, scene=_scene(TYPED_TASK_SEED))
+
+
+@lru_cache(maxsize=32)
+def _scene(seed: int) -> Scene:
+    return Scene(seed)

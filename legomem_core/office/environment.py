@@ -1,0 +1,76 @@
+"""The office as a team meets it."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+from legomem_core.office.apps import calendar, excel, mail, pdf, system, word
+from legomem_core.office.changes import changes_between
+from legomem_core.office.checks import Ending, judge
+from legomem_core.office.formats.listing import lines_of
+from legomem_core.office.furnish import RULES_PATH, furnish
+from legomem_core.office.task import Task
+from legomem_core.office.workspace import ToolError, Workspace
+from legomem_core.records.environment import Role, ToolResult, Verdict, WorkspaceChange
+from legomem_core.records.text import shorten
+
+APPS = {module.APP.name: module.APP for module in (calendar, mail, excel, word, pdf, system)}
+ROLES = [app.role for app in APPS.values()]
+MAX_RESULT = 4000
+
+
+class Office:
+    """One task in a workspace of its own, which `close` removes."""
+
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._start = furnish(task.scene)
+        self.workspace = Workspace(self._start, task.scene.user, task.scene.now)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def context(self) -> str:
+        return (
+            f"Files are under data/; the house rules are in {RULES_PATH}. "
+            f"The user is {self.workspace.user}. Today is {self.workspace.now:%A %Y-%m-%d}."
+        )
+
+    @property
+    def roles(self) -> Sequence[Role]:
+        return ROLES
+
+    def call(self, role: str, tool: str, arguments: dict[str, Any]) -> ToolResult:
+        try:
+            if role not in APPS:
+                raise ToolError(f"No such role. The roles are: {', '.join(APPS)}")
+            text = APPS[role].run(self.workspace, tool, arguments)
+        except ToolError as error:
+            return _failure(str(error))
+        except OSError as error:  # its own message would hold the absolute path
+            return _failure(f"That path cannot be used: {error.strerror}.")
+        return ToolResult(text=shorten(text, MAX_RESULT))
+
+    def verdict(self, answer: str) -> Verdict | None:
+        if not self._task.checks:
+            return None
+        return judge(self._task.checks, Ending(self._start, self.workspace.files(), answer))
+
+    def changes(self) -> list[WorkspaceChange]:
+        return changes_between(self._start, self.workspace.files())
+
+    def describe(self) -> dict[str, str]:
+        """The text of each file that holds any, by path."""
+        files = self.workspace.files()
+        texts = {path: "\n".join(lines_of(path, content)) for path, content in files.items()}
+        return {path: text for path, text in texts.items() if text}
+
+    def close(self) -> None:
+        self.workspace.close()
+
+
+def _failure(message: str) -> ToolResult:
+    return ToolResult(text=shorten(f"Error: {message}", MAX_RESULT), error=True)

@@ -1,0 +1,1 @@
+"""Office files as bytes, read into plain values and written from them."""

@@ -1,0 +1,31 @@
+"""PDFs, as their lines of text."""
+
+import textwrap
+from collections.abc import Iterable
+from io import BytesIO
+
+from pypdf import PdfReader
+from reportlab.pdfgen.canvas import Canvas
+
+LINE_WIDTH = 90
+LINES_PER_PAGE = 48
+
+
+def read_lines(content: bytes) -> list[str]:
+    pages = PdfReader(BytesIO(content)).pages
+    return [line for page in pages for line in page.extract_text().splitlines()]
+
+
+def write_lines(paragraphs: Iterable[str]) -> bytes:
+    lines = [line for text in paragraphs for line in textwrap.wrap(text, LINE_WIDTH) or [""]]
+    buffer = BytesIO()
+    canvas = Canvas(buffer, invariant=True)
+    for first in range(0, len(lines) or 1, LINES_PER_PAGE):
+        page = canvas.beginText(60, 780)
+        page.setFont("Helvetica", 11, leading=15)
+        for line in lines[first : first + LINES_PER_PAGE]:
+            page.textLine(line)
+        canvas.drawText(page)
+        canvas.showPage()
+    canvas.save()
+    return buffer.getvalue()

@@ -1,0 +1,54 @@
+"""Whether a text states a fact, in any of the usual ways of writing it."""
+
+import re
+from datetime import date, time
+
+from dateutil import parser
+
+Fact = str | float | date | time
+
+_NUMBER = re.compile(r"(?<![\w.])\d[\d,]*(?:\.\d+)?")
+_CURRENCY = re.compile(r"(?i)[$€£,\s]|usd|eur|dollars")
+
+
+def shown(fact: Fact) -> str:
+    if isinstance(fact, time):
+        return f"{fact:%H:%M}"
+    return f"{fact:.2f}" if isinstance(fact, float) else str(fact)
+
+
+def mentions(text: str, fact: Fact) -> bool:
+    """A day may be given by its weekday, since every task plays within one week."""
+    if isinstance(fact, int | float):
+        return any(float(number.replace(",", "")) == fact for number in _NUMBER.findall(text))
+    if isinstance(fact, time):
+        pattern = _time_pattern(fact)
+    elif isinstance(fact, date):
+        pattern = _day_pattern(fact)
+    else:
+        pattern = r"\s+".join(map(re.escape, fact.split()))
+    return bool(re.search(rf"(?<![^\W_])(?:{pattern})(?![^\W_])", text, re.IGNORECASE))
+
+
+def says_only(cell: str, fact: Fact) -> bool:
+    if isinstance(fact, str):
+        return cell.casefold() == fact.casefold()
+    try:
+        if isinstance(fact, int | float):
+            return float(_CURRENCY.sub("", cell)) == fact
+        # Without a year the parser would take the present one, and the verdict would age.
+        return bool(re.search(r"\d{4}", cell)) and parser.parse(cell, ignoretz=True).date() == fact
+    except (ValueError, ArithmeticError):
+        return False
+
+
+def _time_pattern(clock: time) -> str:
+    minutes = f"[:.]{clock:%M}"
+    half = "a" if clock.hour < 12 else "p"
+    twelve = rf"0?{clock.hour % 12 or 12}(?:{minutes}){'' if clock.minute else '?'}\s*{half}\.?m"
+    return rf"(?:[\d-]{{10}}T)?0?{clock.hour}{minutes}|{twelve}"
+
+
+def _day_pattern(day: date) -> str:
+    number, month = rf"0?{day.day}(?:st|nd|rd|th)?", rf"(?:{day:%B}|{day:%b}\.?)"
+    return rf"{day}(?:T\d\d)?|{day:%A}|{day:%a}|{number} (?:of )?{month}|{month} {number}"

@@ -1,0 +1,121 @@
+"""Turns functions into tools: a schema for the model, and lenient reading of its arguments."""
+
+import inspect
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from legomem_core.office.workspace import ToolError, Workspace
+from legomem_core.records.environment import Role, Tool
+from legomem_core.records.text import one_line, storable
+
+Function = Callable[..., str]
+
+MAX_ARGUMENT = 20_000
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # XML cannot hold these
+
+
+@dataclass(frozen=True)
+class Action:
+    """A function of a workspace and of texts or lists of texts. Its docstring describes it."""
+
+    function: Function
+    changes_state: bool
+
+    @property
+    def parameters(self) -> list[inspect.Parameter]:
+        return list(inspect.signature(self.function).parameters.values())[1:]
+
+    @property
+    def usage(self) -> str:
+        names = (p.name if _required(p) else f"{p.name}?" for p in self.parameters)
+        return f"{self.function.__name__}({', '.join(names)})"
+
+    @property
+    def tool(self) -> Tool:
+        text = {"type": "string"}
+        properties = {
+            p.name: text if p.annotation is str else {"type": "array", "items": text}
+            for p in self.parameters
+        }
+        return Tool(
+            name=self.function.__name__,
+            description=inspect.getdoc(self.function) or "",
+            parameters={
+                "type": "object",
+                "properties": properties,
+                "required": [p.name for p in self.parameters if _required(p)],
+                "additionalProperties": False,
+            },
+            changes_state=self.changes_state,
+        )
+
+    def run(self, workspace: Workspace, arguments: dict[str, Any]) -> str:
+        given = {name.lower(): value for name, value in arguments.items() if value is not None}
+        if unknown := sorted(given.keys() - {p.name for p in self.parameters}):
+            raise ToolError(f"Unknown argument {one_line(unknown[0], 30)}. Call {self.usage}.")
+        if missing := [p.name for p in self.parameters if _required(p) and p.name not in given]:
+            raise ToolError(f"Missing {' and '.join(missing)}. Call {self.usage}.")
+        values = {
+            p.name: (_text if p.annotation is str else _texts)(p.name, given[p.name])
+            for p in self.parameters
+            if p.name in given
+        }
+        return self.function(workspace, **values)
+
+
+@dataclass
+class App:
+    """A role and its tools."""
+
+    name: str
+    description: str
+    actions: dict[str, Action] = field(default_factory=dict)
+
+    def reads(self, function: Function) -> Function:
+        self.actions[function.__name__] = Action(function, changes_state=False)
+        return function
+
+    def writes(self, function: Function) -> Function:
+        self.actions[function.__name__] = Action(function, changes_state=True)
+        return function
+
+    @property
+    def role(self) -> Role:
+        tools = [action.tool for action in self.actions.values()]
+        return Role(name=self.name, description=self.description, tools=tools)
+
+    def run(self, workspace: Workspace, tool: str, arguments: dict[str, Any]) -> str:
+        if tool not in self.actions:
+            usages = ", ".join(action.usage for action in self.actions.values())
+            raise ToolError(f"The {self.name} role has no such tool. It has: {usages}")
+        return self.actions[tool].run(workspace, arguments)
+
+
+def single_line(name: str, text: str) -> str:
+    """For headers and titles, where a line break would start another field."""
+    if len(text.splitlines()) != 1:
+        raise ToolError(f"{name} must be one line of text, and not empty.")
+    return text
+
+
+def _required(parameter: inspect.Parameter) -> bool:
+    return parameter.default is inspect.Parameter.empty
+
+
+def _text(name: str, value: Any) -> str:
+    if not isinstance(value, str | int | float):
+        raise ToolError(f"{name} must be text.")
+    text = str(value).strip()
+    if len(text) > MAX_ARGUMENT:
+        raise ToolError(f"{name} is longer than {MAX_ARGUMENT} characters.")
+    return _CONTROL.sub("", storable(text))
+
+
+def _texts(name: str, value: Any) -> list[str]:
+    if isinstance(value, str):
+        value = value.split("|" if "|" in value else ",")
+    if not isinstance(value, list) or not value:
+        raise ToolError(f'{name} must be a list of texts, as in ["a","b"].')
+    return [_text(f"Each of {name}", "" if item is None else item) for item in value]
