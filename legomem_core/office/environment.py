@@ -34,9 +34,12 @@ class Office:
 
     @property
     def context(self) -> str:
+        # A small model cannot count days, so the rest of the week is spelt out.
+        week = ", ".join(f"{day:%A %Y-%m-%d}" for day in self._task.scene.days)
         return (
             f"Files are under data/; the house rules are in {RULES_PATH}. "
-            f"The user is {self.workspace.user}. Today is {self.workspace.now:%A %Y-%m-%d}."
+            f"The user is {self.workspace.user}. Today is {self.workspace.now:%A %Y-%m-%d}, "
+            f"then {week}."
         )
 
     @property
