@@ -6,12 +6,15 @@ from typing import Any, Literal
 
 from legomem_core.models.schemas import response_format
 
-TEMPERATURE = 0.3
-"""Low, for tool calls; above zero, so that another seed is another sample."""
 REASONING_TOKENS = 8192
 """A reasoning model's hidden thoughts count against the limit on its reply."""
 
 _ABOUT_JSON = re.compile(r"response_format|schema|json_object|json mode|grammar")
+
+
+def temperature_for(seed: int) -> float:
+    """Seed 0 takes the likeliest reply, so two runs differ only by their prompts. Others sample."""
+    return 0.3 if seed else 0.0
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Dialect:
     def options(self, schema: dict[str, Any] | None, max_tokens: int, seed: int) -> dict[str, Any]:
         options: dict[str, Any] = {self.limit_name: max_tokens + self.reasons * REASONING_TOKENS}
         if self.takes_temperature:
-            options["temperature"] = TEMPERATURE
+            options["temperature"] = temperature_for(seed)
         if self.takes_seed:
             options["seed"] = seed
         if schema and self.json == "schema":

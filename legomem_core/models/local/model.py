@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from legomem_core.models.dialect import TEMPERATURE
+from legomem_core.models.dialect import temperature_for
 from legomem_core.models.local.server import server_for
 from legomem_core.records.chat import Message, Reply
 from legomem_core.records.text import compact_json
@@ -31,7 +31,7 @@ class LocalModel:
         options: dict[str, Any] = {
             "max_tokens": max_tokens,
             "seed": seed,
-            "temperature": TEMPERATURE,
+            "temperature": temperature_for(seed),
         }
         if schema:
             options["grammar"] = _grammar(schema)
