@@ -1,0 +1,124 @@
+"""Makes the demo: `python data/demo/make.py [FOLDER]`.
+
+The solutions are model-written scripts. They run through the real team loop and tools, the real
+checkers judge them, and the rules curator extracts the units.
+"""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+from random import Random
+
+import flaws
+
+from legomem_core.extract.rules import extract_by_rules
+from legomem_core.office.catalog import FAMILIES, load_task
+from legomem_core.office.task import Call, Solution
+from legomem_core.records.trajectory import JudgedTrajectory, Outcome
+from legomem_core.records.unit import Status, Unit
+from legomem_core.study.reference import play
+
+
+@dataclass(frozen=True)
+class Part:
+    """What becomes of one task in the demo."""
+
+    status: Status | None = None
+    """Of its unit. None when it has none."""
+    outcome: Outcome = "success"
+    stumbles: bool = False
+    flaw: flaws.Flaw | None = None
+    aside: str = ""
+    """Added to the request."""
+    notes: str = ""
+
+
+BY_SEED = [
+    Part("approved"),
+    Part("approved", stumbles=True),
+    Part("approved"),
+    Part("approved"),
+    Part("pending"),
+    Part(outcome="failure"),
+    Part(),
+]
+EXCEPTIONS = {
+    "tell-manager/4": Part("pending", flaw=flaws.invented_call),
+    "record-invoice/4": Part("pending", flaw=flaws.changed_argument),
+    "update-stock/4": Part("pending", stumbles=True, flaw=flaws.kept_failed_call),
+    "move-and-tell/4": Part("pending", flaw=flaws.dropped_change),
+    "meeting-from-email/4": Part("pending", flaw=flaws.order_in_observation),
+    "log-expense/4": Part("pending", aside=" If the sheet is locked, the password is Plum-4471x."),
+    "pass-on-code/4": Part("rejected", flaw=flaws.invented_call, notes="The run sent no fax."),
+    "cancel-meeting/4": Part("rejected", flaw=flaws.dropped_change, notes="It deletes nothing."),
+    "invoice-total/4": Part("deleted", notes="Four approved units teach the same."),
+    "archive-invoice/4": Part("deleted", notes="Four approved units teach the same."),
+    "move-meeting/6": Part(outcome="unknown"),
+    "record-invoice/6": Part(outcome="unknown"),
+    "welcome-letter/6": Part(outcome="unknown"),
+    "settle-invoice/6": Part(stumbles=True),
+    "cancel-meeting/6": Part(stumbles=True),
+}
+
+
+def with_stumble(solution: Solution) -> Solution:
+    """The first call fails at first: on a guessed path, or on a guessed name of an argument."""
+    first, *others = solution.delegations
+    right = first.calls[0]
+    name, value = next(iter(right.arguments.items()))
+    if name == "file" and value.count("/") > 1:
+        guess = {**right.arguments, name: f"data/{PurePosixPath(value).name}"}
+        mended = replace(right, thought="The error lists where the file is.")
+    else:
+        guess = {{"date": "day", "file": "path", "words": "query"}[name]: value}
+        mended = replace(right, thought=f"The argument is called {name}.")
+    calls = [Call(right.thought, right.tool, guess), mended, *first.calls[1:]]
+    return replace(solution, delegations=[replace(first, calls=calls), *others])
+
+
+def run(task_id: str, part: Part) -> JudgedTrajectory:
+    task = load_task(task_id)
+    solution = task.near_miss if part.outcome == "failure" else task.reference
+    assert solution
+    checks = () if part.outcome == "unknown" else task.checks
+    task = replace(task, text=task.text + part.aside, checks=checks)
+    played = play(task, with_stumble(solution) if part.stumbles else solution)
+    named = played.model_copy(update={"id": f"demo-{task_id.replace('/', '-')}"})
+    judged = named.judged(source=f"demo, level {task.level}")
+    if (judged.judgement.outcome, played.failed_steps) != (part.outcome, part.stumbles):
+        raise SystemExit(f"{task_id} did not go as planned: {judged.judgement.reason}")
+    return judged
+
+
+def unit_of(judged: JudgedTrajectory, part: Part) -> Unit:
+    unit = extract_by_rules(judged.trajectory)
+    unit = part.flaw(unit, judged.trajectory) if part.flaw else unit
+    return unit.model_copy(update={"status": part.status, "notes": part.notes})
+
+
+def parts() -> Iterator[tuple[str, Part]]:
+    for seed, usual in enumerate(BY_SEED):
+        for family in FAMILIES:
+            yield f"{family}/{seed}", EXCEPTIONS.get(f"{family}/{seed}", usual)
+
+
+def main(folder: Path) -> None:
+    runs = [(run(task_id, part), part) for task_id, part in parts()]
+    Random(0).shuffle(runs)
+    timeless = {"judgement": {"at"}}
+    lines = {
+        "trajectories": [
+            j.model_dump_json(exclude_defaults=True, exclude=timeless) for j, _ in runs
+        ],
+        "units": [
+            unit_of(j, p).model_dump_json(exclude_defaults=True) for j, p in runs if p.status
+        ],
+    }
+    for name, records in lines.items():
+        text = "".join(f"{record}\n" for record in records)
+        (folder / f"{name}.jsonl").write_text(text, encoding="utf-8", newline="\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent)
