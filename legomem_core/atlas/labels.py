@@ -1,0 +1,124 @@
+"""A name for each cluster: a phrase that its own texts use, with their particulars left out."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from legomem_core.atlas.nearest import Rows, sample
+from legomem_core.records.text import one_line
+
+GAP = "…"
+_TEXTS_READ = 40
+_CHARACTERS_READ = 400
+_MOST_WORDS = 7
+_LONGEST = 44
+_SHARED = 0.4
+"""A word that fewer of a cluster's texts use is a particular."""
+
+_CLAUSE_END = re.compile(r"[.!?;:,](?:\s|$)|[\n。！？；，、]")
+_TOKEN = re.compile(r"""(?<!\w)(?:'[^']+'|"[^"]+"|“[^”]+”)(?!\w)|\w(?:[\w'’@./:-]*\w)?""")
+_WORD = re.compile(r"[^\W\d]+(?:['’-][^\W\d]+)*")
+_NAME = re.compile(r"[A-Z][a-z]|pm$")
+_FILLERS = frozenset(
+    """a about all also am an and any are as at be been but by called can could did do does for
+    from had has have he hello help her hey hi him his hoping i i'd i'll i'm i've if in into is it
+    it's its just like looking make me my need needs of on or our please really she should so some
+    thank thanks that the their them then there they this to up us want was we were will with would
+    yes you your""".split()  # noqa: SIM905
+)
+
+Clause = list[str]
+
+
+def label_clusters(texts: Sequence[str], clusters: Rows) -> dict[int, str]:
+    """No two clusters get the same label."""
+    members = {}
+    for cluster in np.unique(clusters[clusters >= 0]).tolist():
+        rows = np.flatnonzero(clusters == cluster)
+        members[cluster] = [texts[row] for row in rows[sample(len(rows), _TEXTS_READ)]]
+    parsed = {cluster: [_clauses(text) for text in own] for cluster, own in members.items()}
+    shares = {cluster: _shares(own) for cluster, own in parsed.items()}
+    labels: dict[int, str] = {}
+    for cluster, own in parsed.items():
+        weights = _weights(shares[cluster], [s for c, s in shares.items() if c != cluster])
+        taken = {label.casefold() for label in labels.values()}
+        choices = [*_phrases(own, weights), *(one_line(t, _LONGEST) for t in members[cluster])]
+        free = (choice for choice in choices if choice and choice.casefold() not in taken)
+        labels[cluster] = next(free, f"{choices[0]} ({cluster + 1})")
+    return labels
+
+
+def _clauses(text: str) -> list[Clause]:
+    clauses = (_TOKEN.findall(part) for part in _CLAUSE_END.split(text[:_CHARACTERS_READ]))
+    return [clause for clause in clauses if clause]
+
+
+def _key(token: str) -> str:
+    word = token.casefold().replace("’", "'")
+    return word if word in _FILLERS or len(word) < 4 else word.removesuffix("s")
+
+
+def _shares(texts: list[list[Clause]]) -> dict[str, float]:
+    """For each word that recurs and is no filler, the share of the texts that use it.
+
+    A capital within a clause marks a name or a date, unless nearly all of many texts have it.
+    """
+    used: Counter[str] = Counter()
+    names = set()
+    for text in texts:
+        used.update({_key(word) for clause in text for word in clause if _WORD.fullmatch(word)})
+        names |= {_key(word) for clause in text for word in clause[1:] if _NAME.match(word)}
+    name_needs = max(8, 0.9 * len(texts))
+    return {
+        key: count / len(texts)
+        for key, count in used.items()
+        if key not in _FILLERS and count >= (name_needs if key in names else 2)
+    }
+
+
+def _weights(own: dict[str, float], others: list[dict[str, float]]) -> dict[str, float]:
+    """Words count for being common here, and less for being common elsewhere too."""
+    least = min(_SHARED, max(own.values(), default=0))
+    return {
+        key: share * share / (share + sum(s.get(key, 0) for s in others) / max(len(others), 1))
+        for key, share in own.items()
+        if share >= least
+    }
+
+
+def _phrases(texts: list[list[Clause]], weights: dict[str, float]) -> list[str]:
+    """Best first."""
+    scores: dict[str, float] = {}
+    for text in texts:
+        for clause in text:
+            for phrase, score in _windows(clause, weights):
+                scores[phrase] = max(score, scores.get(phrase, score))
+    return sorted(scores, key=lambda phrase: -scores[phrase])
+
+
+def _windows(clause: Clause, weights: dict[str, float]) -> Iterator[tuple[str, float]]:
+    """Runs of words that end on a shared word, and start on one or on the clause's verb."""
+    keys = [_key(token) for token in clause]
+    opening = next((place for place, key in enumerate(keys) if key not in _FILLERS), 0)
+    for start in range(len(clause)):
+        is_verb = start == opening and bool(_WORD.fullmatch(clause[start]))
+        if keys[start] in _FILLERS or not (keys[start] in weights or is_verb):
+            continue
+        words: list[str] = []
+        counted: set[str] = set()
+        score = 1.0 if is_verb else 0.0
+        for end, key in enumerate(keys[start:], start):
+            if key in weights or key in _FILLERS or not words:
+                words.append(clause[end])
+                score += weights[key] if key in weights and key not in counted else -0.08
+                counted.add(key)
+            elif words[-1] != GAP:
+                words.append(GAP)
+                score -= 0.3
+            phrase = " ".join(words)
+            if len(words) > _MOST_WORDS or len(phrase) > _LONGEST:
+                break
+            if key in weights:
+                yield phrase[0].upper() + phrase[1:], score + 0.3 * (end == len(clause) - 1)
