@@ -18,6 +18,9 @@ COMMANDS = {
     "reject": "decisions:reject",
     "delete": "decisions:delete",
     "restore": "decisions:restore",
+    "snapshot": "history:snapshot",
+    "purge": "history:purge",
+    "prepare": "prepare:prepare",
 }
 
 
