@@ -1,0 +1,1 @@
+"""One module for each log format: its `NAME`, its `SHAPE`, `matches` and `read`."""

@@ -1,0 +1,64 @@
+"""Sentences and words of what people and agents write. The word lists are English; text in other
+languages is split as well, and only keeps more of its small words."""
+
+import re
+from functools import lru_cache
+
+_MARKUP = re.compile(r"\*\*|^[ \t]*(?:#{1,6}|[-*•]|\d{1,2}[.)])[ \t]+", re.MULTILINE)
+_BREAK = re.compile(
+    r"(?<=[.!?])(?<!\b[DM]r\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\b\w\.\w\.)\s+(?![a-z])|(?<=[。！？])|\n"
+)
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]+|[^\W{_UNSPACED}]+(?:'[a-z]+)?")
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_ENDING = re.compile(r"(?:ations?|ings?|ied|ies|ed|es|(?<!s)s|e|y)$")
+
+SMALL_WORDS = frozenset(
+    """a about after again all also am an and any anything are as at be because been before being
+    both but by can could did do does for from had has have he her here him his how i i'd i'll i'm
+    i've if in into is it it's its just let let's may me might my no not now of on one or other our
+    out please she should so some something than that that's the their them then there there's
+    these they this those to too up us very was we were what what's when where which while who why
+    will with would you you'd you'll you're your don't can't cannot isn't""".split()  # noqa: SIM905
+)
+
+
+def sentences(text: str) -> list[str]:
+    """Without Markdown's emphasis and bullets. A line of a list counts as a sentence."""
+    pieces = _BREAK.split(_MARKUP.sub("", text).replace("’", "'"))
+    return [sentence for piece in pieces if (sentence := " ".join(piece.split()))]
+
+
+def words(text: str) -> list[str]:
+    """As written. Scripts without spaces give overlapping pairs of characters."""
+    found: list[str] = []
+    for word in _WORD.findall(text.replace("’", "'")):
+        if not word.isascii() and _IS_UNSPACED.match(word):
+            found += [word[i : i + 2] for i in range(max(1, len(word) - 1))]
+        else:
+            found.append(word)
+    return found
+
+
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    """Equal for 'cancel', 'cancelled' and 'cancellation'. Not always a word."""
+    word = word.lower().removesuffix("'s")
+    cut = _ENDING.sub("", word)
+    if len(cut) < 3:
+        return word
+    return cut[:-1] if len(cut) > 3 and cut[-1] == cut[-2] else cut
+
+
+def is_identifier(word: str) -> bool:
+    """A number, a code or a user name: it says which, not what."""
+    return not word.replace("'", "").isalpha() or (len(word) > 2 and word.isupper())
+
+
+def topics(text: str) -> set[str]:
+    """The stems of the words that say what a text is about."""
+    return {stem(w) for w in words(text) if w.lower() not in SMALL_WORDS and not is_identifier(w)}
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
