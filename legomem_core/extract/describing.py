@@ -1,0 +1,91 @@
+"""What a stretch of a run does, for the plan, and what it is for, for its subtask."""
+
+from legomem_core.extract.cutting import Stretch
+from legomem_core.extract.phrases import calls_phrase, goal_of, speech_phrase
+from legomem_core.extract.speech import gist
+from legomem_core.extract.steps import Reading
+from legomem_core.extract.tools import purpose_of, tool_words
+from legomem_core.records.requests import requests_in
+from legomem_core.records.sentences import capitalised, sentences, topics
+from legomem_core.records.text import one_line
+
+_REQUEST_LIMIT = 120
+
+
+def plan_line(stretch: Stretch) -> str:
+    steps = stretch.steps
+    first = next((i for i, step in enumerate(steps) if step.kind in ("call", "decline")), None)
+    if first is None:
+        return capitalised(_action(stretch))
+    asks = [step for step in steps[:first] if step.kind == "ask"]
+    lead = [speech_phrase(asks[0])] if asks else []
+    if any(step.kind == "confirm" for step in steps[:first]):
+        lead = ["get the user's confirmation"]
+    tells = [step for step in steps[first:] if step.kind == "tell"]
+    answers = tells and stretch.purpose in ("look up", "search", "compute")
+    ending = ", and answer from the result" if answers else ""
+    return capitalised(", then ".join([*lead, _action(stretch)]) + ending)
+
+
+def _action(stretch: Stretch) -> str:
+    if stretch.of_kind("call"):
+        return calls_phrase(stretch.steps)
+    main = stretch.of_kind("decline") or stretch.of_kind("tell") or stretch.steps
+    return speech_phrase(main[0])
+
+
+class Describer:
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        turns = [(i, event.text) for i, event in enumerate(reading.events) if event.kind == "user"]
+        asked = [(turns[n][0], text) for n, text in requests_in([text for _, text in turns])]
+        task = reading.trajectory.task
+        stated = [(-1, sentence) for sentence in sentences(task[:1000]) or [task]]
+        self._requests = asked if len(turns) > 1 and asked else stated
+
+    def description(self, stretch: Stretch) -> str:
+        if instruction := self._instruction(stretch):
+            return instruction
+        action = _action(stretch)
+        if stretch.of_kind("decline") and not stretch.of_kind("call"):
+            return capitalised(action)
+        if stretch.of_kind("confirm") and stretch.of_kind("call"):
+            action += " once the user has confirmed"
+        request = self._request_behind(stretch)
+        if goal := goal_of(request):
+            return f"{capitalised(action)}, for a request {goal}"
+        return f"{capitalised(action)}, for the request “{one_line(request, _REQUEST_LIMIT)}”"
+
+    def _instruction(self, stretch: Stretch) -> str:
+        """What a role that only leads said just before this one took over."""
+        first = stretch.moves[0]
+        reading = self._reading
+        for event in reversed(reading.events[: first.position]):
+            if event.role == first.role or event.kind in ("call", "result"):
+                continue
+            works = (c.role == event.role and reading.is_work(i) for i, c in reading.calls.items())
+            leads = event.kind in ("message", "thought") and not any(works)
+            return gist(event.text, 200) if leads else ""
+        return ""
+
+    def _request_behind(self, stretch: Stretch) -> str:
+        """Of what had been asked by then, what is nearest in words; failing that, the latest."""
+        calls = [move for move in stretch.moves if move.step.kind == "call"] or stretch.moves
+        asked = [r for r in self._requests if r[0] < calls[0].position] or self._requests[:1]
+        acts = purpose_of(calls[0].step.tool) in ("change", "hand off")
+        tools = topics(" ".join(word for move in calls for word in tool_words(move.step.tool)))
+        said = topics(" ".join(_words_of(move.step.arguments) for move in calls))
+        if acts:
+            said |= topics(" ".join(step.text for step in stretch.steps))
+
+        def fit(request: tuple[int, str]) -> tuple[bool, int, int]:
+            position, text = request
+            about = topics(goal_of(text) or text)
+            shared = 2 * len(about & tools) + len(about & said)
+            return bool(goal_of(text)), shared if acts or position < 0 else 0, position
+
+        return max(asked, key=fit)[1]
+
+
+def _words_of(arguments: dict[str, object]) -> str:
+    return " ".join(value[:300] for value in arguments.values() if isinstance(value, str))

@@ -1,0 +1,90 @@
+"""How a run was resolved and what it teaches, as far as its log shows."""
+
+import re
+
+from legomem_core.extract.speech import GIST_LIMIT, gist
+from legomem_core.extract.steps import Move, Reading
+from legomem_core.extract.tools import purpose_of
+from legomem_core.records.text import one_line, shorten
+from legomem_core.records.unit import Resolution
+
+ANSWER_LIMIT = 500
+_MOST_LESSONS = 3
+_ERROR_LABEL = re.compile(r"^\s*error\b\W*", re.IGNORECASE)
+
+
+def resolution_of(moves: list[Move]) -> Resolution:
+    """A change outweighs a hand-off, which outweighs the refusal that led to it."""
+    purposes = {purpose_of(move.step.tool) for move in moves if move.step.kind == "call"}
+    if "change" in purposes:
+        return "done"
+    if "hand off" in purposes:
+        return "handed off"
+    for step in reversed([move.step for move in moves]):
+        if step.kind == "decline":
+            return "declined"
+        if step.kind == "call" and purpose_of(step.tool) == "unknown":
+            return "done"
+    return "answered"
+
+
+def answer_of(reading: Reading, moves: list[Move]) -> str:
+    """The last thing of substance that the user was told."""
+    final = [event.text for event in reading.events if event.kind == "answer"]
+    if final and gist(final[-1]):
+        return shorten(final[-1].strip(), ANSWER_LIMIT)
+    told = [move.step.text for move in moves if move.step.kind in ("tell", "decline")]
+    return told[-1] if told else shorten("".join(final[-1:]).strip(), ANSWER_LIMIT)
+
+
+def reflections_of(reading: Reading, moves: list[Move], kept: list[Move]) -> str:
+    return " ".join(
+        [*_from_errors(reading), *_from_refusals(moves, kept), *_from_cuts(moves, kept)]
+    )
+
+
+def _from_errors(reading: Reading) -> list[str]:
+    lessons: dict[tuple[str, str], str] = {}
+    for position, call in reading.calls.items():
+        if len(lessons) == _MOST_LESSONS:
+            break
+        if reading.failed(position):
+            result = reading.results.get(position)
+            error = result.text if result and result.error else "the arguments were malformed"
+            error = one_line(_ERROR_LABEL.sub("", error[:1000]), 140).rstrip(".")
+            lesson = f"{call.tool} failed with “{error}”{_remedy(reading, position)}."
+            lessons.setdefault((call.tool, error), lesson)
+    return list(lessons.values())
+
+
+def _remedy(reading: Reading, failed_at: int) -> str:
+    failed = reading.events[failed_at]
+    for position, call in reading.calls.items():
+        if position > failed_at and call.tool == failed.tool and not reading.failed(position):
+            before, after = failed.arguments, call.arguments
+            changed = [name for name in after if before.get(name) != after[name]]
+            changes = [f"with another {' and '.join(changed)}"] if changed else []
+            if removed := [name for name in before if name not in after]:
+                changes.append(f"without {' and '.join(removed)}")
+            return f"; it worked {', '.join(changes) or 'when tried again'}"
+    return ""
+
+
+def _from_refusals(moves: list[Move], kept: list[Move]) -> list[str]:
+    refusals = [move.step.text for move in kept if move.step.kind == "decline"]
+    lessons = [f"Declined: “{text}”" for text in refusals[:2]]
+    if sum(move.step.kind == "decline" for move in moves) > len(refusals):
+        lessons.append("The refusal was repeated when the user pressed.")
+    hand_offs = [move.step for move in kept if purpose_of(move.step.tool) == "hand off"]
+    reasons = [value for step in hand_offs for value in step.arguments.values()]
+    if not refusals and (reason := next((r for r in reasons if isinstance(r, str)), "")):
+        lessons.append(f"Handed off: “{one_line(reason, GIST_LIMIT)}”")
+    return lessons
+
+
+def _from_cuts(moves: list[Move], kept: list[Move]) -> list[str]:
+    positions = {move.position for move in kept}
+    cut = [m.step.tool for m in moves if m.step.kind == "call" and m.position not in positions]
+    return [
+        f"Left out as repetitive: {cut.count(tool)} more of {tool}." for tool in dict.fromkeys(cut)
+    ]

@@ -1,0 +1,102 @@
+"""Plan lines and descriptions, made from a run's own words."""
+
+import re
+from collections.abc import Sequence
+
+from legomem_core.extract.speech import is_question, is_refusal
+from legomem_core.extract.tools import tool_phrase
+from legomem_core.records.sentences import sentences
+from legomem_core.records.text import one_line
+from legomem_core.records.unit import Step
+
+CLAUSE_LIMIT = 220
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE)
+
+
+_WISH = _pattern(
+    r"\b(?:i|we)(?:'d|'m| would| am| was)?(?: \w+){0,2} (?:like|love|want|need|hoping|looking"
+    r"|trying|willing|prefer) to (?:first |also )?(?P<goal>.+)"
+    r"|\b(?:can|could|would) (?:you|we|i) (?:(?:please|also|just|at least|help me|help|maybe) )*"
+    r"(?!with\b|assist\b|me\b|do\b)(?P<asked>.+)|^(?:please|let's) (?P<ordered>.+)"
+    r"|\b(?:help|assist|assistance)(?: me)? with (?P<gerund>\w+ing .+)"
+)
+_AFTERTHOUGHT = _pattern(
+    r"(?:[,;] | [-–—] |—| (?=(?:because|since|so|if|due to|as|but|please|though|that i|and i)\b)).*"
+)
+_MEANS_NOT_GOAL = _pattern(r"(?:continue|use|resolve|pay|try|get back|\w+ (?:it|that|this))\b")
+_WANTED_DETAIL = _pattern(
+    r"\b(?:provide|give|share|tell|send|know|need|confirm|specify)(?: me)?(?: with)? "
+    r"(?P<what>(?:your|the|which|what) .+?)"
+    r"(?= so | to (?:proceed|locate|verify|look)| for the \w+ you| (?:that )?you(?:'d| w)|[?.:(]|$)"
+)
+_OWN_REFUSAL = _pattern(
+    r"(?P<before>.*?)\b(?:i|we)(?:'m|'re| am| are)?(?: still| also)? (?:cannot|can't|unable to"
+    r"|not able to|won't be able to|(?:don't|do not) have the \w+ to) (?P<what>.+)"
+)
+_PERSONS = {
+    "my": "the", "our": "the", "your": "the", "me": "the user", "myself": "the user",
+    "i": "the user", "i am": "the user is", "i have": "the user has",
+    "i'm": "the user is", "you're": "the user is", "you are": "the user is",
+    "you have": "the user has", "you don't": "the user does not", "you do not": "the user does not",
+    "you": "the user",
+}  # fmt: skip
+_YOUR = _pattern(r"\byour\b")
+_PERSON = _pattern(rf"\b(?:{'|'.join(sorted(_PERSONS, key=len, reverse=True))})\b(?!')")
+
+
+def goal_of(request: str) -> str:
+    """'I'd like to move my 3 pm, please' as 'to move the 3 pm'. Empty if it names no goal."""
+    wish = _WISH.search(request)
+    if not wish:
+        return ""
+    goal = _AFTERTHOUGHT.sub("", wish[wish.lastgroup or 0]).rstrip(".?!")
+    if len(goal.split()) < 3 or _MEANS_NOT_GOAL.match(goal):
+        return ""
+    return _impersonal(f"for help with {goal}" if wish["gerund"] else f"to {goal}")
+
+
+def calls_phrase(steps: Sequence[Step]) -> str:
+    """As in 'look up the user details and the order details'."""
+    phrases: list[str] = []
+    verb = ""
+    for tool in dict.fromkeys(step.tool for step in steps if step.kind == "call"):
+        phrase = tool_phrase(tool)
+        head, the, thing = phrase.partition(" the ")
+        phrases.append(f"the {thing}" if the and head == verb else phrase)
+        verb = head
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
+
+
+def speech_phrase(step: Step) -> str:
+    said = sentences(step.text) or [step.text]
+    if step.kind == "decline":
+        return _refusal_phrase(next(filter(is_refusal, said), said[0]), said[0])
+    if step.kind == "ask":
+        question = next(filter(is_question, said), said[0])
+        if detail := _WANTED_DETAIL.search(question):
+            what = _impersonal(detail["what"].rstrip(", "))
+            return f"ask {what}" if what.startswith("wh") else f"ask for {what}"
+        return f"ask “{one_line(question, CLAUSE_LIMIT)}”"
+    if step.kind == "confirm":
+        return "ask the user whether to go ahead"
+    return f"tell the user “{one_line(said[0], CLAUSE_LIMIT)}”"
+
+
+def _refusal_phrase(refusal: str, opening: str) -> str:
+    background = "" if opening == refusal else opening.rstrip(".!")
+    refusal = refusal.rstrip(".!")
+    if own := _OWN_REFUSAL.match(refusal):
+        reason = re.sub(r",? (?:and|so|but)$", "", own["before"].strip(", ")) or background
+        return _impersonal(f"decline to {own['what']}" + (f" ({_lower(reason)})" if reason else ""))
+    return one_line(f"decline: {_lower(_YOUR.sub('the', refusal))}", CLAUSE_LIMIT)
+
+
+def _impersonal(text: str) -> str:
+    return one_line(_PERSON.sub(lambda found: _PERSONS[found[0].lower()], text), CLAUSE_LIMIT)
+
+
+def _lower(text: str) -> str:
+    return text[:1].lower() + text[1:] if text[1:2].islower() or text[:2] == "A " else text

@@ -1,0 +1,77 @@
+"""What a tool is for, as far as its name tells."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+Purpose = Literal["look up", "search", "compute", "think", "change", "hand off", "unknown"]
+HARMLESS: tuple[Purpose, ...] = ("look up", "search", "compute", "think")
+
+_VERBS: dict[Purpose, str] = {
+    "look up": "get fetch retrieve load lookup look read view show open list describe inspect check"
+    " verify validate browse visit extract ocr cat ls peek preview obtener leer consultar",
+    "search": "search find query grep glob locate scan buscar suchen chercher",
+    "compute": "calculate calc calculator compute count sum multiply divide subtract compare"
+    " estimate summarize summarise translate parse analyze analyse",
+    "change": "add append apply approve archive assign book buy cancel change charge clear close"
+    " commit convert copy create delete deploy disable drop edit enable exchange export forward"
+    " grant insert invite issue make mark merge modify move patch pay place post publish purchase"
+    " push put refund register reject remove rename replace reply reschedule reserve reset restart"
+    " restore resume return revoke save schedule send set share start stop submit suspend toggle"
+    " transfer update upgrade upload upsert write",
+}
+_PURPOSE_OF_VERB = {verb: purpose for purpose, verbs in _VERBS.items() for verb in verbs.split()}
+_SAID_AS = dict.fromkeys(("get", "fetch", "retrieve", "lookup", "look"), "look up")
+_SAID_AS |= {"search": "search for", "calc": "calculate", "calculator": "calculate"}
+_THINKING = {"think", "thinking", "reflect", "scratchpad", "sequentialthinking"}
+_HAND_OFF = re.compile(
+    r"\b(?:escalate|hand ?off|hand ?over)\b"
+    r"|\b(?:transfer|connect)\b.*\b(?:human|agent|supervisor|operator|support|person|staff)s?\b"
+)
+_WORD_GAP = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
+
+
+def tool_words(tool: str) -> list[str]:
+    return [word.lower() for word in _WORD_GAP.split(tool) if word]
+
+
+@lru_cache(maxsize=4096)
+def purpose_of(tool: str) -> Purpose:
+    words = tool_words(tool)
+    if words and words[-1] in _THINKING:
+        return "think"
+    if _HAND_OFF.search(" ".join(words)):
+        return "hand off"
+    verb, _ = _verb_and_object(tool)
+    return _PURPOSE_OF_VERB.get(verb, "unknown")
+
+
+def tool_phrase(tool: str) -> str:
+    """`get_order_details` as 'look up the order details'."""
+    if purpose_of(tool) == "hand off":
+        target = " ".join(tool_words(tool)).partition(" to ")[2]
+        return f"hand the request over to {target or 'someone else'}"
+    verb, thing = _verb_and_object(tool)
+    if not verb:
+        return f"call {tool}"
+    verb = _SAID_AS.get(verb, verb)
+    if not thing:
+        return "do the calculation" if verb == "calculate" else verb
+    bare = thing[0] in ("all", "to", "up", "for", "by", "from", "in", "a", "the")
+    article = "the"
+    if verb in ("search for", "create", "add", "send", "book"):
+        bare = bare or thing[-1].endswith("s")
+        article = "an" if thing[0][0] in "aeio" else "a"
+    return " ".join([verb, *([] if bare else [article]), *thing])
+
+
+def _verb_and_object(tool: str) -> tuple[str, list[str]]:
+    """The verb may follow a namespace (`calendar.create_event`) or its object (`order_cancel`)."""
+    words = tool_words(tool)
+    verbs = [i for i, word in enumerate(words) if word in _PURPOSE_OF_VERB]
+    if not verbs:
+        return "", words
+    # In `schedule_get` and `post_list` the first word is a noun; in `update_list` it is not.
+    reads_last = len(words) == 2 and words[-1] in ("get", "search", "read", "lookup")
+    at = verbs[-1] if reads_last else verbs[0]
+    return words[at], words[at + 1 :] or words[:at]
