@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from legomem_core.ingest.problem import Problem
-from legomem_core.ingest.read import log_files, read_log
+from legomem_core.ingest.read import log_files, read_file
 from legomem_core.records.trajectory import JudgedTrajectory
 from legomem_core.store.store import Store
 
@@ -34,7 +34,7 @@ def read_paths(paths: Iterable[Path]) -> Iterator[JudgedTrajectory | Problem]:
         if isinstance(found, Problem):
             yield found
         else:
-            yield from read_log(found.name, found.read_bytes())
+            yield from read_file(found)
 
 
 def store_arrivals(store: Store, read: Iterable[JudgedTrajectory | Problem]) -> ImportReport:

@@ -52,7 +52,8 @@ _CONFIRMATION = _pattern(
 )
 _QUESTION = _pattern(
     r"[?？]$|ください。?$|\bplease (?:provide|tell|give|specify|share|send|choose|let me know wh)"
-    r"|\blet me know (?:wh|the|your|how)|\bi(?:'ll| will)?(?: also)? need (?:both|your|to know|the)\b"
+    r"|\blet me know (?:wh|the|your|how)"
+    r"|\bi(?:'ll| will)?(?: also)? need (?:both|your|to know|the)\b"
 )
 
 

@@ -52,6 +52,16 @@ def read_log(name: str, data: bytes) -> Iterator[JudgedTrajectory | Problem]:
         yield Problem(name, "", f"It is empty. {_ACCEPTED}")
 
 
+def read_file(path: Path) -> Iterator[JudgedTrajectory | Problem]:
+    try:
+        with path.open("rb") as file:
+            data = file.read() if path.is_file() else file.read(MAX_BYTES + 1)
+    except OSError as error:
+        yield _unreadable(path, error)
+    else:
+        yield from read_log(str(path), data)
+
+
 class _UnknownShapeError(LegomemError):
     pass
 
@@ -93,7 +103,7 @@ def _logs_under(folder: Path) -> Iterator[Path | Problem]:
         paths = (Path(parent, name) for name in sorted(files) if not name.startswith("."))
         yield from (_checked(path) for path in paths if _may_be_log(path))
     for error in errors:
-        yield Problem(str(error.filename), "", f"It cannot be read: {error.strerror}.")
+        yield _unreadable(error.filename, error)
 
 
 def _may_be_log(path: Path) -> bool:
@@ -114,7 +124,9 @@ def _checked(path: Path) -> Path | Problem:
     try:
         size = path.stat().st_size
     except OSError as error:
-        return Problem(str(path), "", f"It cannot be read: {error.strerror}.")
-    if not os.access(path, os.R_OK):
-        return Problem(str(path), "", "It cannot be read: permission denied.")
+        return _unreadable(path, error)
     return Problem(str(path), "", TOO_LARGE) if size > MAX_BYTES else path
+
+
+def _unreadable(path: Path, error: OSError) -> Problem:
+    return Problem(str(path), "", f"It cannot be read: {error.strerror}.")
