@@ -1,1 +1,27 @@
-"""Procedural memory for teams of LLM agents."""
+"""Procedural memory for teams of LLM agents.
+
+The names in `__all__` are public and stay. Every module below this one is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from legomem_core.bank.bank import Bank
+    from legomem_core.records.errors import LegomemError
+    from legomem_core.records.recall import RetrievalOptions
+
+__all__ = ["Bank", "LegomemError", "RetrievalOptions"]
+
+_MODULES = {
+    "Bank": "bank.bank",
+    "LegomemError": "records.errors",
+    "RetrievalOptions": "records.recall",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `legomem --help` does not load a bank's libraries."""
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -9,6 +9,7 @@ from legomem_core.bank.curation import Curation
 from legomem_core.bank.extraction import Curator, ExtractReport, extract_successes
 from legomem_core.bank.importing import ImportReport, read_paths, store_arrivals
 from legomem_core.bank.locations import DEMO_NAME, bank_folder, named_bank
+from legomem_core.bank.purge import plan_purge, purge
 from legomem_core.bank.search import Search
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.protocols import ChatModel, Embedder
@@ -94,20 +95,32 @@ class Bank:
         """Make units pending again, or take back the rejection of subtasks."""
         self.curation.decide(ids, "pending", reason=reason)
 
+    def purge(self, *ids: str) -> None:
+        """Destroy units or trajectories, and all that holds their text. There is no undo."""
+        with self.store.lock():
+            purge(self.store, self.search, plan_purge(self.store, ids), self.curation.author)
+
     def retrieve(
         self,
         task: str,
-        variant: Variant = "vanilla",
+        variant: Variant | None = None,
         *,
         role: str | None = None,
         subtask: str | None = None,
         options: RetrievalOptions | None = None,
         chat: ChatModel | None = None,
     ) -> Recall:
-        """What the orchestrator and each agent would be given for `task`."""
+        """What the orchestrator and each agent would be given for `task`.
+
+        The variant is vanilla unless one is named, or Dynamic when `role` and `subtask` are.
+        """
         return self.search.retrieve(
             task, variant, role=role, subtask=subtask, options=options, chat=chat
         )
+
+    def reembed(self, embedder: str | Embedder) -> None:
+        """Switch the bank to another embedder."""
+        self.search.reembed(embedder)
 
     def stats(self) -> dict[str, Any]:
         summaries = self.store.trajectories.summaries().values()

@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from legomem_core.bank.editing import with_plan_in_step
+from legomem_core.records.base import now
 from legomem_core.records.diff import diff_text
 from legomem_core.records.errors import LegomemError, NotFoundError, StaleEditError
 from legomem_core.records.revision import Revision
@@ -63,9 +65,12 @@ class Curation:
                     decided[unit_id] = _mark_subtask(unit, given, status in ("rejected", "deleted"))
             return self.save(list(decided.values()), ACTIONS[status], reason=reason, seen=seen)
 
-    def edit(self, unit: Unit, base: str, *, reason: str = "") -> Change:
-        """Save an edit that started from the revision with the id `base`."""
+    def edit(self, unit: Unit, base: str | None, *, reason: str = "") -> Change:
+        """Save an edit that started from the revision with the id `base`, or a new unit."""
         require_complete(unit)
+        if base is None:
+            return self.save([unit], "write", reason=reason)
+        unit = with_plan_in_step(self._store.head(unit.id).unit, unit)
         return self.save([unit], "edit", reason=reason, seen={unit.id: base})
 
     def save(
@@ -85,6 +90,31 @@ class Curation:
                     changed, action=action, author=self.author, reason=reason
                 )
             )
+
+    def keep_one(
+        self, kept: str, others: Sequence[str], *, merge: bool = False, seen: Seen | None = None
+    ) -> Change:
+        """Approve one of a group of duplicates and reject the others.
+
+        With `merge` the kept unit takes over their sources and tags, and they go to the bin.
+        """
+        with self._store.lock():
+            unit = self._store.head(kept).unit.model_copy(update={"status": "approved"})
+            rest = [self._store.head(i).unit for i in others if i != kept]
+            if merge:
+                sources = [source for u in (unit, *rest) for source in u.sources]
+                tags = [tag for u in (unit, *rest) for tag in u.tags]
+                unit = unit.model_copy(
+                    update={
+                        "sources": list(dict.fromkeys(sources)),
+                        "tags": list(dict.fromkeys(tags)),
+                    }
+                )
+            dropped = [
+                u.model_copy(update={"status": "deleted" if merge else "rejected"}) for u in rest
+            ]
+            action = "merge" if merge else "keep one"
+            return self.save([unit, *dropped], action, reason=f"Duplicates: kept {kept}", seen=seen)
 
     def undo(self, change: str) -> Change:
         """Put each unit of a change back as it was before. One that it created goes to the bin."""
@@ -119,7 +149,7 @@ class Curation:
         """Judge trajectories. A curator's word outweighs the log's and a checker's."""
         with self._store.lock():
             chosen = list(dict.fromkeys(ids))
-            known = self._store.trajectories.summaries()
+            known, at = self._store.trajectories.summaries(), now()
             if missing := [i for i in chosen if i not in known]:
                 raise NotFoundError(f"This bank has no trajectory {storable(missing[0])}.")
             self._store.trajectories.judge(
@@ -130,6 +160,7 @@ class Curation:
                         judge="curator",
                         author=self.author,
                         reason=reason,
+                        at=at,
                     )
                     for i in chosen
                 ]

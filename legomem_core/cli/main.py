@@ -12,6 +12,8 @@ COMMANDS = {
     "ui": "ui:ui",
     "import": "logs:import_logs",
     "extract": "logs:extract",
+    "retrieve": "retrieval:retrieve",
+    "reembed": "retrieval:reembed",
     "units": "listing:units",
     "stats": "listing:stats",
     "approve": "decisions:approve",

@@ -26,7 +26,7 @@ class Mirror:
         return None
 
     def write(self, rows: pa.Table, stamp: str) -> None:
-        """Skipped when the bank is busy or read-only, or has moved on: rows may be purged by now."""
+        """Skipped when the bank is busy or read-only, or has moved on: it may have been purged."""
         with suppress(OSError, BankBusyError), self._table.lock(wait=0):
             if self._table.stamp() != stamp:
                 return

@@ -109,6 +109,9 @@ class Trajectories:
         rows = self._judgements.having("trajectory", [trajectory_id])
         return sorted(map(Judgement.model_validate, rows), key=lambda judgement: judgement.at)
 
+    def judged_by_curators(self) -> list[Judgement]:
+        return list(map(Judgement.model_validate, self._judgements.having("judge", ["curator"])))
+
     def containing(self, text: str) -> set[str]:
         """Ids of the trajectories that hold `text` outside their system prompt, in any case."""
         where = column("words").contains(storable(text).casefold())

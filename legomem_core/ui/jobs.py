@@ -63,6 +63,13 @@ def forget_job(name: str) -> None:
     _jobs.pop(_key(name), None)
 
 
+def forget_ended_jobs() -> None:
+    """Their results may show text that has just been purged."""
+    for (folder, name), job in list(_jobs.items()):
+        if (folder, name) == _key(name) and not job.running:
+            forget_job(name)
+
+
 def watch_job(name: str) -> Job | None:
     """Show progress while the job runs, and rerun the page when it ends. Then show its error."""
     job = find_job(name)

@@ -29,6 +29,7 @@ def attempt(label: str, act: Callable[[], Change]) -> Change | None:
     except LegomemError as error:
         _refusals().append(str(error))
         return None
+    _note_skipped(change)
     if change.revisions:
         summary = f"{label} {counted(len(change.revisions), 'unit')}"
         _stack().append(Done(summary, change.id, change.revisions[0].unit_id))
@@ -65,14 +66,18 @@ def _undo(then: Callable[[Done], None] | None) -> None:
         return
     done = _stack().pop()
     try:
-        skipped = curation().undo(done.change).left_alone
+        _note_skipped(curation().undo(done.change))
     except LegomemError as error:
         _refusals().append(str(error))
         return
-    if skipped:
-        _refusals().append(f"Undo left {counted(len(skipped), 'unit')} alone: changed again since.")
     if then:
         then(done)
+
+
+def _note_skipped(change: Change) -> None:
+    if change.left_alone:
+        skipped = counted(len(change.left_alone), "unit")
+        _refusals().append(f"Undo left {skipped} alone: changed again since.")
 
 
 def _stack() -> list[Done]:
