@@ -23,6 +23,7 @@ COMMANDS = {
     "snapshot": "history:snapshot",
     "purge": "history:purge",
     "prepare": "prepare:prepare",
+    "compare": "compare:compare",
 }
 
 

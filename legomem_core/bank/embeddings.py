@@ -1,0 +1,78 @@
+"""A bank's embedder, with the vectors that it has already made."""
+
+import os
+import shlex
+from collections.abc import Sequence
+
+import numpy as np
+
+from legomem_core.models.embedding.choose import DEFAULT_EMBEDDER, canonical_name, load_embedder
+from legomem_core.records.errors import EmbedderMismatchError
+from legomem_core.records.progress import Progress, unwatched
+from legomem_core.records.protocols import Embedder, Vectors
+from legomem_core.records.text import digest
+from legomem_core.store.store import Store
+
+_TEXTS_PER_REPORT, _TEXTS_PER_WRITE = 64, 2048
+
+
+def as_embedder(embedder: str | Embedder) -> Embedder:
+    return load_embedder(canonical_name(embedder)) if isinstance(embedder, str) else embedder
+
+
+def embedder_for(store: Store, chosen: Embedder | None) -> Embedder:
+    """The chosen one, else the bank's, else the default. Refuses any but the bank's."""
+    recorded = store.embedder
+    if chosen is None:
+        return load_embedder(recorded or DEFAULT_EMBEDDER)
+    if recorded and recorded != chosen.name:
+        raise EmbedderMismatchError(
+            f"This bank was embedded with {recorded}, and cannot be searched with {chosen.name}."
+            f" To switch, run: legomem --bank {_quoted(str(store.folder))} reembed"
+            f" {_quoted(chosen.name)}"
+        )
+    return chosen
+
+
+def _quoted(argument: str) -> str:
+    return f'"{argument}"' if os.name == "nt" else shlex.quote(argument)
+
+
+class Embeddings:
+    def __init__(self, store: Store, embedder: Embedder) -> None:
+        self.embedder = embedder
+        self._store = store
+
+    def query(self, text: str) -> Vectors:
+        vector: Vectors = self.embedder.embed([text])[0]
+        return vector
+
+    def stored(self, texts: Sequence[str], progress: Progress = unwatched) -> Vectors:
+        """A row for each text. What has to be embedded is kept, even if the work is cut short."""
+        if not texts:
+            return np.empty((0, 0), np.float32)
+        hashes = {text: digest(text) for text in texts}
+        found = self._store.vectors.get(self.embedder.name, list(hashes.values()))
+        missing = sorted((text for text in hashes if hashes[text] not in found), key=len)
+        fresh: dict[str, Vectors] = {}
+        try:
+            for start in range(0, len(missing), _TEXTS_PER_REPORT):
+                batch = missing[start : start + _TEXTS_PER_REPORT]
+                fresh.update(
+                    zip(map(hashes.__getitem__, batch), self.embedder.embed(batch), strict=True)
+                )
+                if len(fresh) >= _TEXTS_PER_WRITE:
+                    found, fresh = found | self._keep(fresh), {}
+                progress(start + len(batch), len(missing))
+        finally:
+            found |= self._keep(fresh)
+        return np.array([found[hashes[text]] for text in texts], np.float32)
+
+    def _keep(self, fresh: dict[str, Vectors]) -> dict[str, Vectors]:
+        if fresh:
+            with self._store.lock():
+                if not self._store.embedder:
+                    self._store.record_embedder(self.embedder.name)
+                vectors = np.array(list(fresh.values()), np.float32)
+                self._store.vectors.put(self.embedder.name, list(fresh), vectors)
+        return fresh

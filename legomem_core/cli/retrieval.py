@@ -1,0 +1,124 @@
+"""`retrieve` and `reembed`."""
+
+from typing import Any, get_args
+
+import click
+
+from legomem_core.cli.common import json_option, open_bank, print_json, warn
+from legomem_core.records.base import ORCHESTRATOR
+from legomem_core.records.protocols import ChatModel
+from legomem_core.records.recall import (
+    Hit,
+    Placement,
+    Recall,
+    RetrievalOptions,
+    RetrieverName,
+    Variant,
+)
+from legomem_core.records.text import counted, one_line, storable
+
+_COUNT, _SHARE = click.IntRange(min=0), click.FloatRange(0, 1)
+
+
+@click.command()
+@click.argument("task")
+@click.option(
+    "--variant",
+    type=click.Choice(get_args(Variant)),
+    help="Default: vanilla, or dynamic with --subtask.",
+)
+@click.option("--role", help="Retrieve for this agent alone.")
+@click.option("--subtask", help="What that agent is to do.")
+@click.option("--retriever", type=click.Choice(get_args(RetrieverName)))
+@click.option("--placement", type=click.Choice(get_args(Placement)), help="Who is given memory.")
+@click.option("-k", "--k", type=_COUNT, help="Units for the orchestrator. Default: 5.")
+@click.option("--agent-k", type=_COUNT, help="Units for each agent. Default: 3.")
+@click.option("--floor", type=_SHARE, help="Give no full-task unit that scores less.")
+@click.option("--agent-floor", type=_SHARE, help="Give no subtask unit that scores less.")
+@click.option("--diversity", type=_SHARE, help="How readily a near-copy yields its place.")
+@click.option("--budget", type=_COUNT, help="Tokens for the orchestrator.")
+@click.option("--agent-budget", type=_COUNT, help="Tokens for each agent.")
+@click.option("--thoughts/--no-thoughts", default=True, help="Keep thoughts and reflections.")
+@click.option("--include-pending", is_flag=True, help="Preview with the pending units.")
+@click.option("--without", metavar="ID", multiple=True, help="Leave out a unit or a source run.")
+@click.option("--stand-ins", is_flag=True, help="Ask no chat model for delegations or a draft.")
+@click.option("--prompt", metavar="ROLE", help="Print only the text for that role's prompt.")
+@click.option("--why-not", metavar="ID", help="Say why a unit or subtask is not given.")
+@json_option
+def retrieve(
+    task: str,
+    variant: Variant | None,
+    role: str | None,
+    subtask: str | None,
+    stand_ins: bool,
+    prompt: str | None,
+    why_not: str | None,
+    as_json: bool,
+    **chosen: Any,
+) -> None:
+    """Show what each role would be given for TASK."""
+    if subtask and role in (None, ORCHESTRATOR):
+        raise click.UsageError("--subtask needs --role, naming the agent that is to do it.")
+    options = RetrievalOptions(**{name: v for name, v in chosen.items() if v is not None})
+    drafts = variant not in (None, "vanilla") and not subtask and not stand_ins
+    bank = open_bank()
+    chat = _drafting_model(variant) if drafts else None
+    recall = bank.search.retrieve(
+        task, variant, role=role, subtask=subtask, options=options, chat=chat
+    )
+    for note in recall.notes:
+        warn(note)
+    if why_not:
+        answer = recall.why_not(why_not)
+        result, text = answer.model_dump(), answer.message
+    elif prompt:
+        result, text = {"prompt": recall.prompt(prompt)}, recall.prompt(prompt)
+    else:
+        result, text = recall.as_dict(), _listing(recall)
+    if as_json:
+        print_json(result)
+    elif text:
+        click.echo(storable(text))
+
+
+@click.command()
+@click.argument("embedder", required=False, envvar="LEGOMEM_EMBEDDER")
+def reembed(embedder: str | None) -> None:
+    """Switch the bank to EMBEDDER, or without one, embed what has no vector yet.
+
+    EMBEDDER is `default`, a sentence-transformers name or folder, `openai:MODEL`, or
+    `openai:MODEL@URL`. If interrupted, the bank keeps its embedder, and a rerun resumes.
+    """
+    bank = open_bank()
+
+    def report(done: int, total: int) -> None:
+        if done == total or done % 1024 == 0:
+            warn(f"Embedded {done:,} of {counted(total, 'text')}.")
+
+    bank.search.reembed(embedder or bank.search.embedder, report)
+    bank.store.vectors.save_mirror()
+    click.echo(f"The bank is embedded with {bank.store.embedder}.")
+
+
+def _drafting_model(variant: Variant | None) -> ChatModel | None:
+    from legomem_core.models.chat import chat_model, is_local
+
+    chat = chat_model("orchestrator" if variant == "dynamic" else "rewriter")
+    if chat and is_local(chat):
+        warn("Asking the local model for the steps, which can take minutes. --stand-ins skips it.")
+    return chat
+
+
+def _listing(recall: Recall) -> str:
+    lines = [ORCHESTRATOR, *(_line(hit, hit.task) for hit in recall.orchestrator)]
+    lines += [] if recall.orchestrator else ["  nothing"]
+    for role, hits in recall.agents.items():
+        lines.append(role)
+        lines += [f"  for: {one_line(s.subtask)}" for s in recall.steps if s.agent == role]
+        lines += [_line(hit, hit.description) for hit in hits] or ["  nothing"]
+    return "\n".join(lines)
+
+
+def _line(hit: Hit, text: str) -> str:
+    status = "" if hit.status == "approved" else f" ({hit.status})"
+    return f"  {hit.score:.3f}  {hit.id}{status}  {hit.resolution:<10}  {one_line(text)}"

@@ -1,0 +1,1 @@
+"""Embedders: ONNX by default, sentence-transformers, or an OpenAI-compatible endpoint."""

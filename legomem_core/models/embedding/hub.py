@@ -1,0 +1,39 @@
+"""Finding out quickly whether a model is here or can be fetched."""
+
+import time
+from pathlib import Path
+
+from legomem_core.records.errors import EmbedderUnavailableError
+from legomem_core.records.text import one_line
+
+_PATIENCE_SECONDS = 3
+_TRY_AGAIN_SECONDS = 60
+_failures: dict[str, tuple[float, str]] = {}
+
+
+def cached_snapshot(repository: str) -> Path:
+    """Where the hub's cache has the model, if it does. The hub's own look-up is slow to import."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    folder = Path(HF_HUB_CACHE) / f"models--{repository.replace('/', '--')}"
+    main = folder / "refs" / "main"
+    return folder / "snapshots" / (main.read_text().strip() if main.is_file() else "main")
+
+
+def require_reachable(repository: str, *, afresh: bool = False) -> None:
+    """The hub's client retries for minutes; a search has to know at once, and only ask once."""
+    failed_at, cause = _failures.get(repository, (None, ""))
+    if afresh or failed_at is None or time.monotonic() - failed_at > _TRY_AGAIN_SECONDS:
+        from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+        try:
+            get_hf_file_metadata(hf_hub_url(repository, "config.json"), timeout=_PATIENCE_SECONDS)
+        except Exception as error:  # the client raises its transport's errors as they come
+            cause = one_line(str(error), 120) or type(error).__name__
+            _failures[repository] = (time.monotonic(), cause)
+        else:
+            _failures.pop(repository, None)
+            return
+    raise EmbedderUnavailableError(
+        f"The model {repository} is not downloaded and cannot be fetched ({cause})."
+    )

@@ -1,0 +1,89 @@
+"""The AWM baseline: units are clustered, and each cluster is summed up as subtask workflows."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from legomem_core.records.text import compact_json, counted, one_line
+from legomem_core.retrieve.finder import Finder
+from legomem_core.retrieve.offers import Offer
+from legomem_core.retrieve.render import DETAILS, ends
+from legomem_core.retrieve.selection import Candidate
+from legomem_core.retrieve.shelf import Entry
+
+HEADER = "Workflows that solved similar tasks before. Fill in the values of your own task."
+_SUMMED_UP = 30
+"""Members of a cluster that its workflow is made from."""
+
+Cluster = tuple[Candidate, list[Entry]]
+
+
+def nearest_clusters(finder: Finder) -> list[Cluster]:
+    """Each with its member nearest to the task. A unit in no cluster is a cluster of its own."""
+    ranking, eligible, shelf = finder.unit_ranking, finder.eligible(), finder.index.units
+    rows = ranking.best(eligible, len(eligible), finder.floor)
+    if not rows:
+        return []
+    labels = finder.index.clusters(finder.scorer.vectors(shelf))
+    found: dict[int, Cluster] = {}
+    for row in rows:
+        label = int(labels[row]) if labels[row] >= 0 else -1 - row
+        if len(found) == finder.options.k:
+            break
+        if label not in found:
+            members = (
+                np.flatnonzero(eligible & (labels == label)) if label >= 0 else np.array([row])
+            )
+            members = members[np.argsort(shelf.tie_breaks[members])][:_SUMMED_UP]
+            nearest = Candidate(shelf.entries[row], ranking, row)
+            found[label] = nearest, [shelf.entries[member] for member in members]
+    return list(found.values())
+
+
+def workflows(clusters: Sequence[Cluster], role: str | None, count: int) -> Offer:
+    """For one role, or with None for the orchestrator."""
+    summed = [(nearest, members, _common(members, role)) for nearest, members in clusters]
+    shown = [item for item in summed if item[2] or role is None][:count]
+    renderings = [partial(_render, members, steps, role) for _, members, steps in shown]
+    return Offer(HEADER, [nearest for nearest, _, _ in shown], renderings)
+
+
+def _common(members: Sequence[Entry], role: str | None) -> list[Entry]:
+    """A subtask of each kind: the commonest kinds, in the order in which they usually come."""
+    places: dict[tuple[str, ...], list[tuple[int, Entry]]] = {}
+    for member in members:
+        for place, child in enumerate(member.children):
+            if role in (None, child.role):
+                places.setdefault((child.role, *child.procedure[1:]), []).append((place, child))
+    commonest = sorted(places.values(), key=len, reverse=True)[:6]
+    commonest.sort(key=lambda seen: sum(place for place, _ in seen) / len(seen))
+    return [_typical([child for _, child in seen]) for seen in commonest]
+
+
+def _typical(entries: Sequence[Entry]) -> Entry:
+    counts = Counter(entry.masked for entry in entries)
+    return max(entries, key=lambda entry: counts[entry.masked])
+
+
+def _render(members: Sequence[Entry], steps: Sequence[Entry], role: str | None, level: int) -> str:
+    detail = DETAILS[level]
+    lines = []
+    for step in steps:
+        description = one_line(step.masked, detail.line)
+        lines += [f"{step.role}: {description}"] if role is None else [description, *_calls(step)]
+    example = one_line(_typical(members).masked, detail.task)
+    title = f"Workflow from {counted(len(members), 'task')} such as: {example}"
+    return "\n".join([title, *ends(lines, detail.lines)])
+
+
+def _calls(entry: Entry) -> list[str]:
+    steps = entry.subtask.steps if entry.subtask else []
+    shapes = (
+        compact_json({"tool": s.tool, "arguments": {name: f"<{name}>" for name in s.arguments}})
+        if s.kind == "call"
+        else f"{s.kind} the user"
+        for s in steps
+    )
+    return list(dict.fromkeys(shapes))

@@ -1,0 +1,115 @@
+"""Which units each role is offered, under each variant."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from itertools import zip_longest
+
+from legomem_core.records.recall import DraftStep, RetrievalOptions
+from legomem_core.retrieve.drafting import MOST_STEPS, clauses, one_per_role
+from legomem_core.retrieve.index import Index
+from legomem_core.retrieve.scoring import Ranking, Reranker, Scorer, reranked
+from legomem_core.retrieve.selection import CANDIDATES, Candidate, choose
+from legomem_core.retrieve.shelf import Flags
+
+
+class Finder:
+    """One task put to one state of an index."""
+
+    def __init__(
+        self,
+        index: Index,
+        scorer: Scorer,
+        reranker: Reranker | None,
+        task: str,
+        options: RetrievalOptions,
+        without: Collection[str],
+    ) -> None:
+        self.index, self.scorer, self.task, self.options = index, scorer, task, options
+        self.left_out = index.with_dependants(without)
+        self._reranker = reranker
+        method = scorer.method
+        self.floor = method.floor if options.floor is None else options.floor
+        self.agent_floor = method.floor if options.agent_floor is None else options.agent_floor
+        self.diversity = method.diversity if options.diversity is None else options.diversity
+
+    def eligible(self, role: str | None = None) -> Flags:
+        """Among full-task units, or among one role's subtask units."""
+        shelf = self.index.units if role is None else self.index.subtasks
+        return shelf.eligible(role, self.left_out)
+
+    @cached_property
+    def unit_ranking(self) -> Ranking:
+        ranking = self.scorer.rank(self.index.units, self.task)
+        if self._reranker:
+            return reranked(ranking, self.eligible(), self.floor, self._reranker)
+        return ranking
+
+    def subtask_ranking(self, step: DraftStep) -> Ranking:
+        ranking = self.scorer.rank(self.index.subtasks, step.subtask)
+        if self._reranker:
+            return reranked(ranking, self.eligible(step.agent), self.agent_floor, self._reranker)
+        return ranking
+
+    @cached_property
+    def units(self) -> list[Candidate]:
+        return self._best(self.unit_ranking, self.eligible(), self.options.k, self.floor)
+
+    def inherited(self) -> dict[str, list[Candidate]]:
+        """Vanilla: the subtasks of the retrieved units, in the order of their parents."""
+        by_role: dict[str, list[Candidate]] = {}
+        for parent in self.units:
+            for child in parent.entry.children:
+                if child.id not in self.left_out:
+                    found = Candidate(child, parent.ranking, parent.row)
+                    by_role.setdefault(child.role, []).append(found)
+        return by_role
+
+    def by_parents(self) -> dict[str, list[Candidate]]:
+        return {
+            role: choose(found, self.options.agent_k, self.diversity)
+            for role, found in self.inherited().items()
+        }
+
+    def by_steps(self, steps: Sequence[DraftStep]) -> dict[str, list[Candidate]]:
+        """Each step searches its agent's bank; a role's steps take turns at its places."""
+        count = self.options.agent_k
+        by_role: dict[str, list[list[Candidate]]] = {}
+        for step in steps:
+            ranking, eligible = self.subtask_ranking(step), self.eligible(step.agent)
+            found = self._best(ranking, eligible, count, self.agent_floor)
+            by_role.setdefault(step.agent, []).append(found)
+        return {role: list(_in_turns(lists))[:count] for role, lists in by_role.items()}
+
+    def clauses_as_delegations(self) -> list[DraftStep]:
+        """Each clause of the task goes to the role that has the subtask nearest to it."""
+        shelf = self.index.subtasks
+        if len(roles := self.index.roles) <= 1:
+            return [DraftStep(agent=role, subtask=self.task) for role in roles]
+        anyone = shelf.eligible(None, self.left_out)
+        return one_per_role(
+            [
+                DraftStep(agent=shelf.entries[row].role, subtask=clause)
+                for clause in clauses(self.task)
+                for row in self.scorer.rank(shelf, clause).best(anyone, 1)
+            ]
+        )
+
+    def nearest_plan_as_draft(self) -> list[DraftStep]:
+        for parent in self.units:
+            if children := [c for c in parent.entry.children if c.id not in self.left_out]:
+                return [DraftStep(agent=c.role, subtask=c.text) for c in children[:MOST_STEPS]]
+        return []
+
+    def _best(self, ranking: Ranking, eligible: Flags, count: int, floor: float) -> list[Candidate]:
+        rows = ranking.best(eligible, count + CANDIDATES * (self.diversity > 0), floor)
+        candidates = (Candidate(ranking.shelf.entries[row], ranking, row) for row in rows)
+        return choose(candidates, count, self.diversity)
+
+
+def _in_turns(lists: list[list[Candidate]]) -> Iterator[Candidate]:
+    seen: set[str] = set()
+    for turn in zip_longest(*lists):
+        for candidate in sorted(filter(None, turn), key=lambda found: -found.score):
+            if candidate.entry.id not in seen:
+                seen.add(candidate.entry.id)
+                yield candidate

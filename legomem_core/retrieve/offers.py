@@ -1,0 +1,80 @@
+"""From the units chosen for a role to its hits and its prompt."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from legomem_core.records.recall import SubtaskHit, UnitHit
+from legomem_core.retrieve.budget import Fitted, Rendering, block, estimate_tokens, fit
+from legomem_core.retrieve.render import DETAILS, render_subtask, render_unit
+from legomem_core.retrieve.selection import Candidate
+from legomem_core.retrieve.shelf import Entry
+
+
+@dataclass(frozen=True)
+class Offer:
+    """What is chosen for a role, before its budget has had a say."""
+
+    header: str
+    candidates: Sequence[Candidate]
+    renderings: Sequence[Rendering]
+
+    def for_orchestrator(self, budget: int) -> tuple[list[UnitHit], str]:
+        fields, prompt = self._within(budget)
+        return [UnitHit(**shared, task=found.entry.text) for found, shared in fields], prompt
+
+    def for_agent(self, budget: int) -> tuple[list[SubtaskHit], str]:
+        fields, prompt = self._within(budget)
+        hits = [
+            SubtaskHit(
+                **shared,
+                description=found.entry.text,
+                via_parent=found.searched.id != found.entry.id,
+            )
+            for found, shared in fields
+        ]
+        return hits, prompt
+
+    def fitted(self, budget: int) -> list[Fitted]:
+        return fit(self.renderings, self.header, budget)
+
+    def _within(self, budget: int) -> tuple[list[tuple[Candidate, dict[str, Any]]], str]:
+        fitted = self.fitted(budget)
+        given = enumerate(zip(self.candidates, fitted, strict=False), 1)
+        fields = [(found, _hit_fields(found, rank, shown)) for rank, (found, shown) in given]
+        return fields, block(self.header, [shown.text for shown in fitted])
+
+
+def offer(header: str, candidates: Sequence[Candidate], thoughts: bool) -> Offer:
+    return Offer(header, candidates, [partial(_text, c.entry, thoughts) for c in candidates])
+
+
+def _text(entry: Entry, thoughts: bool, level: int) -> str:
+    if (level, thoughts) not in entry.renderings:
+        entry.renderings[level, thoughts] = (
+            render_subtask(entry.subtask, DETAILS[level], thoughts)
+            if entry.subtask
+            else render_unit(entry.unit, DETAILS[level], thoughts)
+        )
+    return entry.renderings[level, thoughts]
+
+
+def _hit_fields(found: Candidate, rank: int, shown: Fitted) -> dict[str, Any]:
+    entry, ranking = found.entry, found.ranking
+    return {
+        "id": entry.id,
+        "unit": entry.revision.unit_id,
+        "revision": entry.revision.id,
+        "status": entry.revision.status,
+        "resolution": entry.unit.resolution,
+        "rank": rank,
+        "score": ranking.score(found.row),
+        "parts": ranking.parts(found.row),
+        "query": ranking.query,
+        "matched": ranking.matched(found.searched),
+        "text": shown.text,
+        "tokens": estimate_tokens(shown.text),
+        "shortened": shown.shortened,
+        "content_digest": entry.content_digest,
+    }
