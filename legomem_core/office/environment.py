@@ -14,7 +14,7 @@ from legomem_core.records.environment import Role, ToolResult, Verdict, Workspac
 from legomem_core.records.text import shorten
 
 APPS = {module.APP.name: module.APP for module in (calendar, mail, excel, word, pdf, system)}
-ROLES = [app.role for app in APPS.values()]
+ROLES = [app.role() for app in APPS.values()]
 MAX_RESULT = 4000
 
 
@@ -24,6 +24,7 @@ class Office:
     def __init__(self, task: Task) -> None:
         self._task = task
         self._start = furnish(task.scene)
+        self._roles = [app.role(sorted(self._start)) for app in APPS.values()]
         self.workspace = Workspace(self._start, task.scene.user, task.scene.now)
 
     def __enter__(self) -> Self:
@@ -44,7 +45,7 @@ class Office:
 
     @property
     def roles(self) -> Sequence[Role]:
-        return ROLES
+        return self._roles
 
     def call(self, role: str, tool: str, arguments: dict[str, Any]) -> ToolResult:
         try:

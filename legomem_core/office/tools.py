@@ -2,11 +2,12 @@
 
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from typing import Any
 
-from legomem_core.office.workspace import ToolError, Workspace
+from legomem_core.office.workspace import DATA, ToolError, Workspace
 from legomem_core.records.environment import Role, Tool
 from legomem_core.records.text import one_line, storable
 
@@ -71,6 +72,8 @@ class App:
 
     name: str
     description: str
+    suffix: str = ""
+    """Of the files that it works on."""
     actions: dict[str, Action] = field(default_factory=dict)
 
     def reads(self, function: Function) -> Function:
@@ -81,10 +84,13 @@ class App:
         self.actions[function.__name__] = Action(function, changes_state=True)
         return function
 
-    @property
-    def role(self) -> Role:
+    def role(self, paths: Iterable[str] = ()) -> Role:
+        """The description names the role's files among `paths`, so that a plan can count on them."""
+        own = [path for path in paths if self.suffix and path.endswith(self.suffix)]
+        names = dict.fromkeys(_short_name(path) for path in own)
+        description = f"{self.description}: {', '.join(names)}" if names else self.description
         tools = [action.tool for action in self.actions.values()]
-        return Role(name=self.name, description=self.description, tools=tools)
+        return Role(name=self.name, description=description, tools=tools)
 
     def run(self, workspace: Workspace, tool: str, arguments: dict[str, Any]) -> str:
         if tool not in self.actions:
@@ -98,6 +104,12 @@ def single_line(name: str, text: str) -> str:
     if len(text.splitlines()) != 1:
         raise ToolError(f"{name} must be one line of text, and not empty.")
     return text
+
+
+def _short_name(path: str) -> str:
+    """PDFs are many and differ from task to task, so their folder stands for them."""
+    name = PurePosixPath(path).relative_to(DATA)
+    return str(name.with_name("NAME") if name.suffix == ".pdf" else name.with_suffix(""))
 
 
 def _required(parameter: inspect.Parameter) -> bool:

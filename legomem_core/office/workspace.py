@@ -92,7 +92,7 @@ class Workspace:
     def person(self, name: str) -> str:
         """The person meant by a first name, a full name, an address or 'me'."""
         first = re.split(r"[\s@.<]|'s\b", name.strip().casefold())[0]
-        if first in ("", "me", "my", "myself", "user"):
+        if not name.strip() or first in ("me", "my", "myself", "user"):
             return self.user
         for person in self.people:
             if person.casefold() == first:

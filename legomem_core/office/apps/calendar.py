@@ -31,9 +31,9 @@ def create_event(workspace: Workspace, title: str, start: str, end: str) -> str:
 
 
 @APP.writes
-def move_event(workspace: Workspace, title: str, new_start: str, date: str = "") -> str:
-    """Keeps its length. new_start: YYYY-MM-DD HH:MM. date: its present day, if titles repeat."""
-    meeting, others = _take(workspace, title, date)
+def move_event(workspace: Workspace, title: str, new_start: str, old_date: str = "") -> str:
+    """Keeps its length. new_start: YYYY-MM-DD HH:MM. old_date: only if titles repeat."""
+    meeting, others = _take(workspace, title, old_date)
     moved = meeting.moved_to(read_moment(new_start, workspace.now.date(), meeting.start.date()))
     _save(workspace, [*others, moved])
     return f"Moved to {moved}{_overlaps(moved, others)}"
@@ -80,7 +80,9 @@ def _take(workspace: Workspace, title: str, date: str) -> tuple[Meeting, list[Me
     if len(found) > 1 and ":" in date:
         found = [m for m in found if m.start == read_moment(date, workspace.now.date())]
     if len(found) != 1:
-        raise ToolError(f"Give as date the present start of one of: {'; '.join(map(str, near))}")
+        raise ToolError(
+            f"Give the day and time at which it is now, out of: {'; '.join(map(str, near))}"
+        )
     meetings.remove(found[0])
     return found[0], meetings
 

@@ -7,7 +7,7 @@ from legomem_core.office.formats.xlsx import Row, Sheet, write_rows
 from legomem_core.office.tools import App
 from legomem_core.office.workspace import ToolError, Workspace
 
-APP = App("excel", "reads and edits .xlsx sheets")
+APP = App("excel", "reads and edits .xlsx sheets", ".xlsx")
 MAX_COLUMNS = 200
 
 

@@ -7,7 +7,7 @@ from legomem_core.office.formats.pdf import read_lines, write_lines
 from legomem_core.office.tools import App
 from legomem_core.office.workspace import Workspace
 
-APP = App("pdf", "reads .pdf files and converts documents to PDF")
+APP = App("pdf", "exports documents as PDF; reads .pdf files", ".pdf")
 
 
 @APP.reads

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from legomem_core.office.tools import App
 from legomem_core.office.workspace import ToolError, Workspace, data_path
 
-APP = App("system", "lists, moves, copies and deletes files; reads .txt files")
+APP = App("system", "lists, moves, copies and deletes files; reads .txt files", ".txt")
 
 
 @APP.reads
