@@ -28,7 +28,7 @@ class Limits(Record):
     """Read and written, summed over all requests."""
     seconds: float | None = None
     calls_per_subtask: int = 6
-    plans: int = 3
+    plans: int = 2
 
 
 class Exchange(Record):

@@ -23,10 +23,12 @@ class Finding:
 
     agent: str
     text: str
+    changed: bool
+    """Whether a call changed anything. An agent may claim work that it never did."""
     stuck: bool
 
     def __str__(self) -> str:
-        return f"{self.agent} reported: {self.text}"
+        return f"{self.agent} {'reported' if self.changed else 'changed nothing, and reported'}: {self.text}"
 
 
 class Agent:
@@ -39,29 +41,35 @@ class Agent:
         self._recorder = recorder
         self._findings_seen = 0
         self._last_change = ""
+        self._changed = False
         self._tried: set[str] = set()
 
     def work(self, subtask: str, findings: Sequence[Finding]) -> Finding:
         """Do a subtask, knowing what the other agents have found."""
         prompt = self._briefing(subtask, findings)
         self._tried.clear()
+        self._changed = False
+        tools = self._role.tools
         calls_left = self._recorder.run.limits.calls_per_subtask
-        result = ToolResult(text="")
+        repeats = 0
         while True:
-            schema = action_schema(self._role.tools if calls_left else [])
-            action = self._conversation.ask(prompt, Action, schema)
+            action = self._conversation.ask(prompt, Action, action_schema(tools))
             if action.thought:
                 self._recorder.add(Event(kind="thought", role=self._role.name, text=action.thought))
             if isinstance(action.next, Report):
-                return self._report(action.next.report, stuck=result.error and not calls_left)
-            if not calls_left:
+                return self._report(action.next.report, stuck=not tools and not self._changed)
+            if not tools:
                 return self._report("I ran out of calls before I finished.", stuck=True)
-            earlier, result = result, self._call(action.next)
+            call = action.next
+            result = self._call(call)
             calls_left -= 1
-            if result.text == REPEATED_CALL:
-                # A repeat of what worked needs only a report; a repeat of what failed is a stall.
-                calls_left, result = 0, ToolResult(text=result.text, error=earlier.error)
-            prompt = self._feedback(subtask, action.next, result, last=not calls_left)
+            repeated = result.text == REPEATED_CALL
+            repeats += repeated
+            # Telling a small model not to repeat itself is not enough: the tool is taken away.
+            tools = [t for t in self._role.tools if not (repeated and t.name == call.tool)]
+            if not calls_left or repeats > 1:
+                tools = []
+            prompt = self._feedback(subtask, call, result, last=not tools)
 
     def _briefing(self, subtask: str, findings: Sequence[Finding]) -> str:
         news = [f for f in findings[self._findings_seen :] if f.agent != self._role.name]
@@ -82,7 +90,7 @@ class Agent:
             memory = self._conversation.recall(
                 "error", subtask=subtask, tool=call.tool, error=result.text
             )
-        return render("result", memory=memory, error=result.error, text=result.text, last=last)
+        return render("result", memory=memory, result=result, subtask=subtask, last=last)
 
     def _call(self, call: Call) -> ToolResult:
         self._recorder.before_step()
@@ -104,10 +112,10 @@ class Agent:
         changing = any(tool.changes_state for tool in self._role.tools if tool.name == call.tool)
         if changing and not result.error:
             self._tried.clear()
-            self._last_change = key
+            self._last_change, self._changed = key, True
         self._tried.add(key)
         return result
 
     def _report(self, text: str, stuck: bool) -> Finding:
         self._recorder.add(Event(kind="report", role=self._role.name, text=text))
-        return Finding(self._role.name, text, stuck)
+        return Finding(self._role.name, text, self._changed, stuck)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.chat import Message, Reply
 from legomem_core.records.protocols import ChatModel, Retriever
 from legomem_core.records.recall import Ask, Moment
@@ -13,7 +14,7 @@ REPLY_TOKENS = 400
 
 
 class Conversation:
-    """Messages are only ever appended, so that a server's prompt cache holds all but the last."""
+    """Messages are appended, so that the prompt cache of a server holds all but the last."""
 
     def __init__(
         self,
@@ -41,6 +42,8 @@ class Conversation:
             return ""
         ask = Ask(moment=moment, task=self._recorder.run.task, role=self._role, **details)
         memory = self._retriever.recall(ask)
+        if not memory.text and moment == "delegation" and self._role == ORCHESTRATOR:
+            self._forget()
         if not memory.text or memory.text in self._memories:
             return ""
         self._memories.add(memory.text)
@@ -61,6 +64,15 @@ class Conversation:
         )
         self._messages.append(Message(role="assistant", content=self._latest.strip()))
         return reply
+
+    def _forget(self) -> None:
+        """Memory that is for planning only leaves the prompt, at the price of the cache."""
+        for block in self._memories:
+            self._messages = [
+                message.model_copy(update={"content": message.content.removeprefix(f"{block}\n\n")})
+                for message in self._messages
+            ]
+        self._memories.clear()
 
     def _record(self, prompt: Sequence[Message], reply: Reply) -> None:
         self._latest = reply.text

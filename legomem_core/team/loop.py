@@ -95,21 +95,36 @@ class _Orchestrator:
         while problem := self._follow_plan():
             self._recorder.add(Event(kind="stall", role=ORCHESTRATOR, text=problem))
             if plans >= self._recorder.run.limits.plans:
+                self._wind_up(problem)
                 raise RunEnded("stalled")
-            self._plan(render("replan", memory=self._conversation.recall("stall"), problem=problem))
             plans += 1
+            memory = self._conversation.recall("stall")
+            if not self._plan(render("replan", memory=memory, problem=problem)):
+                self._wind_up("")
+                return
 
-    def _plan(self, prompt: str) -> None:
+    def _plan(self, prompt: str) -> list[str]:
         steps = self._conversation.ask(prompt, Plan, plan_schema()).plan
         lines = "\n".join(" ".join(step.split()) for step in steps)
         self._recorder.add(Event(kind="plan", role=ORCHESTRATOR, text=lines))
+        return steps
+
+    def _wind_up(self, problem: str) -> None:
+        """Ask for the answer and offer nothing else: a small model would delegate again."""
+        prompt = render("answer", problem=problem)
+        decision = self._conversation.ask(prompt, Decision, decision_schema([])).next
+        if isinstance(decision, Delegation):
+            raise RunEnded("stalled")
+        self._recorder.add(Event(kind="answer", role=ORCHESTRATOR, text=decision.answer))
 
     def _follow_plan(self) -> str:
         """Delegate until the task is answered, or return why the run has stalled."""
         schema = decision_schema(self._environment.roles)
         finding = None
         while True:
-            prompt = render("decide", report=finding)
+            prompt = render(
+                "decide", memory=self._conversation.recall("delegation"), report=finding
+            )
             decision = self._conversation.ask(prompt, Decision, schema).next
             if isinstance(decision, Answer):
                 self._recorder.add(Event(kind="answer", role=ORCHESTRATOR, text=decision.answer))

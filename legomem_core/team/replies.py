@@ -55,9 +55,10 @@ def plan_schema() -> Schema:
 
 
 def decision_schema(roles: Sequence[Role]) -> Schema:
+    """A delegation to one of `roles`, or the answer."""
     agent = {"type": "string", "enum": [role.name for role in roles]}
-    delegation = _object(done=_always(False), agent=agent, subtask=_TEXT)
-    return _object(next={"anyOf": [delegation, _object(done=_always(True), answer=_TEXT)]})
+    delegations = [_object(done=_always(False), agent=agent, subtask=_TEXT)] if roles else []
+    return _object(next={"anyOf": [*delegations, _object(done=_always(True), answer=_TEXT)]})
 
 
 def action_schema(tools: Sequence[Tool]) -> Schema:
@@ -70,7 +71,8 @@ def action_schema(tools: Sequence[Tool]) -> Schema:
         )
         for tool in tools
     ]
-    return _object(next={"anyOf": [*calls, _object(done=_always(True), report=_TEXT)]})
+    choices = [*calls, _object(done=_always(True), report=_TEXT)]
+    return _object(thought=_TEXT, next={"anyOf": choices})
 
 
 def _always(value: bool) -> Schema:

@@ -107,9 +107,16 @@ EVENTFUL = [
 def test_memory_is_asked_for_at_each_plan_delegation_error_and_stall():
     memory = Reminders()
     result, _ = run(EVENTFUL, retriever=memory)
-    assert [ask.moment for ask in memory.asks] == ["plan", "delegation", "error", "stall"]
-    assert (memory.asks[2].tool, memory.asks[2].error) == ("write", "Call write(text).")
-    assert [result.events[at].kind for at in result.recalls] == ["memory"] * 4
+    assert [(ask.role, ask.moment) for ask in memory.asks] == [
+        ("orchestrator", "plan"),
+        ("orchestrator", "delegation"),
+        ("notes", "delegation"),
+        ("notes", "error"),
+        ("orchestrator", "delegation"),
+        ("orchestrator", "stall"),
+    ]
+    assert (memory.asks[3].tool, memory.asks[3].error) == ("write", "Call write(text).")
+    assert [result.events[at].kind for at in result.recalls] == ["memory"] * 5
     assert {(g.role, g.revision) for g in result.given} == {("orchestrator", "v7"), ("notes", "v7")}
 
 
@@ -133,6 +140,15 @@ def test_a_role_is_not_shown_the_same_memory_twice():
     assert [e.role for e in result.events if e.kind == "memory"] == ["orchestrator", "notes"]
 
 
+def test_memory_for_planning_only_is_out_of_the_prompt_while_delegating():
+    planning = Reminders(lambda ask: "<plans>" if ask.moment in ("plan", "stall") else "")
+    result, model = run(EVENTFUL, retriever=planning)
+    leading = [sent for sent in model.received if sent[0] == model.received[0][0]]
+    holds = [any("<plans>" in message.content for message in sent) for sent in leading]
+    assert holds[:4] == [True, False, False, True]
+    assert result.prompts() == model.received
+
+
 @given(st.text(st.sampled_from('{}%#$<>`"\\\n a'), max_size=30))
 def test_task_and_memory_reach_the_model_as_typed(text):
     typed = "{{ 7 * 7 }}" + text + "{% raw %}"
@@ -146,6 +162,19 @@ def test_a_repeated_change_is_refused_and_does_no_damage():
     assert "stall" not in kinds(result)
 
 
+def test_a_repeated_call_takes_its_tool_off_the_next_offer():
+    offers = []
+
+    class Offered(ScriptedModel):
+        def complete(self, messages, *, schema, **options):
+            offers.append([tool.name for tool in TOOLS if repr([tool.name]) in repr(schema)])
+            return super().complete(messages)
+
+    read = call("read", {})
+    run_team("Note milk", Notebook(), Offered([*START, read, read, *SOLUTION[2:]]))
+    assert offers[2:6] == [["write", "read"], ["write", "read"], ["write"], ["write", "read"]]
+
+
 def test_reading_again_after_a_change_is_no_repeat():
     read = call("read", {})
     result, _ = run([*START, read, WRITE, read, report("Written"), answer("Noted")])
@@ -155,16 +184,16 @@ def test_reading_again_after_a_change_is_no_repeat():
 def test_an_agent_that_repeats_a_failing_call_stalls_the_run_until_a_new_plan():
     wrong = call("write", {})
     again = [plan(["o'neil bot: write"]), delegate("o'neil bot", "Write milk"), *SOLUTION[2:]]
-    result, model = run([*START, wrong, wrong, report("It will not work"), *again])
+    result, model = run([*START, wrong, wrong, wrong, report("It will not work"), *again])
     assert kinds(result).count("stall") == 1
     assert result.outcome == "success"
-    assert "notes reported: It will not work" in model.received[-3][-1].content
+    assert "notes changed nothing, and reported: It will not work" in model.received[-3][-1].content
 
 
 def test_a_team_that_keeps_stalling_ends_and_is_judged():
-    result, _ = run([plan([]), delegate("nobody", "Help")] * 3)
-    assert (result.ending, result.outcome) == ("stalled", "failure")
-    assert kinds(result).count("plan") == 3
+    result, _ = run([plan(["try"]), delegate("nobody", "Help")] * 2 + [answer("I could not")])
+    assert (result.ending, result.outcome, result.answer) == ("stalled", "failure", "I could not")
+    assert kinds(result).count("plan") == 2
 
 
 def test_an_agent_has_a_limit_of_calls():
