@@ -14,6 +14,8 @@ COMMANDS = {
     "extract": "logs:extract",
     "retrieve": "retrieval:retrieve",
     "reembed": "retrieval:reembed",
+    "queries": "queries:queries",
+    "batch": "batch:batch",
     "units": "listing:units",
     "stats": "listing:stats",
     "approve": "decisions:approve",
