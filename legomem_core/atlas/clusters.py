@@ -28,7 +28,7 @@ def _best_cut(vectors: Vectors) -> Rows:
     from scipy.cluster.hierarchy import fcluster, linkage
     from scipy.spatial.distance import squareform
 
-    distances = np.round(np.maximum(1 - vectors @ vectors.T, 0), 5)
+    distances = np.maximum(1 - vectors @ vectors.T, 0).round(5).astype(np.float32)
     np.fill_diagonal(distances, 0)
     tree = linkage(np.sqrt(squareform(distances, checks=False)), "ward")
     most = min(_MOST, len(vectors), int(2.5 * np.sqrt(len(vectors))))

@@ -15,13 +15,15 @@ _CHARACTERS_READ = 400
 _MOST_WORDS = 7
 _LONGEST = 44
 _SHARED = 0.4
-"""A word that fewer of a cluster's texts use is a particular."""
+"""A word that fewer of a cluster's texts use says nothing about the cluster."""
+_OPENS_TEXT, _OPENS_CLAUSE, _ENDS_CLAUSE = 2.2, 0.7, 0.2
+_COST_OF_FILLER, _COST_OF_RARE_WORD, _COST_OF_GAP, _COST_OF_ONE_WORD = 0.05, 0.25, 0.3, 2
 
 _CLAUSE_END = re.compile(r"[.!?;:,](?:\s|$)|[\n。！？；，、]")
 _TOKEN = re.compile(r"""(?<!\w)(?:'[^']+'|"[^"]+"|“[^”]+”)(?!\w)|\w(?:[\w'’@./:-]*\w)?""")
 _WORD = re.compile(r"[^\W\d]+(?:['’-][^\W\d]+)*")
 _NAME = re.compile(r"[A-Z][a-z]|pm$")
-_FILLERS = frozenset(
+FILLERS = frozenset(
     """a about all also am an and any are as at be been but by called can could did do does for
     from had has have he hello help her hey hi him his hoping i i'd i'll i'm i've if in into is it
     it's its just like looking make me my need needs of on or our please really she should so some
@@ -33,7 +35,7 @@ Clause = list[str]
 
 
 def label_clusters(texts: Sequence[str], clusters: Rows) -> dict[int, str]:
-    """No two clusters get the same label."""
+    """No label repeats a larger cluster's, or a part of it."""
     members = {}
     for cluster in np.unique(clusters[clusters >= 0]).tolist():
         rows = np.flatnonzero(clusters == cluster)
@@ -43,9 +45,9 @@ def label_clusters(texts: Sequence[str], clusters: Rows) -> dict[int, str]:
     labels: dict[int, str] = {}
     for cluster, own in parsed.items():
         weights = _weights(shares[cluster], [s for c, s in shares.items() if c != cluster])
-        taken = {label.casefold() for label in labels.values()}
+        taken = "\n".join(f" {label} " for label in labels.values()).casefold()
         choices = [*_phrases(own, weights), *(one_line(t, _LONGEST) for t in members[cluster])]
-        free = (choice for choice in choices if choice and choice.casefold() not in taken)
+        free = (choice for choice in choices if choice and f" {choice} ".casefold() not in taken)
         labels[cluster] = next(free, f"{choices[0]} ({cluster + 1})")
     return labels
 
@@ -57,7 +59,7 @@ def _clauses(text: str) -> list[Clause]:
 
 def _key(token: str) -> str:
     word = token.casefold().replace("’", "'")
-    return word if word in _FILLERS or len(word) < 4 else word.removesuffix("s")
+    return word if word in FILLERS or len(word) < 4 else word.removesuffix("s")
 
 
 def _shares(texts: list[list[Clause]]) -> dict[str, float]:
@@ -74,7 +76,7 @@ def _shares(texts: list[list[Clause]]) -> dict[str, float]:
     return {
         key: count / len(texts)
         for key, count in used.items()
-        if key not in _FILLERS and count >= (name_needs if key in names else 2)
+        if key not in FILLERS and count >= (name_needs if key in names else 2)
     }
 
 
@@ -89,36 +91,43 @@ def _weights(own: dict[str, float], others: list[dict[str, float]]) -> dict[str,
 
 
 def _phrases(texts: list[list[Clause]], weights: dict[str, float]) -> list[str]:
-    """Best first."""
+    """Best first. A request tends to open with its gist, and a clause with its verb."""
     scores: dict[str, float] = {}
     for text in texts:
+        opening = _OPENS_TEXT
         for clause in text:
-            for phrase, score in _windows(clause, weights):
-                scores[phrase] = max(score, scores.get(phrase, score))
+            starts = [place for place, token in enumerate(clause) if _key(token) not in FILLERS]
+            for start in starts:
+                bonus = opening if start == starts[0] else 0
+                for phrase, score in _runs_from(clause, start, weights):
+                    scores[phrase] = max(score + bonus, scores.get(phrase, score))
+            if starts:
+                opening = _OPENS_CLAUSE
     return sorted(scores, key=lambda phrase: -scores[phrase])
 
 
-def _windows(clause: Clause, weights: dict[str, float]) -> Iterator[tuple[str, float]]:
-    """Runs of words that end on a shared word, and start on one or on the clause's verb."""
-    keys = [_key(token) for token in clause]
-    opening = next((place for place, key in enumerate(keys) if key not in _FILLERS), 0)
-    for start in range(len(clause)):
-        is_verb = start == opening and bool(_WORD.fullmatch(clause[start]))
-        if keys[start] in _FILLERS or not (keys[start] in weights or is_verb):
-            continue
-        words: list[str] = []
-        counted: set[str] = set()
-        score = 1.0 if is_verb else 0.0
-        for end, key in enumerate(keys[start:], start):
-            if key in weights or key in _FILLERS or not words:
-                words.append(clause[end])
-                score += weights[key] if key in weights and key not in counted else -0.08
-                counted.add(key)
-            elif words[-1] != GAP:
-                words.append(GAP)
-                score -= 0.3
-            phrase = " ".join(words)
-            if len(words) > _MOST_WORDS or len(phrase) > _LONGEST:
-                break
-            if key in weights:
-                yield phrase[0].upper() + phrase[1:], score + 0.3 * (end == len(clause) - 1)
+def _runs_from(
+    clause: Clause, start: int, weights: dict[str, float]
+) -> Iterator[tuple[str, float]]:
+    """Runs of words that end on a shared one. Each pays for its other words, and for its gaps."""
+    words: list[str] = []
+    unspent, score = dict(weights), 0.0
+    for end, token in enumerate(clause[start:], start):
+        key = _key(token)
+        if key in weights or key in FILLERS:
+            words.append(token)
+            score += unspent.pop(key, -_COST_OF_FILLER)
+        elif _WORD.fullmatch(token) and not (end and _NAME.match(token)):
+            words.append(token)
+            score -= _COST_OF_RARE_WORD
+        elif not words:
+            return
+        elif words[-1] != GAP:
+            words.append(GAP)
+            score -= _COST_OF_GAP
+        phrase = " ".join(words)
+        if len(words) > _MOST_WORDS or len(phrase) > _LONGEST:
+            return
+        if key in weights:
+            shape = _ENDS_CLAUSE * (end == len(clause) - 1) - _COST_OF_ONE_WORD * (end == start)
+            yield phrase[0].upper() + phrase[1:], score + shape

@@ -52,7 +52,7 @@ def spread(places: Places, taken: Places | None = None) -> Places:
     gap = min(1.2, 12 / np.sqrt(max(1, len(every))))
     turns = _turn_at_its_spot(np.round(every / gap))[len(every) - len(places) :]
     offsets = gap * np.sqrt(turns) * np.exp(1j * turns * _GOLDEN_ANGLE)
-    return places + np.column_stack([offsets.real, offsets.imag])
+    return np.asarray(places + np.column_stack([offsets.real, offsets.imag]))
 
 
 def _turn_at_its_spot(spots: Places) -> Rows:

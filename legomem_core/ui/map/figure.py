@@ -1,0 +1,149 @@
+"""The map as a Plotly figure."""
+
+import html
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from legomem_core.atlas.atlas import Atlas
+from legomem_core.atlas.label_places import label_places
+from legomem_core.atlas.nearest import Rows
+from legomem_core.atlas.projection import Places
+from legomem_core.records.text import one_line
+from legomem_core.ui.map.colouring import Group, cluster_colour
+
+HEIGHT = 460
+_WIDTH = 680
+"""Pixels on a small screen, where labels have the least room."""
+_MOST_AS_SVG = 2000
+_MOST_RINGED = 3000
+_MARGIN = 0.07
+_SCENERY = {"hoverinfo": "skip", "unselected": {"marker": {"opacity": 1}}}
+
+
+@dataclass(frozen=True)
+class Query:
+    """A typed task: where it lies, and the rows that it retrieves."""
+
+    place: Places
+    found: Rows
+
+
+def map_figure(
+    atlas: Atlas,
+    groups: Sequence[Group],
+    *,
+    legend: bool,
+    ringed: Rows,
+    query: Query | None,
+    lasso: bool,
+    dark: bool,
+) -> go.Figure:
+    ink, paper = ("#fafafa", "rgba(20,20,20,.6)") if dark else ("#1f2430", "rgba(255,255,255,.6)")
+    low, high = atlas.places.min(axis=0), atlas.places.max(axis=0)
+    margin = np.maximum(high - low, 20) * _MARGIN + np.maximum(20 - (high - low), 0)
+    low, high = low - margin, high + margin
+    size = float(np.clip(80 / len(atlas.points) ** 0.4, 3, 11))
+    shown = np.concatenate([group.rows for group in groups])
+    traces = [_points(atlas, group, size, legend) for group in groups]
+    traces.append(_rings(atlas, ringed if len(ringed) <= _MOST_RINGED else ringed[:0], size, ink))
+    layout = {
+        "height": HEIGHT,
+        "margin": {"l": 0, "r": 0, "t": 28, "b": 0},
+        "xaxis": {"visible": False, "range": [low[0], high[0]]},
+        "yaxis": {"visible": False, "range": [low[1], high[1]]},
+        "dragmode": "lasso" if lasso else "pan",
+        "hovermode": "closest",
+        "hoverlabel": {"align": "left"},
+        "showlegend": legend,
+        "legend": {"orientation": "h", "y": 0, "yanchor": "top", "itemsizing": "constant"},
+        "annotations": _labels(atlas, shown, (low, high), ink, paper, framed=not legend),
+        "uirevision": f"{low}{high}",
+    }
+    return go.Figure(traces + (_query(atlas, query, ink) if query else []), layout)
+
+
+def _trace(atlas: Atlas, places: Places, **looks: Any) -> dict[str, Any]:
+    kind = "scatter" if len(atlas.points) <= _MOST_AS_SVG else "scattergl"
+    x, y = places.astype(np.float32).T
+    return {"type": kind, "x": x, "y": y, "mode": "markers", "showlegend": False} | looks
+
+
+def _points(atlas: Atlas, group: Group, size: float, legend: bool) -> dict[str, Any]:
+    points = [atlas.points[row] for row in group.rows.tolist()]
+    hover = _hover if len(atlas.points) <= _MOST_AS_SVG else _short_hover
+    rejected = np.array([point.status == "rejected" for point in points])
+    name = _plain(one_line(group.name, 48))
+    return _trace(
+        atlas,
+        atlas.places[group.rows],
+        name=name,
+        showlegend=legend,
+        customdata=np.array([point.id for point in points], object),
+        text=np.array([hover(point.text) for point in points], object),
+        meta=[name],
+        hovertemplate="%{text}<br><i>%{meta[0]}</i><extra></extra>",
+        marker={
+            "color": group.colour,
+            "size": size,
+            "opacity": 0.85,
+            "symbol": rejected.astype(np.int8) * 4 if rejected.any() else "circle",  # 4 is a cross
+        },
+        unselected={"marker": {"opacity": 0.45}},
+    )
+
+
+def _rings(atlas: Atlas, rows: Rows, size: float, ink: str) -> dict[str, Any]:
+    marker = {"symbol": "circle-open", "size": size + 4, "color": ink}
+    return _trace(atlas, atlas.places[rows], marker=marker, **_SCENERY)
+
+
+def _query(atlas: Atlas, query: Query, ink: str) -> list[dict[str, Any]]:
+    ends = atlas.places[query.found]
+    path = np.empty((2 * len(ends), 2))
+    path[0::2], path[1::2] = query.place, ends
+    star = {"symbol": "star", "size": 18, "color": "#f5c400", "line": {"color": ink, "width": 1}}
+    return [
+        _trace(atlas, path, name="Retrieved", mode="lines", line={"color": ink, "width": 1.2})
+        | _SCENERY,
+        _trace(atlas, query.place[np.newaxis], name="Your task", marker=star, **_SCENERY),
+    ]
+
+
+def _labels(
+    atlas: Atlas, shown: Rows, bounds: tuple[Places, Places], ink: str, paper: str, *, framed: bool
+) -> list[dict[str, Any]]:
+    low, high = bounds
+    pixel = (high - low) / (_WIDTH, HEIGHT - 28)
+    lines = {c: textwrap.wrap(label, 24) or [""] for c, label in atlas.labels.items()}
+    sizes = {c: (5.4 * max(map(len, own)) + 6, 15.0 * len(own) + 4) for c, own in lines.items()}
+    pixels = (atlas.places[shown] - low) / pixel
+    centres = label_places(pixels, atlas.clusters[shown], sizes, (high - low) / pixel)
+    return [
+        {
+            **dict(zip("xy", low + centre * pixel, strict=True)),
+            "text": "<br>".join(map(_plain, lines[cluster])),
+            "showarrow": False,
+            "font": {"size": 11, "color": ink},
+            "bgcolor": paper,
+            "bordercolor": cluster_colour(cluster) if framed else paper,
+        }
+        for cluster, centre in centres.items()
+    ]
+
+
+def _hover(text: str) -> str:
+    return "<br>".join(map(_plain, textwrap.wrap(one_line(text, 200), 56)))
+
+
+def _short_hover(text: str) -> str:
+    """Every text goes to the browser, so a large map sends less of each."""
+    return _plain(one_line(text, 72))
+
+
+def _plain(text: str) -> str:
+    return html.escape(text, quote=False)

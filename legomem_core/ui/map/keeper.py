@@ -1,0 +1,101 @@
+"""Keeps a bank's map in step with the bank, and its layout in the bank."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from pydantic import ValidationError
+
+from legomem_core.atlas.atlas import Atlas
+from legomem_core.atlas.layout import Layout, draw, extend, only_of
+from legomem_core.atlas.points import Level, Point, points_of
+from legomem_core.atlas.words import word_vectors
+from legomem_core.bank.bank import Bank
+from legomem_core.records.errors import EmbedderUnavailableError
+from legomem_core.records.progress import Progress, unwatched
+from legomem_core.records.protocols import Vectors
+from legomem_core.records.revision import Revision
+from legomem_core.retrieve.masking import mask
+
+WORDS = "words"
+_KIND = "layout"
+
+
+class Keeper:
+    """Call `update` from one thread at a time."""
+
+    def __init__(self, bank: Bank, level: Level) -> None:
+        self._bank, self._level = bank, level
+        self._made: tuple[Mapping[str, Revision], str, Atlas] | None = None
+        self._points: dict[str, list[Point]] = {}
+        self.why_words = ""
+        """Why the embedder was not used, if it was not."""
+
+    def current(self) -> Atlas | None:
+        """None when the bank or its embedder changed after the last update."""
+        if self._made is None:
+            return None
+        heads, embedder, atlas = self._made
+        same = heads is self._bank.store.heads() and embedder == self._bank.search.embedder.name
+        return atlas if same else None
+
+    def update(self, progress: Progress = unwatched, *, redraw: bool = False) -> Atlas:
+        heads, embedder = self._bank.store.heads(), self._bank.search.embedder.name
+        self._points = {
+            r.id: self._points.get(r.id) or points_of(r, self._level)
+            for r in map(heads.__getitem__, sorted(heads))
+        }
+        points = [point for own in self._points.values() for point in own]
+        space, vectors = self._vectors([point.text for point in points], embedder, progress)
+        progress(0, 0)
+        before = None if redraw else self._layout(space)
+        layout = extend(before, points, vectors) if before else draw(points, vectors, space)
+        if layout is not before and points:
+            self._save(layout, points)
+        atlas = Atlas(self._level, points, vectors, layout)
+        self._made = heads, embedder, atlas
+        return atlas
+
+    def vector_of(self, task: str, atlas: Atlas) -> Vectors:
+        if atlas.layout.space == WORDS:
+            return np.asarray(word_vectors([mask(task)])[0])
+        return self._bank.search.query_vector(task)
+
+    def _vectors(self, texts: list[str], embedder: str, progress: Progress) -> tuple[str, Vectors]:
+        try:
+            vectors = self._embedded(texts, embedder, progress)
+        except EmbedderUnavailableError as error:
+            self.why_words = str(error)
+            return WORDS, word_vectors([mask(text) for text in texts])
+        self.why_words = ""
+        return embedder, vectors
+
+    def _embedded(self, texts: list[str], embedder: str, progress: Progress) -> Vectors:
+        """Only texts that the last map lacks are looked up."""
+        last = self._made[2] if self._made else None
+        if last is None or last.layout.space != embedder or not last.points:
+            return self._bank.search.vectors(texts, progress)
+        known = {point.text: row for row, point in enumerate(last.points)}
+        vectors = last.vectors[[known.get(text, 0) for text in texts]]
+        if new := [row for row, text in enumerate(texts) if text not in known]:
+            vectors[new] = self._bank.search.vectors([texts[row] for row in new], progress)
+        return vectors
+
+    def _layout(self, space: str) -> Layout | None:
+        if self._made and self._made[2].layout.space == space and self._made[2].points:
+            return self._made[2].layout
+        body = self._bank.store.documents.get(_KIND, self._name(space))
+        try:
+            layout = Layout.model_validate_json(body) if body else None
+        except ValidationError:
+            return None
+        return layout if layout and layout.space == space else None
+
+    def _save(self, layout: Layout, points: Sequence[Point]) -> None:
+        store = self._bank.store
+        with store.lock():
+            kept = only_of(layout, store.heads(), points)
+            store.documents.put(_KIND, self._name(layout.space), kept.model_dump_json())
+
+    def _name(self, space: str) -> str:
+        """A day without the embedder does not cost the bank its real layout."""
+        return f"{self._level} by words" if space == WORDS else self._level

@@ -1,0 +1,137 @@
+"""The lists beside the map. Each gives the rows that the map should ring."""
+
+import numpy as np
+import streamlit as st
+
+from legomem_core.atlas.atlas import Atlas
+from legomem_core.atlas.nearest import Rows
+from legomem_core.atlas.points import Level, Point
+from legomem_core.records.text import counted, digest, one_line
+from legomem_core.ui.links import unit_link
+from legomem_core.ui.map.colouring import NO_CLUSTER_NAME
+from legomem_core.ui.map.selection import select, selection
+from legomem_core.ui.map.table import actions, point_table
+from legomem_core.ui.undo import last_done, undo_button
+from legomem_core.ui.unit_view import subtask_html, unit_html
+
+NOUNS: dict[Level, str] = {"task": "unit", "subtask": "subtask"}
+NOTHING = np.zeros(0, np.intp)
+_MOST_GROUPS = 200
+_LIKENESS = (1.0, 0.98, 0.95, 0.9, 0.85)
+
+
+def clusters(atlas: Atlas, shown: Rows) -> Rows:
+    own = atlas.clusters[shown]
+    members = [shown[own == cluster] for cluster in np.unique(own)]
+    members.sort(key=lambda rows: (atlas.clusters[rows[0]] < 0, -len(rows)))
+    names = [atlas.labels.get(atlas.clusters[rows[0]], NO_CLUSTER_NAME) for rows in members]
+    key = f"map-clusters-{digest(' '.join(names))}"
+
+    def pick() -> None:
+        for place, _ in st.session_state[key].selection.cells:
+            select(atlas.level, (atlas.points[row].id for row in members[place]))
+
+    st.caption("Groups with similar wording. Click one to select it.")
+    st.dataframe(
+        {
+            "Cluster": names,
+            "Size": [len(rows) for rows in members],
+            "Pending": [sum(atlas.points[r].status == "pending" for r in rows) for rows in members],
+        },
+        key=key,
+        height=min(410, 33 * len(names) + 36),
+        hide_index=True,
+        on_select=pick,
+        selection_mode="single-cell",
+    )
+    return NOTHING
+
+
+def selected(atlas: Atlas, shown: Rows) -> Rows:
+    rows = atlas.rows_of(selection(atlas.level).ids)
+    points = [atlas.points[row] for row in rows.tolist()]
+    if len(points) == 1:
+        _one(atlas.level, points[0])
+    elif points:
+        st.caption(f"{counted(len(points), NOUNS[atlas.level])} selected. Untick any to spare it.")
+        every = range(len(points))
+        actions(atlas.level, point_table("selected", atlas.level, points, ticked=every, height=350))
+    else:
+        _nothing("Click a point to open its unit, or choose Lasso and draw around several.")
+    return rows
+
+
+def duplicates(atlas: Atlas, shown: Rows) -> Rows:
+    top = st.container(horizontal=True)
+    least = top.selectbox(
+        "Cosine from",
+        _LIKENESS,
+        index=_LIKENESS.index(0.95),
+        format_func="{:.2f}".format,
+        key="map-likeness",
+        width=110,
+        persist_state="session",
+        help="How alike two texts are, with names, dates and numbers set aside. 1 is the same.",
+    )
+    with st.spinner("Comparing…"):
+        groups = _within(atlas.near_duplicates(least), shown, len(atlas.points))
+    if not groups:
+        _nothing("No near-duplicates at this cosine.")
+        return NOTHING
+    listed = {atlas.points[group[0]].id: group for group in groups[:_MOST_GROUPS]}
+    names = {i: f"{len(g):,} × {one_line(atlas.points[g[0]].text, 60)}" for i, g in listed.items()}
+    label = counted(len(groups), "group")
+    if len(groups) > len(listed):
+        label = f"The largest {len(listed)} of {label}"
+    rows = listed[top.selectbox(label, names, format_func=names.__getitem__, key="map-group")]
+    points = [atlas.points[row] for row in rows.tolist()]
+    cosines = (atlas.vectors[rows] @ atlas.vectors[rows[0]]).tolist()
+    st.caption("Alike in wording, with the same roles and tools. All but the first are ticked.")
+    rest = range(1, len(points))
+    ticked = point_table("group", atlas.level, points, ticked=rest, height=270, cosines=cosines)
+    actions(atlas.level, ticked)
+    return rows
+
+
+def outliers(atlas: Atlas, shown: Rows) -> Rows:
+    with st.spinner("Comparing…"):
+        rows, cosines = atlas.outliers
+    visible = np.isin(rows, shown)
+    if not visible.any():
+        _nothing("Nothing here stands apart from the rest.")
+        return NOTHING
+    st.caption("Least like any other, by the cosine with the nearest: rare, or mistaken.")
+    points = [atlas.points[row] for row in rows[visible].tolist()]
+    ticked = point_table(
+        "outliers",
+        atlas.level,
+        points,
+        ticked=range(0),
+        height=350,
+        cosines=cosines[visible].tolist(),
+    )
+    actions(atlas.level, ticked)
+    return atlas.rows_of(point.id for point in ticked or points)
+
+
+def _within(groups: list[Rows], shown: Rows, size: int) -> list[Rows]:
+    visible = np.zeros(size, bool)
+    visible[shown] = True
+    return [kept for group in groups if len(kept := group[visible[group]]) > 1]
+
+
+def _one(level: Level, point: Point) -> None:
+    unit = point.revision.unit
+    with st.container(height=350):
+        if level == "task":
+            st.html(unit_html(unit))
+        else:
+            st.html(subtask_html(next(s for s in unit.subtasks if s.id == point.id)))
+    unit_link(unit.id, "Open in Review" if level == "task" else f"From: {one_line(unit.task, 60)}")
+    actions(level, [point])
+
+
+def _nothing(advice: str) -> None:
+    st.info(advice)
+    if last_done():
+        undo_button()

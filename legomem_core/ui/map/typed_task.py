@@ -1,0 +1,69 @@
+"""A typed task on the map, and the list of what it retrieves."""
+
+from dataclasses import dataclass
+from typing import get_args
+
+import streamlit as st
+
+from legomem_core.atlas.atlas import Atlas
+from legomem_core.records.base import ORCHESTRATOR
+from legomem_core.records.errors import EmbedderUnavailableError
+from legomem_core.records.recall import Given, Recall, Variant
+from legomem_core.records.text import one_line
+from legomem_core.ui.colours import role_chip
+from legomem_core.ui.links import page_link, unit_link
+from legomem_core.ui.map.figure import Query
+from legomem_core.ui.map.loading import keeper
+from legomem_core.ui.safe import md
+from legomem_core.ui.session import current_bank
+
+_VARIANT = "map-variant"
+_NAMES = {"vanilla": "Vanilla", "dynamic": "Dynamic", "query-rewrite": "QueryRewrite"}
+
+
+@dataclass(frozen=True)
+class TypedTask:
+    recall: Recall
+    given: dict[str, list[Given]]
+    query: Query | None
+
+
+def place_task(task: str, atlas: Atlas) -> TypedTask:
+    """On the map of tasks, what the orchestrator gets; on that of subtasks, what the agents get."""
+    variant: Variant = st.session_state.get(_VARIANT, "vanilla")
+    with st.spinner("Retrieving…"):
+        recall = current_bank().retrieve(task, variant if atlas.level == "subtask" else "vanilla")
+    roles = [ORCHESTRATOR] if atlas.level == "task" else list(recall.agents)
+    given = {role: own for role in roles if (own := recall.memory(role).given)}
+    found = atlas.rows_of(g.subtask or g.unit for own in given.values() for g in own)
+    try:
+        place = atlas.place_of(keeper(atlas.level).vector_of(task, atlas))
+    except EmbedderUnavailableError:  # the recall's notes say so
+        return TypedTask(recall, given, None)
+    return TypedTask(recall, given, Query(place, found))
+
+
+def retrieved(typed: TypedTask, atlas: Atlas) -> None:
+    if atlas.level == "subtask":
+        st.segmented_control(
+            "Variant",
+            get_args(Variant),
+            format_func=_NAMES.__getitem__,
+            default="vanilla",
+            required=True,
+            key=_VARIANT,
+            persist_state="session",
+            label_visibility="collapsed",
+        )
+    with st.container(height=370, border=False, gap="xxsmall"):
+        st.caption("The star is your task. Its lines end at what each role would be given.")
+        for note in typed.recall.notes:
+            st.caption(md(note))
+        if not typed.given:
+            st.info("It retrieves nothing: no approved unit is close enough.")
+        for role, own in typed.given.items():
+            st.html(role_chip(role))
+            for given in own:
+                unit_link(given.unit, f"{given.score:.2f} · {one_line(given.text, 62)}")
+
+    page_link("retrieval", "See why, in Retrieval", ":material/search:", task=typed.recall.task)

@@ -1,0 +1,134 @@
+"""The map with its panel."""
+
+import streamlit as st
+
+from legomem_core.atlas.atlas import Atlas
+from legomem_core.atlas.nearest import Rows
+from legomem_core.records.text import counted
+from legomem_core.ui.links import page_link
+from legomem_core.ui.map import panels
+from legomem_core.ui.map.colouring import groups_by
+from legomem_core.ui.map.controls import RETRIEVED, Choices
+from legomem_core.ui.map.figure import Query, map_figure
+from legomem_core.ui.map.loading import keeper, start_drawing
+from legomem_core.ui.map.selection import PANEL, SELECTION, select
+from legomem_core.ui.map.typed_task import TypedTask, place_task, retrieved
+from legomem_core.ui.safe import md
+from legomem_core.ui.session import current_bank
+from legomem_core.ui.undo import last_done, undo_button
+
+_PANELS = {
+    "Clusters": panels.clusters,
+    SELECTION: panels.selected,
+    "Near-duplicates": panels.duplicates,
+    "Outliers": panels.outliers,
+}
+_TOOLBAR = {
+    "displaylogo": False,
+    "scrollZoom": True,
+    "modeBarButtonsToRemove": ["select2d", "lasso2d", "pan2d", "zoom2d", "autoScale2d"],
+}
+
+
+def map_view(atlas: Atlas, choices: Choices) -> None:
+    shown = choices.shown(atlas)
+    if not len(shown):
+        _empty(atlas)
+        return
+    if reason := keeper(atlas.level).why_words:
+        st.warning(
+            f"Drawn from shared words, without the embedder. {md(reason)} "
+            "Get it in Settings, then press Redraw."
+        )
+    left, right = st.columns([11, 8])
+    with right:
+        typed = place_task(choices.task, atlas) if choices.task else None
+        ringed = _panel(atlas, shown, typed)
+    with left:
+        _chart(atlas, shown, choices.colouring, ringed, typed.query if typed else None)
+
+
+def _empty(atlas: Atlas) -> None:
+    if atlas.points:
+        st.info("Nothing has this status and role. Clear a filter above.")
+    else:
+        st.info(
+            "Nothing to draw: the map leaves out units in the bin and subtasks that are rejected."
+        )
+        page_link("review", "Restore or write units in Review", ":material/fact_check:")
+    if last_done():
+        undo_button()
+
+
+def _panel(atlas: Atlas, shown: Rows, typed: TypedTask | None) -> Rows:
+    names = [*_PANELS, RETRIEVED] if typed else list(_PANELS)
+    if st.session_state.get(PANEL) not in names:
+        st.session_state[PANEL] = RETRIEVED if typed else names[0]
+    name = st.segmented_control(
+        "List",
+        names,
+        required=True,
+        key=PANEL,
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+    if typed and name == RETRIEVED:
+        retrieved(typed, atlas)
+        return typed.query.found if typed.query else panels.NOTHING
+    return _PANELS[name or names[0]](atlas, shown)
+
+
+def _chart(atlas: Atlas, shown: Rows, colouring: str, ringed: Rows, query: Query | None) -> None:
+    picture = st.container()
+    lasso = _footer(atlas, shown, colouring)
+    key = f"map-chart-{atlas.level}-{lasso}"
+
+    def picked() -> None:
+        points = st.session_state[key].selection.points
+        select(atlas.level, (point["customdata"] for point in points if "customdata" in point))
+
+    figure = map_figure(
+        atlas,
+        groups_by(colouring, atlas, shown, current_bank()),
+        legend=colouring != "cluster",
+        ringed=ringed,
+        query=query,
+        lasso=lasso,
+        dark=st.context.theme.type == "dark",
+    )
+    picture.plotly_chart(
+        figure, key=key, on_select=picked, selection_mode=("points", "lasso"), config=_TOOLBAR
+    )
+
+
+def _footer(atlas: Atlas, shown: Rows, colouring: str) -> bool:
+    """Gives whether a drag draws a lasso."""
+    notes = [f"{counted(len(shown), panels.NOUNS[atlas.level])}."]
+    notes.append("Distances in the picture are approximate.")
+    if any(atlas.points[row].status == "rejected" for row in shown.tolist()):
+        notes.append("× is rejected.")
+    if colouring == "use":
+        notes.append("Use counts this bank's recorded runs.")
+    if atlas.unsettled:
+        notes.append(f"{atlas.unsettled:,} added or reworded since it was drawn.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        tool = st.segmented_control(
+            "Tool",
+            ("Click", "Lasso"),
+            default="Click",
+            required=True,
+            key="map-tool",
+            label_visibility="collapsed",
+            persist_state="session",
+        )
+        st.caption(" ".join(notes))
+        st.button(
+            "Redraw",
+            help="Lays out and clusters everything anew. Until then, points keep their places.",
+            on_click=lambda: _redraw(atlas),
+        )
+    return tool == "Lasso"
+
+
+def _redraw(atlas: Atlas) -> None:
+    start_drawing(atlas.level, redraw=True)

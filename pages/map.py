@@ -1,0 +1,19 @@
+import streamlit as st
+
+from legomem_core.ui.frame import header
+from legomem_core.ui.links import page_link
+from legomem_core.ui.map.controls import controls
+from legomem_core.ui.map.loading import current_atlas
+from legomem_core.ui.map.view import map_view
+from legomem_core.ui.session import current_bank
+from legomem_core.ui.undo import show_refusal
+
+header("Map", "What does the bank cover?")
+show_refusal()
+if heads := current_bank().store.heads():
+    choices = controls(sorted({role for head in heads.values() for role in head.roles}))
+    if atlas := current_atlas(choices.level):
+        map_view(atlas, choices)
+else:
+    st.info("This bank has no units yet. Each unit will be a point here, beside those like it.")
+    page_link("trajectories", "Import a log and extract units", ":material/timeline:", upload="1")
