@@ -29,6 +29,13 @@ def require_chat_model(job: Job) -> ChatModel:
     return model
 
 
+def require_local_model() -> ChatModel:
+    file = model_file()
+    if file is None:
+        raise ModelError("The local model is not downloaded yet.")
+    return LocalModel(file)
+
+
 def is_local(model: ChatModel) -> bool:
     """Whether this is the embedded model, which is slow and answers one request at a time."""
     return isinstance(model, LocalModel)

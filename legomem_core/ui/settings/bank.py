@@ -1,0 +1,114 @@
+"""The bank of this tab: which one, under whose name, with which embedder."""
+
+import streamlit as st
+
+from legomem_core.bank.bank import Bank
+from legomem_core.bank.demo import reset_demo
+from legomem_core.models.embedding.choose import DEFAULT_EMBEDDER, canonical_name
+from legomem_core.records.errors import LegomemError
+from legomem_core.ui.jobs import Job, start_job, watch_job
+from legomem_core.ui.safe import md
+from legomem_core.ui.session import (
+    author,
+    bank_name,
+    banks,
+    current_bank,
+    set_author,
+    switch_bank,
+)
+
+_REEMBED = "reembed"
+_EMBEDDERS = (
+    DEFAULT_EMBEDDER,
+    "sentence-transformers/all-mpnet-base-v2",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "intfloat/e5-small-v2",
+    "openai:text-embedding-3-large",
+)
+
+
+def bank_settings() -> None:
+    """The choice of bank comes first, so that one that cannot be opened can be left."""
+    st.subheader("Bank", anchor=False)
+    try:
+        _choice()
+        _new_bank()
+    except LegomemError as error:
+        st.error(md(error))
+    bank = current_bank()
+    st.caption(f"This bank is in {md(bank.folder)}")
+    _embedder(bank)
+    if bank.is_demo and st.button("Reset demo", icon=":material/restart_alt:"):
+        _confirm_reset(bank)
+
+
+def _choice() -> None:
+    left, right = st.columns(2)
+    st.session_state["settings-bank"] = bank_name()
+    left.selectbox(
+        "Work in",
+        list(banks()),
+        key="settings-bank",
+        on_change=lambda: switch_bank(st.session_state["settings-bank"]),
+    )
+    st.session_state["settings-author"] = author()
+    right.text_input(
+        "Curator's name, for the history",
+        key="settings-author",
+        max_chars=60,
+        on_change=lambda: set_author(st.session_state["settings-author"]),
+    )
+
+
+def _new_bank() -> None:
+    form = st.form("new-bank", border=False, clear_on_submit=True)
+    with form, st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input("New bank", placeholder="Its name").strip()
+        wanted = st.form_submit_button("Create")
+    if wanted:
+        if name.casefold() in map(str.casefold, banks()):
+            raise LegomemError(f"There is a bank named {name} already. Choose it above.")
+        switch_bank(name)
+        st.rerun()
+
+
+def _embedder(bank: Bank) -> None:
+    now = bank.store.embedder or bank.search.embedder.name
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.selectbox(
+            "This bank's embedder",
+            list(dict.fromkeys([now, *_EMBEDDERS])),
+            accept_new_options=True,
+            key=f"settings-embedder-{bank_name()}-{now}",
+            help="Or type any sentence-transformers name or folder, or `openai:MODEL@URL`. "
+            "Local ones other than the default need `pip install 'legomem[embedders]'`. "
+            "A server is sent every task and subtask.",
+        )
+        name = canonical_name(chosen or now)
+        if st.button("Re-embed", disabled=name == now):
+            start_job(_REEMBED, "Embedding", lambda job: _reembed(bank, name, job))
+    job = watch_job(_REEMBED)
+    if job and job.result == now:
+        st.success(f"The bank is now searched with {md(now)}.")
+
+
+def _reembed(bank: Bank, name: str, job: Job) -> str:
+    bank.search.reembed(name, job.progress)
+    return name
+
+
+@st.dialog("Reset the demo?")
+def _confirm_reset(bank: Bank) -> None:
+    st.write(
+        "The demo's units and outcomes go back to how they were shipped. Units that you extracted "
+        "from the demo's trajectories are removed. Your imports, written units and runs stay."
+    )
+    if st.button("Reset", type="primary"):
+        try:
+            with st.spinner("Resetting…"):
+                reset_demo(bank.store)
+        except LegomemError as error:
+            st.error(md(error))
+        else:
+            st.toast("The demo is as it was shipped.")
+            st.rerun()
