@@ -43,6 +43,8 @@ BY_SEED = [
     Part(outcome="failure"),
     Part(),
 ]
+SHOWN_FIRST = "settle-invoice/1"
+"""Lists start with the newest, so this one is loaded last."""
 EXCEPTIONS = {
     "tell-manager/4": Part("pending", flaw=flaws.invented_call),
     "record-invoice/4": Part("pending", flaw=flaws.changed_argument),
@@ -106,6 +108,7 @@ def parts() -> Iterator[tuple[str, Part]]:
 def main(folder: Path) -> None:
     runs = [(run(task_id, part), part) for task_id, part in parts()]
     Random(0).shuffle(runs)
+    runs.sort(key=lambda pair: pair[0].trajectory.task_id == SHOWN_FIRST)
     timeless = {"judgement": {"at"}}
     lines = {
         "trajectories": [

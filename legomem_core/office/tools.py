@@ -85,7 +85,7 @@ class App:
         return function
 
     def role(self, paths: Iterable[str] = ()) -> Role:
-        """The description names the role's files among `paths`, so that a plan can count on them."""
+        """The description names the role's files among `paths`, for the sake of planning."""
         own = [path for path in paths if self.suffix and path.endswith(self.suffix)]
         names = dict.fromkeys(_short_name(path) for path in own)
         description = f"{self.description}: {', '.join(names)}" if names else self.description

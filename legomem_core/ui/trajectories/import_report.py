@@ -1,0 +1,64 @@
+"""How an import ended, and what to do next."""
+
+import streamlit as st
+
+from legomem_core.bank.browsing import Listing
+from legomem_core.bank.importing import ImportReport
+from legomem_core.records.text import counted
+from legomem_core.ui.safe import md
+from legomem_core.ui.session import bank_name, remembered
+from legomem_core.ui.trajectories.state import successes, trajectories
+
+_PROBLEMS_SHOWN = 200
+
+
+def keep_report(report: ImportReport | None) -> None:
+    """None stands for an import that was stopped."""
+    _reports()[:] = [report]
+
+
+def import_report(listing: Listing) -> None:
+    for report in _reports():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if report is None:
+                st.info("The import was stopped. Import the same files again to get the rest.")
+            elif report.outcomes:
+                st.success(f"{_summary(report)}  \n**Next:** {_next_step(report, listing)}")
+            else:
+                st.error("No run could be read, so nothing was imported.")
+            st.button("Dismiss", key="dismiss-import", type="tertiary", on_click=_reports().clear)
+        if report and report.refused:
+            _refusals(report)
+
+
+def _summary(report: ImportReport) -> str:
+    outcomes = report.outcomes
+    return (
+        f"Read {trajectories(outcomes.total())} into the bank **{md(bank_name())}**: "
+        f"{successes(outcomes['success'])}, {counted(outcomes['failure'], 'failure')}, "
+        f"{outcomes['unknown']:,} with no known outcome."
+        + (f" Already there: {report.already_there:,}." if report.already_there else "")
+        + (f" Left out because they were purged: {report.purged:,}." if report.purged else "")
+    )
+
+
+def _next_step(report: ImportReport, listing: Listing) -> str:
+    if listing.awaiting:
+        return f"press **Extract {successes(len(listing.awaiting))}** to make units of them."
+    if report.outcomes["success"]:
+        return "every success has its unit. Check and approve the units on the Review page."
+    return "only successes become units. Tick the runs that went well, and set their outcome."
+
+
+def _refusals(report: ImportReport) -> None:
+    refused = report.refused
+    with st.expander(f"Not read: {len(refused):,}", icon=":material/warning:", expanded=True):
+        lines = [str(problem) for problem in refused[:_PROBLEMS_SHOWN]]
+        if len(refused) > _PROBLEMS_SHOWN:
+            lines.append(f"… and {len(refused) - _PROBLEMS_SHOWN:,} more")
+        with st.container(height=150 if len(lines) > 3 else "content", border=False):
+            st.text("\n".join(lines))
+
+
+def _reports() -> list[ImportReport | None]:
+    return remembered("import-report", list)

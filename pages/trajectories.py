@@ -1,0 +1,5 @@
+from legomem_core.ui.frame import header
+from legomem_core.ui.trajectories.page import trajectories_page
+
+header("Trajectories", "What did the agents do? A trajectory is one recorded run.")
+trajectories_page()

@@ -1,0 +1,87 @@
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from legomem_core.bank.bank import Bank
+from legomem_core.bank.demo import (
+    SAMPLE_LOG,
+    demo_trajectories,
+    demo_units,
+    example_tasks,
+    load_demo,
+    reset_demo,
+)
+from legomem_core.bank.extraction import awaiting_extraction
+from legomem_core.bank.purge import plan_purge, purge
+from legomem_core.office.catalog import SEEDS, load_task
+from legomem_core.office.environment import Office
+from legomem_core.store.store import Store
+
+
+@pytest.fixture
+def bank():
+    return Bank.open()
+
+
+def test_the_default_bank_opens_with_work_of_every_kind(bank):
+    stats = bank.stats()
+    assert sum(stats["trajectories"].values()) >= 100
+    assert all(stats["trajectories"].values()) and all(stats["units"].values())
+    assert awaiting_extraction(bank.store)
+    summaries = bank.store.trajectories.summaries().values()
+    assert all(summary.scripted for summary in summaries)
+    assert any(summary.errors and summary.outcome == "success" for summary in summaries)
+    assert all(int(summary.task_id.partition("/")[2]) in SEEDS["train"] for summary in summaries)
+    assert bank.store.embedder == ""
+
+
+def test_the_office_still_gives_the_recorded_results_and_verdicts():
+    for judged in demo_trajectories():
+        run, task = judged.trajectory, load_task(judged.trajectory.task_id)
+        assert run.task.startswith(task.text)
+        with Office(task) as office:
+            for position, result in run.results().items():
+                call = run.events[position]
+                assert office.call(call.role, call.tool, call.arguments).text == result.text
+            passed = office.verdict(run.events[-1].text).passed
+        assert passed == (judged.judgement.outcome != "failure")
+
+
+def test_two_starts_at_once_load_one_demo(tmp_path):
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda _: load_demo(Store(tmp_path / "bank")), range(2)))
+    store = Store(tmp_path / "bank")
+    assert Counter(head.n for head in store.heads().values()) == {1: len(demo_units())}
+    assert len(store.trajectories.summaries()) == len(demo_trajectories())
+
+
+def test_reset_restores_the_demo_and_keeps_what_the_user_brought(bank):
+    shipped, waiting = bank.units(), set(awaiting_extraction(bank.store))
+    outcomes = {s.id: s.outcome for s in bank.store.trajectories.summaries().values()}
+    assert bank.import_logs(SAMPLE_LOG).refused == []
+    bank.extract()
+    bank.approve(*(unit.id for unit in bank.units("pending")))
+    own = [unit for unit in bank.units() if unit.sources[0] not in outcomes]
+    bank.curation.set_outcome(list(outcomes)[:5], "unknown")
+    purge(bank.store, bank.search, plan_purge(bank.store, [shipped[0].id]), "ana")
+
+    reset_demo(bank.store)
+
+    assert own and bank.units() == sorted(shipped + own, key=lambda unit: unit.id)
+    assert set(awaiting_extraction(bank.store)) == waiting
+    summaries = bank.store.trajectories.summaries()
+    assert {run: summaries[run].outcome for run in outcomes} == outcomes
+    assert all(unit.sources[0] in summaries for unit in own)
+    assert len(bank.extract().units) == len(waiting)
+
+
+def test_the_variants_differ_on_every_example_task(bank):
+    for task in example_tasks():
+        given = {
+            frozenset(
+                hit.id for hits in bank.retrieve(task, variant).agents.values() for hit in hits
+            )
+            for variant in ("vanilla", "dynamic", "query-rewrite")
+        }
+        assert len(given) == 3 and all(given), task
