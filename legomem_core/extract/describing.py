@@ -9,7 +9,7 @@ from legomem_core.records.requests import requests_in
 from legomem_core.records.sentences import capitalised, sentences, topics
 from legomem_core.records.text import one_line
 
-_REQUEST_LIMIT = 120
+_REQUEST_LIMIT = 160
 
 
 def plan_line(stretch: Stretch) -> str:
@@ -78,13 +78,15 @@ class Describer:
         if acts:
             said |= topics(" ".join(step.text for step in stretch.steps))
 
-        def fit(request: tuple[int, str]) -> tuple[bool, int, int]:
+        def fit(request: tuple[int, str]) -> tuple[bool, bool, int, int]:
             position, text = request
-            about = topics(goal_of(text) or text)
-            shared = 2 * len(about & tools) + len(about & said)
-            return bool(goal_of(text)), shared if acts or position < 0 else 0, position
+            about = topics(text)
+            shared = 2 * len(about & tools) + len(about & said) if acts or position < 0 else 0
+            return bool(shared), bool(goal_of(text)), shared, position
 
-        return max(asked, key=fit)[1]
+        position, best = max(asked, key=fit)
+        # Without a plain wish, one sentence says too little; the whole turn says more.
+        return best if goal_of(best) else " ".join(text for at, text in asked if at == position)
 
 
 def _words_of(arguments: dict[str, object]) -> str:

@@ -26,7 +26,9 @@ _WISH = _pattern(
 _AFTERTHOUGHT = _pattern(
     r"(?:[,;] | [-–—] |—| (?=(?:because|since|so|if|due to|as|but|please|though|that i|and i)\b)).*"
 )
-_MEANS_NOT_GOAL = _pattern(r"(?:continue|use|resolve|pay|try|get back|\w+ (?:it|that|this))\b")
+_MEANS_NOT_GOAL = _pattern(
+    r"(?:continue|use|tell me|let me|\w+ is|resolve|pay|try|get back|\w+ (?:it|that|this))\b"
+)
 _WANTED_DETAIL = _pattern(
     r"\b(?:provide|give|share|tell|send|know|need|confirm|specify)(?: me)?(?: with)? "
     r"(?P<what>(?:your|the|which|what) .+?)"
@@ -39,10 +41,13 @@ _OWN_REFUSAL = _pattern(
 _PERSONS = {
     "my": "the", "our": "the", "your": "the", "me": "the user", "myself": "the user",
     "i": "the user", "i am": "the user is", "i have": "the user has",
+    "i've": "the user has",
     "i'm": "the user is", "you're": "the user is", "you are": "the user is",
     "you have": "the user has", "you don't": "the user does not", "you do not": "the user does not",
     "you": "the user",
 }  # fmt: skip
+_VAGUE = _pattern(r"^(?:it|this is|that)\b|\b(?:neither|these|those|this) (?:cond|circ|case)")
+_ARTICLE = _pattern(r" (?:the|an?) ")
 _YOUR = _pattern(r"\byour\b")
 _PERSON = _pattern(rf"\b(?:{'|'.join(sorted(_PERSONS, key=len, reverse=True))})\b(?!')")
 
@@ -64,8 +69,8 @@ def calls_phrase(steps: Sequence[Step]) -> str:
     verb = ""
     for tool in dict.fromkeys(step.tool for step in steps if step.kind == "call"):
         phrase = tool_phrase(tool)
-        head, the, thing = phrase.partition(" the ")
-        phrases.append(f"the {thing}" if the and head == verb else phrase)
+        head = _ARTICLE.split(phrase)[0]
+        phrases.append(phrase[len(head) + 1 :] if head == verb != phrase else phrase)
         verb = head
     return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
 
@@ -89,8 +94,11 @@ def _refusal_phrase(refusal: str, opening: str) -> str:
     background = "" if opening == refusal else opening.rstrip(".!")
     refusal = refusal.rstrip(".!")
     if own := _OWN_REFUSAL.match(refusal):
-        reason = re.sub(r",? (?:and|so|but)$", "", own["before"].strip(", ")) or background
+        reason = re.sub(r",? (?:and|so|but)$", "", own["before"].strip(", "))
+        reason = background if not reason or (background and _VAGUE.search(reason)) else reason
         return _impersonal(f"decline to {own['what']}" + (f" ({_lower(reason)})" if reason else ""))
+    if background and _VAGUE.search(refusal):
+        refusal += f" ({_lower(background)})"
     return one_line(f"decline: {_lower(_YOUR.sub('the', refusal))}", CLAUSE_LIMIT)
 
 

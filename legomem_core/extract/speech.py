@@ -15,7 +15,8 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 
 _SOFTENER = _pattern(
-    r"^(?:(?:unfortunately|however|therefore|sure|great|okay|regrettably|additionally|first)[,!] "
+    r"^(?:(?:unfortunately|however|therefore|yes|no|sure|great|okay|regrettably|additionally"
+    r"|first)[,!] "
     r"|i(?:'m| am)(?: \w+)? (?:sorry|afraid)\b[^,]{0,60}, but |i'm afraid (?:that )?"
     r"|i (?:\w+ )?(?:understand|apologi[sz]e|appreciate)\b.{0,100}?, but "
     r"|it (?:seems|appears|looks like) (?:that )?)+"
@@ -27,6 +28,7 @@ _COURTESY = _pattern(
     r"|i(?: can|'d be \w+ to|'ll|will)(?: \w+)? (?:help|assist)\b|please hold|let me (?!know)"
     r"|if (?:you|there|any)\b.*(?:further|other|else|more q|any q|feel free|let me know)"
     r"|is there anything else|i hope\b|hello\b|hi\b)|^.{0,60}:$"
+    r"|^.{0,80}\bis there anything else\b"
 )
 _REFUSAL = _pattern(
     r"\b(?:cannot|can't|can not|unable to|(?:not|won't be) able to|(?:not|isn't) (?:possible"

@@ -61,7 +61,7 @@ def tool_phrase(tool: str) -> str:
     article = "the"
     if verb in ("search for", "create", "add", "send", "book"):
         bare = bare or thing[-1].endswith("s")
-        article = "an" if thing[0][0] in "aeio" else "a"
+        article = "an" if thing[0][0] in "aeio" and thing[0][:3] != "one" else "a"
     return " ".join([verb, *([] if bare else [article]), *thing])
 
 

@@ -3,9 +3,27 @@
 from typing import Literal
 
 from legomem_core.records.base import Record
+from legomem_core.records.text import digest
 from legomem_core.records.unit import Origin
 
 Severity = Literal["high", "medium", "low"]
+SEVERITY_RANK: dict[Severity, int] = {"high": 0, "medium": 1, "low": 2}
+
+KINDS = {
+    "invented-call": "A call that the run never made",
+    "changed-argument": "An argument that differs",
+    "failed-call": "A failed call kept",
+    "missing-change": "A state-changing step left out",
+    "plan-mismatch": "A plan that does not match the subtasks",
+    "unknown-role": "An unknown role",
+    "unknown-tool": "An unknown tool",
+    "no-steps": "No steps",
+    "personal-data": "Personal data",
+    "secret": "A secret",
+    "orders": "Orders in an observation",
+    "near-duplicate": "A near-duplicate",
+    "contradiction": "A contradiction",
+}
 
 
 class Flag(Record):
@@ -27,3 +45,8 @@ class Flag(Record):
     other_unit: str = ""
     fix: str = ""
     """What the automatic fix does, as a button would say it. Empty when there is none."""
+
+
+def flag_key(kind: str, *identity: object) -> str:
+    """Too short a hash to give away what it was made from."""
+    return f"{kind}:{digest(repr(identity))[:6]}"

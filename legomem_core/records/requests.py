@@ -20,7 +20,8 @@ _OPENER = re.compile(
 _REQUEST = re.compile(
     r"\b(?:i(?:'d| would)(?: \w+){0,2} (?:like|prefer|love)|i(?: \w+){0,2} (?:want|need)"
     r"|i(?:'m| am| was)(?: \w+)? (?:looking|hoping|wondering|trying|interested|willing)"
-    r"|(?:can|could|would|will) (?:you|we|i)|is it possible|let's|how (?:many|much))\b"
+    r"|i(?:'m| am)(?: \w+)? (?:frustrated|upset|unhappy)|(?:can|could|would|will) (?:you|we|i)"
+    r"|is it possible|let's|how (?:many|much))\b"
     r"|^(?:please |now |then )*(?:add|book|cancel|change|create|delete|exchange|find|make|move"
     r"|remove|return|schedule|send|show|tell|update|write)\b|^(?:what|when|where|which)\b.*\?",
     re.IGNORECASE,
@@ -28,12 +29,13 @@ _REQUEST = re.compile(
 _NO_REQUEST = re.compile(
     r"\b(?:thanks?|proceed|go ahead|go with|stick with|human|supervisor|someone|transfer me"
     r"|transferred|escalat\w+|exception|double-check|(?:check|look)\b.{0,20}\bagain"
-    r"|that's all|without a transfer|anything else|(?:don't|do not) (?:have|remember|know|recall))\b",
+    r"|that's all|without a transfer|anything else|(?:don't|do not) (?:have|remember|know"
+    r"|recall))\b",
     re.IGNORECASE,
 )
 _ASIDE = re.compile(
     r"^(?:my|the|it's|it is|here's|here is)\b.{0,40}\b(?:ids?|number|name|username|e-?mail|code)\b"
-    r"|^you(?:'re| are)\b",
+    r"|^you(?:'re| are)\b|^that(?:'s| sounds| would| is)\b",
     re.IGNORECASE,
 )
 _MANNERS = topics(

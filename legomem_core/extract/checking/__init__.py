@@ -1,0 +1,1 @@
+"""The single checks that `extract.checks` runs on a unit."""
