@@ -47,9 +47,11 @@ def extractor(curator: Curator, chat: ChatModel | None, mask: bool) -> Callable[
 
     def extract(trajectory: Trajectory) -> Unit:
         if curator == "llm" and chat:
-            from legomem_core.extract.llm import extract_by_llm
+            from legomem_core.extract.llm import LARGE_MODEL_ROOM, SMALL_MODEL_ROOM, extract_by_llm
+            from legomem_core.models.chat import is_local
 
-            unit = extract_by_llm(trajectory, chat)
+            room = SMALL_MODEL_ROOM if is_local(chat) else LARGE_MODEL_ROOM
+            unit = extract_by_llm(trajectory, chat, room=room)
         else:
             unit = extract_by_rules(trajectory)
         if mask:

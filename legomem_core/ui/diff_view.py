@@ -13,11 +13,8 @@ _LONGEST_LINE = 1200
 _WORDS = re.compile(r"\w+|\W")
 
 
-def diff_html(before: Unit, after: Unit) -> str:
-    return lines_diff_html(unit_lines(before), unit_lines(after))
-
-
-def lines_diff_html(before: list[str], after: list[str]) -> str:
+def diff_html(earlier: Unit, later: Unit) -> str:
+    before, after = unit_lines(earlier), unit_lines(later)
     rows = []
     for change, i, i_end, j, j_end in SequenceMatcher(None, before, after, False).get_opcodes():
         if change != "equal":

@@ -21,11 +21,13 @@ def run_page(page: Callable[[], None]) -> None:
         st.error(md(error))
 
 
-def header(title: str, question: str) -> None:
-    """The page's name, the question that it answers, and the choice of bank."""
+def header(title: str, question: str, views: Callable[[], None] | None = None) -> None:
+    """The page's name, the question that it answers, its choice of views and the bank."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False, width="content")
         st.caption(question)
+        if views:
+            views()
         with st.popover(f"Bank: {md(bank_name())}", icon=":material/database:"):
             _bank_and_curator()
 

@@ -16,7 +16,7 @@ from legomem_core.ui.session import curation, remembered
 class Done:
     label: str
     change: str
-    first_unit: str
+    units: list[str]
 
 
 def attempt(label: str, act: Callable[[], Change]) -> Change | None:
@@ -24,15 +24,17 @@ def attempt(label: str, act: Callable[[], Change]) -> Change | None:
 
     `label` says what was done, as in 'Approved'. Fit for a widget's callback.
     """
+    # Before the change: Streamlit may end this run wherever its state is touched.
+    stack, refusals = _stack(), _refusals()
     try:
         change = act()
     except LegomemError as error:
-        _refusals().append(str(error))
+        refusals.append(str(error))
         return None
-    _note_skipped(change)
+    refusals += _skipped(change)
     if change.revisions:
         summary = f"{label} {counted(len(change.revisions), 'unit')}"
-        _stack().append(Done(summary, change.id, change.revisions[0].unit_id))
+        stack.append(Done(summary, change.id, [r.unit_id for r in change.revisions]))
     return change
 
 
@@ -62,22 +64,22 @@ def undo_button(*, shortcut: str | None = None, then: Callable[[Done], None] | N
 
 
 def _undo(then: Callable[[Done], None] | None) -> None:
-    if not _stack():
+    stack, refusals, curator = _stack(), _refusals(), curation()
+    if not stack:
         return
-    done = _stack().pop()
+    done = stack.pop()
     try:
-        _note_skipped(curation().undo(done.change))
+        refusals += _skipped(curator.undo(done.change))
     except LegomemError as error:
-        _refusals().append(str(error))
+        refusals.append(str(error))
         return
     if then:
         then(done)
 
 
-def _note_skipped(change: Change) -> None:
-    if change.left_alone:
-        skipped = counted(len(change.left_alone), "unit")
-        _refusals().append(f"Undo left {skipped} alone: changed again since.")
+def _skipped(change: Change) -> list[str]:
+    units = counted(len(change.left_alone), "unit")
+    return [f"Undo left {units} alone: changed again since."] if change.left_alone else []
 
 
 def _stack() -> list[Done]:

@@ -34,7 +34,11 @@ def unit_html(unit: Unit, flags: Sequence[Flag] = (), *, task: bool = True) -> s
 
 
 def task_html(unit: Unit, quotes: Sequence[str] = ()) -> str:
-    chips = [state_chip(unit.status), chip(unit.resolution), *(chip(f"#{t}") for t in unit.tags)]
+    chips = [
+        state_chip(unit.status),
+        chip(f"resolved: {unit.resolution}"),
+        *(chip(f"#{t}") for t in unit.tags),
+    ]
     return f'<div class="lm-task lm-text">{_text(unit.task, quotes)}</div>{" ".join(chips)}'
 
 

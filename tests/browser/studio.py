@@ -16,23 +16,27 @@ IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
 QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
-@contextmanager
 def running_app(home, env=None, bank=None, command=None):
     """Yields the address of `legomem ui`, whose banks and settings are in `home`."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
     inherited = {
         name: value
         for name, value in os.environ.items()
         if not name.startswith(("LEGOMEM_", "OPENAI_")) or name == "LEGOMEM_MODELS"
     }
     chosen = ["--bank", str(bank)] if bank else []
-    process = subprocess.Popen(
-        [*(command or [sys.executable, "-m", "legomem_core"]), *chosen, "ui", "--port", str(port)],
-        env={**inherited, "LEGOMEM_HOME": str(home), **(env or {})},
-        stdout=subprocess.DEVNULL,
+    return running(
+        [*(command or [sys.executable, "-m", "legomem_core"]), *chosen, "ui", "--port"],
+        {**inherited, "LEGOMEM_HOME": str(home), **(env or {})},
     )
+
+
+@contextmanager
+def running(command, env=None):
+    """Yields the address of a server whose command takes the port as its last word."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    process = subprocess.Popen([*command, str(port)], env=env, stdout=subprocess.DEVNULL)
     try:
         wait_for_port(port, process)
         yield f"http://127.0.0.1:{port}"

@@ -1,0 +1,33 @@
+"""Units as they would be with flags fixed or dismissed. Nothing here stores them."""
+
+from collections.abc import Iterable, Sequence
+
+from legomem_core.bank.source_checks import known_tools, sources_of
+from legomem_core.extract.fixes import apply_fix, fix_all
+from legomem_core.extract.masking import mask
+from legomem_core.records.flag import Flag
+from legomem_core.records.unit import Unit
+from legomem_core.store.store import Store
+
+
+def with_flag_fixed(store: Store, unit: Unit, flag: Flag) -> Unit:
+    return apply_fix(unit, flag, store.trajectories.get_many(unit.sources))
+
+
+def with_kind_fixed(store: Store, units: Sequence[Unit], kind: str) -> list[Unit]:
+    sources, known = sources_of(store, units), known_tools(store)
+    return [fix_all(unit, kind, sources[unit.id], known) for unit in units]
+
+
+def masked(store: Store, units: Sequence[Unit]) -> list[Unit]:
+    sources = sources_of(store, units)
+    return [mask(unit, sources[unit.id]) for unit in units]
+
+
+def with_dismissed(unit: Unit, flags: Iterable[Flag]) -> Unit:
+    keys = dict.fromkeys([*unit.dismissed, *(flag.key for flag in flags)])
+    return unit.model_copy(update={"dismissed": list(keys)})
+
+
+def tagged(unit: Unit, tag: str) -> Unit:
+    return unit.model_copy(update={"tags": list(dict.fromkeys([*unit.tags, tag]))})

@@ -1,0 +1,93 @@
+"""Dialogs that show what a change to many units would do, and then make it."""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from legomem_core.bank import mending
+from legomem_core.bank.curation import Change
+from legomem_core.bank.inspection import Entry, as_seen
+from legomem_core.records.flag import KINDS
+from legomem_core.records.text import counted, one_line
+from legomem_core.ui.checked import inspection
+from legomem_core.ui.diff_view import diff_html
+from legomem_core.ui.review.state import desk
+from legomem_core.ui.safe import esc, md
+from legomem_core.ui.session import curation, current_bank
+from legomem_core.ui.undo import attempt
+
+_PREVIEWED = 5
+_LISTED = 200
+
+
+def fix_label(kind: str, entries: Sequence[Entry]) -> str:
+    """What the fix for this kind of flag does; empty when it has none."""
+    flags = (flag for entry in entries if kind in entry.kinds for flag in entry.flags)
+    return next((flag.fix for flag in flags if flag.kind == kind and flag.fix), "")
+
+
+@st.dialog("One flag, many units", width="large")
+def flag_dialog(kind: str, among: Sequence[Entry]) -> None:
+    entries = [entry for entry in among if kind in entry.kinds]
+    store, fix, many = current_bank().store, fix_label(kind, entries), counted(len(entries), "unit")
+
+    def fix_all() -> Change:
+        fixed = mending.with_kind_fixed(store, [entry.head.unit for entry in entries], kind)
+        return curation().save(fixed, "fix", reason=fix, seen=as_seen(entries))
+
+    def dismiss_all() -> Change:
+        units = [
+            mending.with_dismissed(e.head.unit, (f for f in e.flags if f.kind == kind))
+            for e in entries
+        ]
+        return curation().save(units, "dismiss", reason=KINDS[kind], seen=as_seen(entries))
+
+    st.write(f"**{KINDS[kind]}**: {many} in this queue. Either choice can be undone.")
+    with st.container(horizontal=True):
+        if fix and st.button(f"{md(fix)} in {many}", type="primary"):
+            _finish("Fixed", fix_all)
+        if st.button(f"Dismiss in {many}"):
+            _finish("Dismissed flags of", dismiss_all)
+        pages = range(0, len(entries), _PREVIEWED)
+        start = st.selectbox(
+            "Preview",
+            pages,
+            format_func=lambda n: f"Preview {n + 1} to {min(n + _PREVIEWED, len(entries))}",
+            label_visibility="collapsed",
+            width=200,
+        )
+    shown = entries[start : start + _PREVIEWED] if entries else []
+    fixed = (
+        mending.with_kind_fixed(store, [entry.head.unit for entry in shown], kind) if fix else []
+    )
+    with st.container(height=380, border=False):
+        for place, entry in enumerate(shown):
+            messages = " ".join(flag.message for flag in entry.flags if flag.kind == kind)
+            st.html(
+                f"<b>{esc(one_line(entry.head.task))}</b>"
+                f'<div class="lm-quiet">{esc(messages)}</div>'
+                + (diff_html(entry.head.unit, fixed[place]) if fix else "")
+            )
+
+
+@st.dialog("Approve all without flags", width="medium")
+def approve_dialog(candidates: Sequence[Entry]) -> None:
+    checker = inspection()
+    entries = [entry for entry in candidates if not checker.flags(entry.head.unit_id)]
+    many = counted(len(entries), "unit")
+    st.write(f"The checks found nothing in **{many}** of this queue. Approving can be undone.")
+    with st.container(height=240):
+        st.text("\n".join(one_line(entry.head.task, 90) for entry in entries[:_LISTED]))
+    if st.button(f"Approve {many}", type="primary"):
+        seen = as_seen(entries)
+        if desk().queue.focus in seen:
+            desk().queue.move_on()
+        _finish(
+            "Approved", lambda: curation().decide(seen, "approved", reason="No flags", seen=seen)
+        )
+
+
+def _finish(label: str, act: Callable[[], Change]) -> None:
+    with st.spinner("Saving…"):
+        attempt(label, act)
+    st.rerun()

@@ -1,0 +1,133 @@
+"""The form for a unit: its own fields, saving, and what to do when someone else was quicker."""
+
+from collections.abc import Callable
+from typing import Any, get_args
+
+import streamlit as st
+
+from legomem_core.bank import editing
+from legomem_core.records.revision import Revision
+from legomem_core.records.text import one_line
+from legomem_core.records.unit import Resolution
+from legomem_core.ui.diff_view import diff_html
+from legomem_core.ui.review.draft import WHOLE, Draft, drafts
+from legomem_core.ui.review.subtask_form import subtask_form
+from legomem_core.ui.safe import md
+from legomem_core.ui.session import curation
+from legomem_core.ui.undo import attempt
+
+
+def editor_actions(
+    draft: Draft, head: Revision | None, skip: Callable[[], None] | None = None
+) -> None:
+    key = f"{draft.layout}-reason"
+    st.session_state.setdefault(key, draft.reason)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Save", type="primary", on_click=_save, args=(draft,), disabled=_overtaken(draft, head)
+        )
+        st.button("Discard draft", on_click=lambda: drafts().pop(draft.unit.id, None))
+        if skip:
+            st.button("Finish later", on_click=skip)
+        st.text_input(
+            "Why this edit",
+            key=key,
+            placeholder="Why this edit (optional)",
+            label_visibility="collapsed",
+            on_change=lambda: setattr(draft, "reason", st.session_state[key]),
+            width=320,
+        )
+        st.caption("The draft is kept while you look at other units and pages.")
+
+
+def editor(draft: Draft, head: Revision | None) -> None:
+    if head and draft.base and _overtaken(draft, head):
+        _conflict(draft, draft.base, head)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        _part_button(draft, WHOLE, "Task and plan")
+        for place, subtask in enumerate(draft.unit.subtasks):
+            _part_button(draft, place, f"{place + 1} · {one_line(subtask.agent, 16) or 'new'}")
+        draft.button(
+            "Add subtask",
+            "add",
+            editing.add_subtask,
+            part=len(draft.unit.subtasks),
+            icon=":material/add:",
+            type="tertiary",
+        )
+    if draft.part == WHOLE:
+        _unit_form(draft)
+    else:
+        subtask_form(draft, draft.part)
+
+
+def _part_button(draft: Draft, part: int, label: str) -> None:
+    st.button(
+        md(label),
+        key=f"part-{part}",
+        type="primary" if part == draft.part else "secondary",
+        on_click=lambda: setattr(draft, "part", part),
+    )
+
+
+def _unit_form(draft: Draft) -> None:
+    def field(widget: Any, label: str, name: str, **options: Any) -> None:
+        value = getattr(draft.unit, name)
+        draft.field(
+            widget, label, name, value, lambda u, new: u.model_copy(update={name: new}), **options
+        )
+
+    field(st.text_area, "Task", "task", height="content")
+    draft.field(
+        st.text_area,
+        "Plan, a step a line",
+        "plan",
+        "\n".join(draft.unit.plan),
+        lambda unit, text: unit.model_copy(update={"plan": _pieces(text, "\n")}),
+        height="content",
+    )
+    field(st.selectbox, "Resolution", "resolution", options=get_args(Resolution))
+    field(st.text_area, "Final answer", "answer", height="content")
+    field(st.text_area, "Reflections", "reflections", height="content")
+    draft.field(
+        st.text_input,
+        "Tags, separated by commas",
+        "tags",
+        ", ".join(draft.unit.tags),
+        lambda unit, text: unit.model_copy(update={"tags": _pieces(text, ",")}),
+    )
+    field(st.text_area, "Notes for curators (agents never see them)", "notes", height="content")
+
+
+def _pieces(text: str, between: str) -> list[str]:
+    return [piece.strip() for piece in text.split(between) if piece.strip()]
+
+
+def _overtaken(draft: Draft, head: Revision | None) -> bool:
+    return bool(head and draft.base and head.id != draft.base.id)
+
+
+def _conflict(draft: Draft, base: Revision, head: Revision) -> None:
+    def combine() -> None:
+        draft.base = head
+        draft.reshape(editing.on_top_of(head.unit, draft.unit, base.unit))
+
+    with st.container(border=True):
+        st.warning(f"**{md(head.author)}** changed this unit while you were editing it.")
+        st.caption("Their change")
+        st.html(diff_html(base.unit, head.unit))
+        st.caption("Yours")
+        st.html(diff_html(base.unit, draft.unit))
+        with st.container(horizontal=True):
+            st.button(
+                "Put mine on top of theirs",
+                on_click=combine,
+                help="Keeps both. Where you both changed a field, yours wins. Then save.",
+            )
+            st.button("Keep theirs only", on_click=lambda: drafts().pop(draft.unit.id, None))
+
+
+def _save(draft: Draft) -> None:
+    base = draft.base.id if draft.base else None
+    if attempt("Edited", lambda: curation().edit(draft.unit, base, reason=draft.reason)):
+        drafts().pop(draft.unit.id, None)

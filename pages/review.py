@@ -1,0 +1,31 @@
+import streamlit as st
+
+from legomem_core.records.errors import NotFoundError
+from legomem_core.ui.checked import checked_entries
+from legomem_core.ui.frame import header
+from legomem_core.ui.review.activity import activity_view
+from legomem_core.ui.review.queue import queue_view
+from legomem_core.ui.review.snapshots import snapshots_view
+from legomem_core.ui.review.state import desk, follow_address, put_in_address, view_switch
+from legomem_core.ui.review.table import bin_view, table_view
+from legomem_core.ui.safe import md
+from legomem_core.ui.undo import show_refusal
+
+try:
+    follow_address()
+except NotFoundError as error:
+    st.toast(md(error), icon=":material/link_off:", duration="long")
+
+header("Review", "Is this unit right?", view_switch)
+with st.container():
+    show_refusal()
+view = desk().view
+if view != "Queue":
+    put_in_address("")
+
+if view == "Activity":
+    activity_view()
+elif view == "Snapshots":
+    snapshots_view()
+elif (entries := checked_entries()) is not None:
+    {"Queue": queue_view, "Table": table_view, "Bin": bin_view}[view](entries)

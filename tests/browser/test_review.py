@@ -1,0 +1,295 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from legomem_core.bank.editing import change_step
+from tests.samples import RUNS, filled, logged_run, write_log
+
+
+@pytest.fixture
+def units(bank, tmp_path):
+    return filled(bank, tmp_path)
+
+
+def in_focus(tab):
+    return tab.page.locator(".lm-task")
+
+
+def press(tab, key):
+    tab.page.keyboard.press(key)
+    tab.settle()
+
+
+def statuses(bank):
+    return sorted(unit.status for unit in bank.units())
+
+
+def stored(bank, unit):
+    return bank.history(unit.id)[-1].unit
+
+
+def type_in(tab, label, text):
+    field = tab.page.get_by_role("textbox", name=label, exact=True)
+    field.fill(text)
+    field.blur()
+    tab.settle()
+
+
+def view(tab, name):
+    tab.page.get_by_role("radio", name=name).click()
+    tab.settle()
+
+
+def tick(tab, *rows):
+    grid = tab.page.get_by_test_id("stDataFrame")
+    expect(grid.locator("canvas").first).to_be_visible()
+    for row in rows:
+        box = grid.bounding_box()
+        tab.page.mouse.click(box["x"] + 16, box["y"] + 33 * (row + 1.5), delay=50)
+        tab.settle()
+
+
+def test_five_approvals_show_each_of_five_units_once(tab, bank, units):
+    page, shown = tab.open("review"), []
+    for left in range(5, 0, -1):
+        expect(page.get_by_text(f"{left} in the queue")).to_be_visible()
+        tab.settle()
+        shown.append(in_focus(tab).inner_text())
+        page.keyboard.press("a")
+    expect(page.get_by_text("The queue is empty")).to_be_visible()
+    assert sorted(shown) == sorted(unit.task for unit in units)
+    assert statuses(bank) == ["approved"] * 5
+
+
+def test_skip_reject_with_a_reason_and_undo_by_key(tab, bank, units):
+    tab.open("review")
+    skipped = in_focus(tab).inner_text()
+    press(tab, "s")
+    expect(in_focus(tab)).not_to_have_text(skipped)
+    second = in_focus(tab).inner_text()
+    type_in(tab, "Reason", "asks for the wrong thing")
+    press(tab, "x")
+    expect(in_focus(tab)).not_to_have_text(second)
+    (rejected,) = bank.units("rejected")
+    assert (rejected.task, bank.history(rejected.id)[-1].reason) == (
+        second,
+        "asks for the wrong thing",
+    )
+    press(tab, "u")
+    expect(in_focus(tab)).to_have_text(second)
+    assert statuses(bank) == ["pending"] * 5
+
+
+def test_a_rejection_and_an_edit_survive_a_second_import(tab, bank, units, tmp_path):
+    tab.open("review", unit=units[1].id)
+    press(tab, "x")
+    page = tab.open("review", unit=units[0].id)
+    press(tab, "e")
+    type_in(tab, "Task", "Reserve a room")
+    tab.click("Save")
+    expect(in_focus(tab)).to_have_text("Reserve a room")
+    bank.import_logs(write_log(tmp_path / "again.jsonl"))
+    bank.extract()
+    tab.open("review", unit=units[0].id)
+    expect(in_focus(tab)).to_have_text("Reserve a room")
+    expect(page.get_by_text("1 of 5 decided")).to_be_visible()
+    assert stored(bank, units[1]).status == "rejected"
+
+
+def test_an_edited_and_a_rejected_subtask_show_in_every_prompt_and_on_the_map(tab, bank, units):
+    unit = units[0]
+    booking, telling = (subtask.description for subtask in unit.subtasks)
+    bank.approve(unit.id)
+    page = tab.open("review", unit=unit.id, edit=1)
+    tab.click("1 · calendar")
+    type_in(tab, "What the subtask is for", "cancel room")
+    tab.click("2 · email")
+    page.get_by_text("Rejected: keep this subtask from agents").click()
+    tab.settle()
+    tab.click("Save")
+    expect(in_focus(tab)).to_be_visible()
+    for variant in ("vanilla", "dynamic", "query-rewrite"):
+        recall = bank.retrieve(unit.task, variant)
+        prompts = "\n".join(recall.prompts.values())
+        assert "cancel room" in recall.prompt("orchestrator")
+        assert not any(gone in prompts for gone in (booking, telling, "send_email"))
+    assert "cancel room" in bank.retrieve(unit.task).prompt("calendar")
+
+
+def test_three_are_rejected_in_bulk_and_come_back_with_one_undo(tab, bank, units):
+    page = tab.open("review", view="table")
+    tick(tab, 0, 2, 3)
+    expect(page.get_by_text("3 of 5 units ticked")).to_be_visible()
+    tab.click("Reject")
+    expect(page.get_by_text("Rejected 3 units")).to_be_visible()
+    assert statuses(bank) == ["pending"] * 2 + ["rejected"] * 3
+    tab.click("Undo")
+    expect(page.get_by_text("Rejected 3 units")).to_have_count(0)
+    assert statuses(bank) == ["pending"] * 5
+
+
+def test_filter_unit_and_draft_outlast_a_visit_to_the_source(tab, bank, units):
+    page = tab.open("review")
+    tab.click("Filter: pending")
+    type_in(tab, "Search", "printer")
+    page.keyboard.press("Escape")
+    expect(in_focus(tab)).to_have_text("Order more printer paper")
+    tab.click("Edit")
+    page.get_by_role("textbox", name="Reflections").fill("Ask which size first")
+    page.get_by_role("link", name="Open the trajectory").click()
+    page.get_by_role("heading", name="Trajectories", exact=True).wait_for()
+    tab.settle()
+    tab.go("Review")
+    expect(page.get_by_role("button", name="Filter: pending, “printer”")).to_be_visible()
+    expect(page.get_by_role("textbox", name="Task")).to_have_value("Order more printer paper")
+    expect(page.get_by_role("textbox", name="Reflections")).to_have_value("Ask which size first")
+    assert len(bank.history(units[2].id)) == 1
+
+
+def test_the_second_curator_sees_the_first_ones_change_and_keeps_both(tab, bank, units):
+    page = tab.open("review", unit=units[0].id, edit=1)
+    base = bank.history(units[0].id)[-1]
+    page.get_by_role("textbox", name="Final answer").fill("Mine")
+    bank.curation.author = "Bo"
+    bank.edit(units[0].model_copy(update={"reflections": "Theirs"}), base=base.id)
+    page.get_by_role("textbox", name="Final answer").blur()
+    expect(page.get_by_text("Bo changed this unit while you were editing")).to_be_visible()
+    expect(page.locator(".lm-added").first).to_have_text("+ Reflections: Theirs")
+    tab.click("Put mine on top of theirs")
+    tab.click("Save")
+    expect(in_focus(tab)).to_be_visible()
+    assert (stored(bank, units[0]).answer, stored(bank, units[0]).reflections) == ("Mine", "Theirs")
+
+
+def test_a_unit_is_written_from_nothing_with_typed_arguments(tab, bank):
+    page = tab.open("review")
+    tab.click("Write a unit")
+    tab.click("Save")
+    expect(page.get_by_text("A unit needs a task")).to_be_visible()
+    type_in(tab, "Task", "Water the plants")
+    tab.click("Add subtask")
+    page.get_by_role("combobox", name="Role").fill("gardener")
+    page.keyboard.press("Enter")
+    tab.settle()
+    type_in(tab, "What the subtask is for", "Water the ferns")
+    tab.click("Add step")
+    type_in(tab, "Tool", "open_valve")
+    tab.click("Add argument")
+    page.get_by_label("Argument's name").fill("minutes")
+    page.get_by_role("textbox", name="Value").fill("5")
+    tab.click("Add", exact=True)
+    type_in(tab, "minutes", "7")
+    tab.click("Save")
+    expect(in_focus(tab)).to_have_text("Water the plants")
+    (subtask,) = bank.units()[0].subtasks
+    assert (subtask.agent, subtask.steps[0].action) == ("gardener", 'open_valve({"minutes":7})')
+
+
+def test_a_flawed_unit_comes_first_marked_on_both_sides_and_is_fixed(tab, bank, units):
+    flawed = units[0]
+    changed = change_step(flawed, 0, 0, arguments={"room": "Elm", "hour": 15})
+    bank.edit(changed, base=bank.history(flawed.id)[-1].id)
+    page = tab.open("review")
+    expect(in_focus(tab)).to_have_text(flawed.task)
+    expect(page.locator('[class*="st-key-pane-unit"] mark', has_text="Elm").first).to_be_visible()
+    expect(page.locator('[class*="st-key-pane-source"] mark', has_text="Oak").first).to_be_visible()
+    page.locator('[class*="st-key-fix-"] button').first.click()
+    expect(page.locator("mark")).to_have_count(0)
+    assert stored(bank, flawed) == flawed
+    view(tab, "History")
+    tab.click("Revert to 2")
+    tab.click("Dismiss")
+    expect(page.get_by_role("button", name="Approve all without flags (5)")).to_be_visible()
+    assert stored(bank, flawed).subtasks == changed.subtasks
+
+
+def test_masking_and_approving_in_bulk_show_first_and_can_be_undone(tab, bank, tmp_path):
+    runs = [
+        logged_run(run["task"], (f"role{n}", f"tool{n}", {"to": f"ana{n}@mail.example"}, "Sent."))
+        for n, run in enumerate(RUNS)
+    ]
+    filled(bank, tmp_path, runs)
+    page = tab.open("review")
+    page.get_by_role("button", name=re.compile(r"Mask.*\(5\)")).click()
+    dialog = page.get_by_role("dialog")
+    expect(dialog.locator(".lm-removed").first).to_contain_text("@mail.example")
+    dialog.get_by_role("button", name=re.compile("Mask.* in 5 units")).click()
+    tab.click("Approve all without flags (5)")
+    assert statuses(bank) == ["pending"] * 5
+    tab.click("Approve 5 units")
+    expect(page.get_by_text("The queue is empty")).to_be_visible()
+    assert not any("@mail" in unit.to_json() for unit in bank.units("approved"))
+    tab.click("Undo")
+    expect(page.get_by_text("5 in the queue")).to_be_visible()
+    tab.click("Undo")
+    expect(page.get_by_role("button", name=re.compile(r"Mask.*\(5\)"))).to_be_visible()
+    assert all("@mail" in unit.to_json() for unit in bank.units("pending"))
+
+
+def test_one_key_keeps_one_of_a_group(tab, bank, tmp_path):
+    runs = [
+        logged_run(
+            f"Order more printer paper for room {n}", ("shop", "create_order", {"room": n}, "Ok")
+        )
+        for n in (11, 12, 13)
+    ]
+    filled(bank, tmp_path, runs)
+    page = tab.open("review")
+    kept = in_focus(tab).inner_text()
+    assert sorted([*page.locator("mark").all_inner_texts(), kept[-2:]]) == ["11", "12", "13"]
+    press(tab, "k")
+    expect(page.get_by_text("The queue is empty")).to_be_visible()
+    assert statuses(bank) == ["approved", "rejected", "rejected"]
+    assert bank.units("approved")[0].task == kept
+
+
+def test_a_unit_goes_to_the_bin_comes_back_and_is_purged(tab, bank, units):
+    bank.delete(units[0].id)
+    page = tab.open("review", view="bin")
+    tick(tab, 0)
+    tab.click("Restore")
+    expect(page.get_by_text("The bin is empty")).to_be_visible()
+    tab.open("review", unit=units[0].id)
+    tab.click("More")
+    tab.click("Purge…")
+    expect(page.get_by_role("dialog").filter(has_text="Purge for good")).to_contain_text(
+        units[0].sources[0]
+    )
+    page.get_by_text("I understand that there is no undo").click()
+    tab.settle()
+    tab.click("Purge", exact=True)
+    expect(page.get_by_text("0 of 4 decided")).to_be_visible()
+    view(tab, "Activity")
+    expect(page.get_by_text(f"{units[0].id} (purged)")).to_be_visible()
+
+
+def test_a_snapshot_is_taken_and_compared_with_now(tab, bank, units):
+    bank.approve(units[0].id)
+    page = tab.open("review", view="snapshots")
+    page.get_by_label("Name of the snapshot").fill("first *cut*")
+    tab.click("Take snapshot")
+    expect(page.get_by_text("0 added, 0 removed, 0 changed")).to_be_visible()
+    bank.approve(units[1].id)
+    tab.open("review", view="snapshots")
+    expect(page.get_by_role("link", name=f"Added: {units[1].task}")).to_be_visible()
+
+
+def test_the_overview_leads_to_a_unit_whose_source_failed_after_all(tab, bank, units):
+    bank.approve(units[0].id)
+    bank.curation.set_outcome(units[0].sources, "failure")
+    page = tab.open()
+    expect(page.get_by_text("No memory of: list_folder, move_file")).to_be_visible()
+    page.get_by_role("link", name="1 unit in use with a serious flag").click()
+    expect(page.get_by_text("is now failure")).to_be_visible()
+
+
+def test_markup_in_a_step_is_shown_as_typed_and_fetches_nothing(tab, bank, tmp_path):
+    nasty = f"<think>hm</think> ```sh\nls``` $5 and $9 ![x]({tab.address}/x.png) <img src=x.png>"
+    filled(bank, tmp_path, [logged_run(nasty, ("shop", "create_order", {"note": "a"}, nasty))])
+    page = tab.open("review")
+    expect(page.locator('[class*="st-key-pane-source"]')).to_contain_text(nasty)
+    expect(in_focus(tab)).to_contain_text("$5 and $9")
+    view(tab, "Activity")
+    expect(page.get_by_role("link", name=re.compile(r"\$5 and \$9"))).to_be_visible()
+    assert [url for url in tab.requests if url.endswith("x.png")] == []
