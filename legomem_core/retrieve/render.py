@@ -64,7 +64,8 @@ def render_subtask(subtask: Subtask, detail: Detail, thoughts: bool) -> str:
         f"Past subtask: {one_line(subtask.description, detail.task)}",
         *ends(steps, detail.lines),
     ]
-    if subtask.observations and detail.observation and not _last_step_says(subtask):
+    ends_in_result = subtask.steps and subtask.steps[-1].observation
+    if subtask.observations and detail.observation and not ends_in_result:
         lines.append(f"Result: {one_line(subtask.observations, detail.observation)}")
     return "\n".join(lines)
 
@@ -79,12 +80,25 @@ def ends(lines: list[str], limit: int) -> list[str]:
 
 def _plan_and_rest(unit: Unit) -> tuple[list[str], list[str]]:
     """The plan without the lines of rejected subtasks, and the subtasks that it does not name."""
+    if _has_a_line_each(unit.plan, unit.subtasks):
+        return [
+            line for line, s in zip(unit.plan, unit.subtasks, strict=True) if not s.rejected
+        ], []
+    if _has_a_line_each(unit.plan, unit.kept_subtasks):
+        return unit.plan, []
     kept = {normal(s.description): f"{s.agent}: {s.description}" for s in unit.kept_subtasks}
     rejected = {normal(s.description) for s in unit.subtasks if s.rejected} - {"", *kept}
     plan = [line for line in unit.plan if not _names(line, rejected, but_not=set(kept))]
     planned = normal(" ".join(plan))
     rest = [line for description, line in kept.items() if description.rstrip(".") not in planned]
     return (plan, rest) if plan else (rest, [])
+
+
+def _has_a_line_each(plan: list[str], subtasks: list[Subtask]) -> bool:
+    """Then the subtasks would add only their particulars, which a small model copies."""
+    return len(plan) == len(subtasks) and all(
+        line.startswith(f"{subtask.agent}:") for line, subtask in zip(plan, subtasks, strict=True)
+    )
 
 
 def _names(line: str, descriptions: set[str], *, but_not: set[str]) -> bool:
@@ -95,10 +109,6 @@ def _names(line: str, descriptions: set[str], *, but_not: set[str]) -> bool:
 
 def _listed(lines: list[str], detail: Detail) -> list[str]:
     return ends([one_line(line, detail.line) for line in lines], detail.lines)
-
-
-def _last_step_says(subtask: Subtask) -> bool:
-    return bool(subtask.steps) and subtask.observations[:40] in subtask.steps[-1].observation
 
 
 def _step(step: Step, detail: Detail, thoughts: bool) -> str:
