@@ -1,4 +1,4 @@
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -14,6 +14,7 @@ from legomem_core.bank.demo import (
 )
 from legomem_core.bank.extraction import awaiting_extraction
 from legomem_core.bank.purge import plan_purge, purge
+from legomem_core.extract.checks import check_unit
 from legomem_core.office.catalog import SEEDS, load_task
 from legomem_core.office.environment import Office
 from legomem_core.store.store import Store
@@ -46,6 +47,16 @@ def test_the_office_still_gives_the_recorded_results_and_verdicts():
                 assert office.call(call.role, call.tool, call.arguments).text == result.text
             passed = office.verdict(run.events[-1].text).passed
         assert passed == (judged.judgement.outcome != "failure")
+
+
+def test_the_checks_find_each_planted_flaw_and_none_in_an_approved_unit():
+    sources = {judged.trajectory.id: judged.trajectory for judged in demo_trajectories()}
+    kinds = defaultdict(set)
+    for unit in demo_units():
+        kinds[unit.status] |= {flag.kind for flag in check_unit(unit, [sources[unit.sources[0]]])}
+    planted = "invented-call changed-argument failed-call missing-change secret orders"
+    assert kinds["pending"] >= set(planted.split())
+    assert kinds["approved"] == set()
 
 
 def test_two_starts_at_once_load_one_demo(tmp_path):
