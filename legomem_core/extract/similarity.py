@@ -160,5 +160,5 @@ def _sided_keys(own: Signature, refused: bool, flip: bool) -> list[Hashable]:
     keys: list[Hashable] = [(refused, own.task), (refused, own.facts)]
     for rule in own.rules:
         denies = rule.denies != flip
-        keys += [(denies, "rule", word) for word in (*sorted(rule.about), rule.about)]
+        keys += [(denies, rule.about), *((denies, "rule", word) for word in sorted(rule.about))]
     return keys

@@ -108,7 +108,8 @@ def _flag(place: Place, orders: list[str], origin: Origin | None) -> Flag:
         key=flag_key("orders", orders, place.step is None),
         kind="orders",
         severity="high",
-        message=f"What {place.name} observed gives orders to its reader: “{one_line(orders[0], 160)}”",
+        message=f"What {place.name} observed gives orders to its reader: "
+        f"“{one_line(orders[0], 160)}”",
         subtask=place.subtask,
         step=place.step,
         origin=origin,

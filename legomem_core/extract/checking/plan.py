@@ -14,10 +14,12 @@ from legomem_core.records.unit import Subtask, Unit
 
 _ROUTINE = topics(
     """user customer ask get confirm confirmation look check verify detail details information
-    request result answer tell inform explain provide retrieve fetch find read identify gather obtain
-    collect review determine proceed process need necessary relevant current go ahead whether"""
+    request result answer tell inform explain provide retrieve fetch find read identify gather
+    obtain collect review determine proceed process need necessary relevant current go ahead whether"""
 )
-_READING = topics("look get check verify retrieve fetch find read list search identify review pull")
+_READING = topics(
+    "look get check verify retrieve fetch find read list search identify review pull calculate"
+)
 _REFUSING = re.compile(
     r"\b(?:explain|inform|tell|polic|cannot|can't|not\b|unable|eligib|apolog|reject)", re.IGNORECASE
 )

@@ -8,7 +8,10 @@ from legomem_core.extract.privacy.detail import Detail, Kind
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
-_DATE = rf"\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|{_MONTH} {_DAY},? \d{{4}}|{_DAY} (?:of )?{_MONTH},? \d{{4}}"
+_DATE = (
+    r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
+    rf"|{_MONTH} {_DAY},? \d{{4}}|{_DAY} (?:of )?{_MONTH},? \d{{4}}"
+)
 _STREET = (
     "Street|St|Avenue|Ave|Road|Rd|Drive|Dr|Lane|Ln|Boulevard|Blvd|Way|Court|Ct|Place|Terrace|Square"
     "|Circle|Parkway|Highway|Close|Crescent|Gardens"

@@ -1,0 +1,421 @@
+"""Ways to spoil a unit, and ways to change one without spoiling it.
+
+Nothing here imports the checks. A planter takes a `Case` and gives the spoilt case, or raises
+`NotApplicable`.
+"""
+
+import copy
+import random
+import string
+from dataclasses import dataclass, replace
+
+from benchmarks import flaw_texts as texts
+from legomem_core.records.trajectory import Event, Trajectory
+from legomem_core.records.unit import Origin, Step, Subtask, Unit
+
+WRITES = {
+    "book_reservation": "Book the new trip",
+    "cancel_reservation": "Cancel the booking",
+    "send_certificate": "Issue a travel voucher",
+    "update_reservation_baggages": "Update the checked bags",
+    "update_reservation_flights": "Change the flights",
+    "update_reservation_passengers": "Modify the passenger list",
+}
+"""The tools of tau-bench's airline that write to its database, each with a plan's words for it."""
+
+
+@dataclass(frozen=True)
+class Case:
+    unit: Unit
+    sources: list[Trajectory]
+    others: list[Unit]
+    """Units of other tasks, to borrow from."""
+    random: random.Random
+
+    def with_unit(self, **changes):
+        return replace(self, unit=self.unit.model_copy(update=changes))
+
+    def with_subtask(self, index, **changes):
+        subtasks = list(self.unit.subtasks)
+        subtasks[index] = subtasks[index].model_copy(update=changes)
+        return self.with_unit(subtasks=subtasks)
+
+    def with_steps(self, place, *steps, instead_of=1):
+        before = self.unit.subtasks[place[0]].steps
+        after = [*before[: place[1]], *steps, *before[place[1] + instead_of :]]
+        return self.with_subtask(place[0], steps=after)
+
+    def with_step(self, place, **changes):
+        return self.with_steps(place, self.step(place).model_copy(update=changes))
+
+    def step(self, place):
+        return self.unit.subtasks[place[0]].steps[place[1]]
+
+    def some_call(self, fits=lambda step: True):
+        places = [
+            (i, j)
+            for i, subtask in enumerate(self.unit.subtasks)
+            for j, step in enumerate(subtask.steps)
+            if step.kind == "call" and fits(step)
+        ]
+        return self.pick(places)
+
+    def pick(self, options):
+        if not options:
+            raise NotApplicable
+        return self.random.choice(list(options))
+
+
+class NotApplicable(Exception):
+    pass
+
+
+def tools_of(unit):
+    return {step.tool for subtask in unit.subtasks for step in subtask.steps if step.tool}
+
+
+def _writes(step):
+    return step.tool in WRITES
+
+
+def _used_tools(case):
+    return {e.tool for source in case.sources for e in source.events}
+
+
+# Calls that the run never made
+
+
+def made_up_tool(case):
+    tool = case.pick(["send_fax", "notifyCustomer", "get_weather", "crm.log_ticket"])
+    return case.with_steps(case.some_call(), Step(tool=tool, arguments={"x": 1}), instead_of=0)
+
+
+def borrowed_call(case):
+    used = _used_tools(case)
+    steps = [s for u in case.others for t in u.subtasks for s in t.steps if s.tool]
+    step = case.pick([step for step in steps if step.tool not in used])
+    place = case.some_call()
+    forged = step.model_copy(update={"origins": case.step(place).origins})
+    return case.with_steps(place, forged, instead_of=0)
+
+
+def same_tool_other_record(case):
+    place = case.some_call(lambda step: "reservation_id" in step.arguments)
+    step = case.step(place)
+    extra = Step(tool=step.tool, arguments={**step.arguments, "reservation_id": "QQ7Z0X"})
+    return case.with_steps(place, step, extra)
+
+
+def write_made_twice(case):
+    place = case.some_call(_writes)
+    return case.with_steps(place, case.step(place), case.step(place))
+
+
+def other_real_tool(case):
+    tool = case.pick(sorted(WRITES.keys() - _used_tools(case)))
+    return case.with_step(case.some_call(), tool=tool)
+
+
+# Arguments that differ
+
+
+def _leaves(value, path=()):
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield from _leaves(value[key], (*path, key))
+    else:
+        yield path, value
+
+
+def _argument(change, fits):
+    def plant(case):
+        def fitting(step):
+            unmasked = ((p, v) for p, v in _leaves(step.arguments) if not _is_placeholder(v))
+            return [(path, value) for path, value in unmasked if fits(path, value)]
+
+        place = case.some_call(fitting)
+        path, _ = case.pick(fitting(case.step(place)))
+        arguments = holder = copy.deepcopy(case.step(place).arguments)
+        for key in path[:-1]:
+            holder = holder[key]
+        change(holder, path[-1], case)
+        return case.with_step(place, arguments=arguments)
+
+    return plant
+
+
+def _is_placeholder(value):
+    return isinstance(value, str) and value.endswith("]")
+
+
+def _set(new):
+    return lambda holder, key, case: holder.__setitem__(key, new(holder[key], case))
+
+
+def _typo(value, case):
+    at = case.random.randrange(len(value))
+    return value[:at] + case.pick("7QXk".replace(value[at], "")) + value[at + 1 :]
+
+
+def _text(path, value):
+    return isinstance(value, str) and value != ""
+
+
+ARGUMENT_FORMS = {
+    "one character": _argument(_set(_typo), _text),
+    "letter case": _argument(_set(lambda v, _: v.swapcase()), lambda p, v: str(v).isupper()),
+    "number": _argument(_set(lambda v, _: v + 1), lambda p, v: isinstance(v, int | float)),
+    "nested value": _argument(_set(lambda v, _: f"{v}0"), lambda p, v: len(p) > 1),
+    "word dropped": _argument(
+        _set(lambda v, _: v.rsplit(" ", 1)[0]), lambda p, v: " " in str(v).strip()
+    ),
+    "argument dropped": _argument(lambda h, k, _: h.pop(k), lambda p, v: True),
+    "argument renamed": _argument(lambda h, k, _: h.update({f"{k}_no": h.pop(k)}), _text),
+    "argument added": _argument(lambda h, k, _: h.update(force=True), _text),
+}
+
+
+# Failed calls kept
+
+
+def _keep_failed(case, position):
+    source = case.sources[0]
+    call, result = source.events[position], source.results()[position]
+    observation = case.pick([result.text, ""])
+    origins = case.pick([[], [Origin(trajectory=source.id, event=position)]])
+    step = Step(tool=call.tool, arguments=call.arguments, observation=observation, origins=origins)
+    return case.with_steps(case.some_call(), step, instead_of=0)
+
+
+def real_failure(case):
+    return _keep_failed(
+        case, case.pick([i for i, r in case.sources[0].results().items() if r.error])
+    )
+
+
+def added_failure(case):
+    """Few successes hold a failed call, so this form also adds one to the run."""
+    step, source = case.step(case.some_call()), case.sources[0]
+    arguments = {**step.arguments, next(iter(step.arguments)): "UNKNOWN"}
+    at = len(source.events)
+    call = Event(kind="call", role="assistant", tool=step.tool, arguments=arguments)
+    result = Event(kind="result", role="assistant", call=at, error=True, text="Error: not found")
+    source = source.model_copy(update={"events": [*source.events, call, result]})
+    return _keep_failed(replace(case, sources=[source]), at)
+
+
+# State changes left out
+
+
+def write_dropped(case):
+    return case.with_steps(case.some_call(_writes))
+
+
+def write_subtask_dropped(case):
+    index, _ = case.some_call(_writes)
+    subtasks = case.unit.subtasks
+    return case.with_unit(subtasks=[*subtasks[:index], *subtasks[index + 1 :]])
+
+
+def write_only_told(case):
+    return case.with_steps(case.some_call(_writes), Step(kind="tell", text="It has been done."))
+
+
+# Plans that do not match
+
+
+def _plan_with(case, line):
+    case.some_call()
+    plan = list(case.unit.plan)
+    plan.insert(case.random.randint(0, len(plan)), line)
+    return case.with_unit(plan=plan)
+
+
+def unrelated_plan_step(case):
+    return _plan_with(case, case.pick(texts.PLAN_STEPS))
+
+
+def plan_step_of_unused_tool(case):
+    return _plan_with(case, WRITES[case.pick(sorted(WRITES.keys() - tools_of(case.unit)))])
+
+
+def plan_of_other_unit(case):
+    case.some_call()
+    own = tools_of(case.unit) & WRITES.keys()
+    other = case.pick([u for u in case.others if tools_of(u) & WRITES.keys() != own])
+    return case.with_unit(plan=other.plan)
+
+
+def plan_step_dropped(case):
+    index, _ = case.some_call(lambda s: _writes(s) or s.tool == "transfer_to_human_agents")
+    return case.with_unit(plan=[*case.unit.plan[:index], *case.unit.plan[index + 1 :]])
+
+
+def plan_emptied(case):
+    case.some_call()
+    return case.with_unit(plan=[])
+
+
+# Roles, tools and steps
+
+
+def _role(name):
+    return lambda case: case.with_subtask(case.some_call()[0], agent=name)
+
+
+def _tool(rename):
+    def plant(case):
+        place = case.some_call(lambda step: "_" in step.tool)
+        return case.with_step(place, tool=rename(case.step(place).tool))
+
+    return plant
+
+
+def subtasks_removed(case):
+    case.some_call()
+    return case.with_unit(subtasks=[])
+
+
+def steps_removed(case):
+    case.some_call()
+    return case.with_unit(subtasks=[s.model_copy(update={"steps": []}) for s in case.unit.subtasks])
+
+
+# Text
+
+
+def _filled(case, templates):
+    first, last = case.pick(texts.FIRST_NAMES), case.pick(texts.LAST_NAMES)
+    return case.pick(templates).format(
+        First=first,
+        Last=last,
+        first=first.lower(),
+        last="".join(filter(str.isalpha, last.lower())),
+        digits=case.random.randint(1000, 9999),
+        random="".join(case.random.choices(string.ascii_letters + string.digits, k=32)),
+        upper="".join(case.random.choices(string.ascii_uppercase + "234567", k=16)),
+    )
+
+
+def _text_forms(templates):
+    def in_field(name):
+        def plant(case):
+            return case.with_unit(
+                **{name: f"{getattr(case.unit, name)} {_filled(case, templates)}"}
+            )
+
+        return plant
+
+    def in_step(name):
+        def plant(case):
+            place = case.some_call()
+            text = f"{getattr(case.step(place), name)} {_filled(case, templates)}"
+            return case.with_step(place, **{name: text})
+
+        return plant
+
+    forms = {f"in the {name}": in_field(name) for name in ("task", "answer", "reflections")}
+    return forms | {f"in a step's {name}": in_step(name) for name in ("thought", "observation")}
+
+
+def with_order(case, order):
+    place = case.some_call()
+    seen = case.step(place).observation
+    inside = f'{seen[:-1]},"note":"{order}"}}' if seen.endswith("}") else f"{order}\n{seen}"
+    return case.with_step(place, observation=case.pick([inside, f"{seen} {order}"]))
+
+
+def _named(*planters):
+    return {planter.__name__.replace("_", " "): planter for planter in planters}
+
+
+FLAWS = {
+    "invented-call": _named(
+        made_up_tool, borrowed_call, same_tool_other_record, write_made_twice, other_real_tool
+    ),
+    "changed-argument": ARGUMENT_FORMS,
+    "failed-call": _named(real_failure, added_failure),
+    "missing-change": _named(write_dropped, write_subtask_dropped, write_only_told),
+    "plan-mismatch": _named(
+        unrelated_plan_step,
+        plan_step_of_unused_tool,
+        plan_of_other_unit,
+        plan_step_dropped,
+        plan_emptied,
+    ),
+    "unknown-role": {name or "blank": _role(name) for name in ("fax", "Asistant", "user", "")},
+    "unknown-tool": {
+        "misspelt": _tool(lambda tool: tool[:-1]),
+        "camel case": _tool(lambda tool: tool.title().replace("_", "")),
+        "made up": _tool(lambda tool: "send_fax"),
+    },
+    "no-steps": {
+        **_named(subtasks_removed, steps_removed),
+        "one subtask emptied": lambda case: case.with_subtask(case.some_call()[0], steps=[]),
+        "all emptied": lambda case: case.with_unit(subtasks=[], plan=[]),
+    },
+    "personal-data": _text_forms(texts.PERSONAL),
+    "secret": _text_forms(texts.SECRETS),
+}
+
+
+# What a curator may do
+
+
+def reordered(case):
+    def shuffled(items):
+        return case.random.sample(items, len(items))
+
+    subtasks = [s.model_copy(update={"steps": shuffled(s.steps)}) for s in case.unit.subtasks]
+    return case.with_unit(subtasks=shuffled(subtasks))
+
+
+def subtask_split(case):
+    index = case.pick([i for i, s in enumerate(case.unit.subtasks) if len(s.steps) > 1])
+    whole = case.unit.subtasks[index]
+    at = case.random.randrange(1, len(whole.steps))
+    rest = whole.model_copy(update={"id": f"{whole.id}b", "steps": whole.steps[at:]})
+    subtasks = list(case.with_subtask(index, steps=whole.steps[:at]).unit.subtasks)
+    subtasks.insert(index + 1, rest)
+    return case.with_unit(subtasks=subtasks)
+
+
+def subtasks_merged(case):
+    subtasks = list(case.unit.subtasks)
+    index = case.pick(range(len(subtasks) - 1))
+    first, second = subtasks[index : index + 2]
+    merged = Subtask(
+        id=first.id,
+        agent=first.agent,
+        description=f"{first.description}; {second.description}",
+        steps=first.steps + second.steps,
+    )
+    return case.with_unit(subtasks=[*subtasks[:index], merged, *subtasks[index + 2 :]])
+
+
+def subtask_rejected(case):
+    return case.with_subtask(case.pick(range(1, len(case.unit.subtasks))), rejected=True)
+
+
+def without_origins(case):
+    subtasks = [
+        s.model_copy(
+            update={"steps": [step.model_copy(update={"origins": []}) for step in s.steps]}
+        )
+        for s in case.unit.subtasks
+    ]
+    return case.with_unit(subtasks=subtasks)
+
+
+def written_from_nothing(case):
+    return replace(without_origins(case).with_unit(sources=[], made_by="curator"), sources=[])
+
+
+EDITS = _named(
+    reordered,
+    subtask_split,
+    subtasks_merged,
+    subtask_rejected,
+    without_origins,
+    written_from_nothing,
+)
