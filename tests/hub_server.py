@@ -8,12 +8,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 from tokenizers.pre_tokenizers import ByteLevel
 
+from legomem_core.models.embedding.choose import default_embedder
+from legomem_core.models.embedding.onnx import FILES
 from legomem_core.models.local.prepare import WEIGHTS_FILES
 
 WIDTH, HEADS, KEY_HEADS, LAYERS = 128, 4, 2, 4
 EMBEDDER = {
-    f"Xenova/all-MiniLM-L6-v2/{name}": b"stand-in"
-    for name in ("config.json", "tokenizer.json", "onnx/model.onnx")
+    f"{part.name}/{name}": b"stand-in" for part in default_embedder().shares for name in FILES
 }
 
 
@@ -44,11 +45,18 @@ def tiny_model():
         ],
     }
     config = {
-        "hidden_size": WIDTH, "intermediate_size": WIDTH, "num_hidden_layers": LAYERS,
-        "num_attention_heads": HEADS, "num_key_value_heads": KEY_HEADS,
-        "max_position_embeddings": 8192, "rms_norm_eps": 1e-6, "rope_theta": 5e6,
-        "no_rope_layer_interval": 4, "vocab_size": 288,
-        "bos_token_id": 257, "eos_token_id": 258,
+        "hidden_size": WIDTH,
+        "intermediate_size": WIDTH,
+        "num_hidden_layers": LAYERS,
+        "num_attention_heads": HEADS,
+        "num_key_value_heads": KEY_HEADS,
+        "max_position_embeddings": 8192,
+        "rms_norm_eps": 1e-6,
+        "rope_theta": 5e6,
+        "no_rope_layer_interval": 4,
+        "vocab_size": 288,
+        "bos_token_id": 257,
+        "eos_token_id": 258,
     }
     weights = list(tiny_weights().items())
     contents = [json.dumps(config).encode(), json.dumps(tokenizer).encode()]

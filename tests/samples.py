@@ -52,3 +52,8 @@ def filled(bank, folder, runs=RUNS):
     bank.extract()
     by_task = {found.task: found for found in bank.units()}
     return [by_task.get(run["task"]) for run in runs]
+
+
+def stocked(bank, *units):
+    """Store `units` as approved."""
+    bank.curation.save([unit.model_copy(update={"status": "approved"}) for unit in units], "write")

@@ -3,6 +3,7 @@
 import os
 import shlex
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +15,17 @@ from legomem_core.records.text import digest
 from legomem_core.store.store import Store
 
 _TEXTS_PER_REPORT, _TEXTS_PER_WRITE = 64, 2048
+_UNRELATED_AT_MOST = 0.9
+_UNRELATED = [
+    "Water the tomatoes before it gets hot",
+    "Translate this poem into French",
+    "What is the capital of Peru",
+    "Fix the failing unit test",
+    "Find a recipe for lentil soup",
+    "Renew the car insurance",
+    "Explain how tides work",
+    "Tune the piano in the hall",
+]
 
 
 def as_embedder(embedder: str | Embedder) -> Embedder:
@@ -42,6 +54,12 @@ class Embeddings:
     def __init__(self, store: Store, embedder: Embedder) -> None:
         self.embedder = embedder
         self._store = store
+
+    @cached_property
+    def unrelated(self) -> float:
+        vectors = self.embedder.embed(_UNRELATED)
+        cosines = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
+        return float(np.clip(np.median(cosines), 0, _UNRELATED_AT_MOST))
 
     def query(self, text: str) -> Vectors:
         vector: Vectors = self.embedder.embed([text])[0]

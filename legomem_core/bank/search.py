@@ -12,7 +12,14 @@ from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.errors import EmbedderUnavailableError, LegomemError, ModelError
 from legomem_core.records.progress import Progress, unwatched
 from legomem_core.records.protocols import ChatModel, Embedder, Vectors
-from legomem_core.records.recall import DraftStep, Recall, RetrievalOptions, Variant, WhyNot
+from legomem_core.records.recall import (
+    DraftStep,
+    Recall,
+    RetrievalOptions,
+    RetrieverName,
+    Variant,
+    WhyNot,
+)
 from legomem_core.records.revision import Revision
 from legomem_core.records.text import digest
 from legomem_core.records.unit import Status, Unit
@@ -20,8 +27,8 @@ from legomem_core.retrieve.drafting import draft_steps, one_per_role
 from legomem_core.retrieve.explain import why_not
 from legomem_core.retrieve.finder import Finder
 from legomem_core.retrieve.index import Index
-from legomem_core.retrieve.masking import mask
 from legomem_core.retrieve.methods import METHODS, Method
+from legomem_core.retrieve.plain import gist
 from legomem_core.retrieve.request import Request, make_request
 from legomem_core.retrieve.retrieval import Retrieval
 from legomem_core.retrieve.run import RunMemory
@@ -46,6 +53,7 @@ class Search:
         self._store = store
         self._chosen = as_embedder(embedder) if embedder else None
         self._snapshot = None if snapshot is None else {r.unit_id: r for r in snapshot}
+        self._latest_embeddings: Embeddings | None = None
         self._lock = threading.RLock()
         self._indexes: dict[bool, tuple[Index, Cursor, str]] = {}
 
@@ -107,22 +115,25 @@ class Search:
 
     def vectors(self, texts: Sequence[str], progress: Progress = unwatched) -> Vectors:
         """For tasks and subtask descriptions of the bank, of any status, as the index sees them."""
-        return Embeddings(self._store, self.embedder).stored(list(map(mask, texts)), progress)
+        return self._embeddings().stored(list(map(gist, texts)), progress)
 
     def query_vector(self, task: str) -> Vectors:
         """For a typed task. Nothing is stored."""
-        return Embeddings(self._store, self.embedder).query(mask(task))
+        return self._embeddings().query(gist(task))
 
-    def warm(self, progress: Progress = unwatched) -> None:
+    def warm(self, progress: Progress = unwatched, retriever: RetrieverName = "default") -> None:
         """Embed ahead whatever is approved or pending, so that no search has to."""
-        self.vectors(self._texts(), progress)
+        method = METHODS[retriever]
+        if method.dense:
+            texts = self._texts()
+            self._embeddings().stored(list(map(gist, texts)) if method.masked else texts, progress)
 
     def reembed(self, embedder: str | Embedder, progress: Progress = unwatched) -> None:
         """Switch the bank over. Until that is done it keeps its embedder; a rerun resumes."""
         new = as_embedder(embedder)
         embeddings = Embeddings(self._store, new)
         embeddings.query("Is this embedder usable?")
-        embeddings.stored(list(map(mask, self._texts())), progress)
+        embeddings.stored(list(map(gist, self._texts())), progress)
         with self._lock, self._store.lock():
             self._store.record_embedder(new.name)
             self._store.vectors.keep_only(new.name)
@@ -133,7 +144,13 @@ class Search:
     def hashes_of(unit: Unit) -> set[str]:
         """Every key under which a vector of this revision's texts may be stored."""
         texts = [unit.task, *(subtask.description for subtask in unit.subtasks)]
-        return {digest(form) for text in texts for form in (text, mask(text))}
+        return {digest(form) for text in texts for form in (text, gist(text))}
+
+    def _embeddings(self) -> Embeddings:
+        embedder, latest = self.embedder, self._latest_embeddings
+        if latest is None or latest.embedder is not embedder:
+            latest = self._latest_embeddings = Embeddings(self._store, embedder)
+        return latest
 
     def _heads(self) -> Mapping[str, Revision]:
         return self._store.heads() if self._snapshot is None else self._snapshot
@@ -172,7 +189,7 @@ class Search:
         """Use a retrieval on the current index; by words alone, if the embedder cannot be had."""
         options, method = request.options, METHODS[request.options.retriever]
         with self._lock:
-            embeddings = Embeddings(self._store, self.embedder)
+            embeddings = self._embeddings()
             index = self._current_index(options.include_pending, embeddings.embedder.name)
             without = [*options.without, *self._runs_of(options.without_tasks)]
 

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from legomem_core.models.embedding.choose import default_embedder
+from legomem_core.models.embedding.choose import DEFAULT_MEGABYTES, default_embedder
 from legomem_core.models.home import model_folder
 from legomem_core.models.local.files import model_file
 from legomem_core.models.local.prepare import Plan, gigabytes, plan_preparation, prepare_model
@@ -18,9 +18,9 @@ def prepare(yes: bool, embedder_only: bool) -> None:
     """Fetch the embedder and the local chat model, so that everything works offline."""
     embedder = default_embedder()
     if not embedder.downloaded:
-        click.echo(f"Downloading the embedder {embedder.name} (90 MB)…")
+        click.echo(f"Downloading the embedder {embedder.name} ({DEFAULT_MEGABYTES} MB)…")
         embedder.fetch()
-    click.echo(f"The embedder is ready: {embedder.folder}")
+    click.echo(f"The embedder is ready: {embedder.name}")
     if embedder_only:
         return
     file = model_file()

@@ -109,7 +109,10 @@ class Parts(Record):
 
     cosine: float | None = None
     """Between the embeddings of the two texts as searched. None when only words are matched."""
+    meaning: float | None = None
+    """The cosine, rescaled so that unrelated texts get 0."""
     words: float | None = None
+    """The TF-IDF cosine of their words and pairs of words."""
     reranker: float | None = None
     exact: bool = False
 

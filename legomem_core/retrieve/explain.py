@@ -1,6 +1,7 @@
 """Why a unit was not given."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.errors import NotFoundError
@@ -24,7 +25,9 @@ def why_not(
             return _why_not_unit(retrieval, heads[asked].unit)
         return WhyNot(reason="role", message="Full-task units go to the orchestrator alone.")
     quoted = compact_json(asked)
-    for unit in (revision.unit for revision in heads.values() if quoted in revision.body):
+    likely = heads.get(asked.rpartition(".")[0])
+    revisions = chain([likely] if likely else [], heads.values())
+    for unit in (revision.unit for revision in revisions if quoted in revision.body):
         for subtask in unit.subtasks:
             if subtask.id == asked:
                 return _why_not_subtask(retrieval, unit, subtask, role)
@@ -125,6 +128,9 @@ def _outcome(
         return _placed("floor", message, found, rank)
     if rank <= count and any(near_copies(found.entry, c.entry) for c in offer.candidates):
         message = f"At rank {rank}, it nearly repeats a given unit and yielded to a different one."
+        return _placed("near-copy", message, found, rank)
+    if rank <= count and not found.entry.role and found.entry.unit.resolution != "done":
+        message = f"At rank {rank}, it yielded to a task that was done, to set beside the refusals."
         return _placed("near-copy", message, found, rank)
     message = f"It is at rank {rank:,}, and others took the {count} places."
     return _placed("rank", message, found, rank)

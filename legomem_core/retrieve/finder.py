@@ -8,7 +8,7 @@ from legomem_core.records.recall import DraftStep, RetrievalOptions
 from legomem_core.retrieve.drafting import MOST_STEPS, clauses, one_per_role
 from legomem_core.retrieve.index import Index
 from legomem_core.retrieve.scoring import Ranking, Reranker, Scorer, reranked
-from legomem_core.retrieve.selection import CANDIDATES, Candidate, choose
+from legomem_core.retrieve.selection import CANDIDATES, Candidate, choose, with_one_done
 from legomem_core.retrieve.shelf import Flags
 
 
@@ -52,7 +52,10 @@ class Finder:
 
     @cached_property
     def units(self) -> list[Candidate]:
-        return self._best(self.unit_ranking, self.eligible(), self.options.k, self.floor)
+        count = self.options.k
+        near = self._near(self.unit_ranking, self.eligible(), count, self.floor)
+        chosen = choose(near, count, self.diversity)
+        return with_one_done(chosen, near) if self.diversity else chosen
 
     def inherited(self) -> dict[str, list[Candidate]]:
         """Vanilla: the subtasks of the retrieved units, in the order of their parents."""
@@ -76,8 +79,8 @@ class Finder:
         by_role: dict[str, list[list[Candidate]]] = {}
         for step in steps:
             ranking, eligible = self.subtask_ranking(step), self.eligible(step.agent)
-            found = self._best(ranking, eligible, count, self.agent_floor)
-            by_role.setdefault(step.agent, []).append(found)
+            near = self._near(ranking, eligible, count, self.agent_floor)
+            by_role.setdefault(step.agent, []).append(choose(near, count, self.diversity))
         return {role: list(_in_turns(lists))[:count] for role, lists in by_role.items()}
 
     def clauses_as_delegations(self) -> list[DraftStep]:
@@ -100,10 +103,9 @@ class Finder:
                 return [DraftStep(agent=c.role, subtask=c.text) for c in children[:MOST_STEPS]]
         return []
 
-    def _best(self, ranking: Ranking, eligible: Flags, count: int, floor: float) -> list[Candidate]:
+    def _near(self, ranking: Ranking, eligible: Flags, count: int, floor: float) -> list[Candidate]:
         rows = ranking.best(eligible, count + CANDIDATES * (self.diversity > 0), floor)
-        candidates = (Candidate(ranking.shelf.entries[row], ranking, row) for row in rows)
-        return choose(candidates, count, self.diversity)
+        return [Candidate(ranking.shelf.entries[row], ranking, row) for row in rows]
 
 
 def _in_turns(lists: list[list[Candidate]]) -> Iterator[Candidate]:

@@ -1,23 +1,9 @@
-"""Taking who, when and how much out of a request, so that what is to be done remains.
+"""Taking who, when and how much out of a request, so that what is to be done remains."""
 
-Nothing here knows a name. A name is a word that an English dictionary lacks, written with a
-capital or standing where a person would. Text in another language keeps its words.
-"""
-
-import gzip
 import re
-from functools import cache
-from pathlib import Path
 
-PERSON, TITLE, DATE, WEEKDAY, TIME, NUMBER, CODE = (
-    "someone",
-    "something",
-    "that date",
-    "that day",
-    "that time",
-    "some",
-    "that code",
-)
+from legomem_core.retrieve.names import PERSON, TITLE, mask_names
+
 LONGEST = 4000
 """Characters of a text that are searched. An embedder reads fewer still."""
 
@@ -25,43 +11,53 @@ _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
-_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
-_YEAR = r"(?:,? \d{4}\b)?"
-_PARTICULARS = re.compile(
-    rf"""
-    (?P<quote>(?<!\w)(?:'(?=\S).{{1,600}}?'(?!\w)|"[^"]{{1,600}}"|“[^”]{{1,600}}”|‘.{{1,600}}?’(?!\w)))
-    |(?P<address>(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+)
-    |(?P<link>\bhttps?://\S+)
-    |(?P<date>\b(?:\d{{4}}-\d\d-\d\d(?:[T\ ]\d\d:\d\d(?::\d\d)?)?|\d{{1,2}}/\d{{1,2}}(?:/\d{{2,4}})?
-        |{_MONTH}\.?\ (?:the\ )?{_DAY}(?![\d:]){_YEAR.replace(" ", "[ ]")}
-        |(?:the\ )?{_DAY}\ (?:of\ )?{_MONTH}{_YEAR.replace(" ", "[ ]")}
-        |the\ \d{{1,2}}(?:st|nd|rd|th))\b)
-    |(?P<weekday>\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b)
-    |(?P<time>\b\d{{1,2}}(?:(?::\d\d)?\ ?[ap]\.?m\b|:\d\d\b|\ o'clock)
-        |(?<=\bat\ )\d{{1,2}}\b(?![.,]?\d))
-    |(?P<number>(?<![a-z\d_])[$€£]?\d+(?:[.,]\d+)*(?:st|nd|rd|th)?(?![a-z\d_]))
-    |(?P<code>(?<![a-z\d_])(?=[a-z_]*\d)[a-z\d_]{{5,}}(?![a-z\d_.]*\.[a-z]))
-    """,
-    re.VERBOSE | re.IGNORECASE | re.DOTALL,
-)
-_PLACEHOLDERS = {
-    "quote": TITLE,
-    "address": PERSON,
-    "link": "a link",
-    "date": DATE,
-    "weekday": WEEKDAY,
-    "time": TIME,
-    "number": NUMBER,
-    "code": CODE,
+_DAY, _YEAR = r"\d{1,2}(?:st|nd|rd|th)?", r"(?:,? \d{4})?"
+_EDGE = r"(?![a-z\d_])"
+# Each kind of particular, with its pattern and the words that take its place.
+_KINDS = {
+    "quote": (
+        r"""'(?=\S).{1,600}?(?:(?<=\S)'(?!\w)|(?<=[.!?])')|"[^"]{1,600}"|“[^”]{1,600}”"""
+        r"|‘.{1,600}?’(?!\w)|„[^“]{1,600}“|«[^»]{1,600}»",
+        TITLE,
+    ),
+    "unclosed_quote": (r"(?<= )['‘“\"](?-i:[A-Z])[^.?!'’”\"]{1,200}(?=[.?!]|$)", TITLE),
+    "address": (r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+", PERSON),
+    "link": (r"https?://\S+", "a link"),
+    "date": (
+        r"(?:\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?|\d{1,2}/\d{1,2}(?:/\d{2,4})?"
+        rf"|{_MONTH}\.? (?:the )?{_DAY}(?!:\d){_YEAR}|(?:the )?{_DAY} (?:of )?{_MONTH}{_YEAR}"
+        rf"|the \d{{1,2}}(?:st|nd|rd|th)(?! (?!at|and|to)[a-z])){_EDGE}",
+        "a date",
+    ),
+    "weekday": (rf"(?:mon|tues|wednes|thurs|fri|satur|sun)day{_EDGE}", "Monday"),
+    "time": (
+        rf"\d{{1,2}}(?:(?:[:.]\d\d)? ?[ap]\.?m|:\d\d| o'clock){_EDGE}|(?<=\bat )\d\d?(?![.,]?\w)",
+        "1",
+    ),
+    "duration": (r"(?:\d+(?:\.\d+)?|half(?:[- ]an)?)[- ](?:minute|min|hour|hr)s?\b", "1 hour"),
+    "number": (rf"\d+(?:[.,]\d+)*{_EDGE}", "1"),
+    "code": (rf"(?=[a-z_]{{0,40}}\d)[a-z\d_]{{5,}}{_EDGE}(?!\.[a-z])", "1"),
 }
+_PARTICULAR = re.compile(
+    r"(?<![a-z\d_])(?:" + "|".join(f"(?P<{k}>{p})" for k, (p, _) in _KINDS.items()) + ")",
+    re.IGNORECASE,
+)
+_COURTESY = re.compile(
+    r"\b(?:(?:can|could|would|will) you(?: please)?(?: do (?:that|this|it)(?: for me)?\b)?"
+    r"|please|for me|(?:^|(?<=[.?!,] ))i(?: need| want|['’]d like| would like)(?: you)? to)\b,? ?",
+    re.IGNORECASE,
+)
+_EMPTIED_SENTENCE = re.compile(r"(?<=[.?!]) +[.?!]+")
+_ONLY_PLACEHOLDERS = re.compile(rf"(?:{PERSON}|{TITLE}|[\W1])*")
 
 
 def mask(text: str) -> str:
-    text = " ".join(text[:LONGEST].split())
-    return _PARTICULARS.sub(lambda found: _PLACEHOLDERS[str(found.lastgroup)], text) or text
+    """Particulars become placeholders and courtesies go, unless nothing would be left."""
+    line = " ".join(text[:LONGEST].split())
+    masked = mask_names(_PARTICULAR.sub(_placeholder, line))
+    masked = _EMPTIED_SENTENCE.sub("", _COURTESY.sub("", masked)).strip(" .?")
+    return line if _ONLY_PLACEHOLDERS.fullmatch(masked) else masked
 
 
-@cache
-def _dictionary() -> frozenset[str]:
-    packed = (Path(__file__).parent / "english" / "words.txt.gz").read_bytes()
-    return frozenset(gzip.decompress(packed).decode().split())
+def _placeholder(found: re.Match[str]) -> str:
+    return _KINDS[str(found.lastgroup)][1]

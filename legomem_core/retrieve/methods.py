@@ -23,7 +23,7 @@ METHODS: dict[RetrieverName, Method] = {
         "Matches what is to be done: meaning and words, with names, dates and numbers masked.",
         words=True,
         masked=True,
-        floor=0.15,
+        floor=0.23,
         diversity=0.1,
     ),
     "dense": Method("Plain dense", "The paper's search: the cosine of the texts as written."),
@@ -33,7 +33,7 @@ METHODS: dict[RetrieverName, Method] = {
         dense=False,
         words=True,
         masked=True,
-        floor=0.02,
+        floor=0.03,
         diversity=0.1,
     ),
     "reranked": Method(
@@ -42,7 +42,7 @@ METHODS: dict[RetrieverName, Method] = {
         reranks=True,
         words=True,
         masked=True,
-        floor=0.15,
+        floor=0.23,
         diversity=0.1,
     ),
     "synapse": Method(

@@ -73,7 +73,7 @@ class Retrieval:
             task=request.task,
             variant=request.variant,
             options=options,
-            searched_as=self.finder.unit_ranking.searched_as,
+            searched_as=self.finder.unit_ranking.embedded,
             orchestrator=units,
             agents={
                 role: hits for role, (hits, _) in given.items() if hits or role == request.role

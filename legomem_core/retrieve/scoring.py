@@ -12,19 +12,31 @@ from legomem_core.records.recall import Parts
 from legomem_core.records.text import digest
 from legomem_core.retrieve.masking import mask
 from legomem_core.retrieve.methods import Method
+from legomem_core.retrieve.plain import in_plain_words
 from legomem_core.retrieve.shelf import Encoder, Entry, Flags, Shelf
 from legomem_core.retrieve.terms import stems, terms, words
 
 Reranker = Callable[[str, Sequence[str]], Vectors]
 
+_WEAK_WORDS, _WEAK_WEIGHT, _STRONG_WEIGHT = 0.35, 0.1, 6
 _BELOW_EXACT = 0.999
 _RERANKED = 15
 _RERANKER_SHARE = 0.3
 
 
-def blend(cosine: Vectors, by_words: Vectors) -> Vectors:
-    """Words close the gap that meaning leaves, and count for much only when they match strongly."""
-    return cosine + (1 - cosine) * by_words * by_words
+def blend(meaning: Vectors, by_words: Vectors) -> Vectors:
+    """Meaning decides, unless the words match strongly: then they do. From 0 to 1."""
+    evidence = meaning + _WEAK_WEIGHT * by_words
+    evidence += _STRONG_WEIGHT * np.maximum(by_words - _WEAK_WORDS, 0)
+    most = 1 + _WEAK_WEIGHT + _STRONG_WEIGHT * (1 - _WEAK_WORDS)
+    scores: Vectors = evidence / (evidence + 1) * (1 + 1 / most)
+    return scores
+
+
+def meaning_of(cosine: Vectors, unrelated: float) -> Vectors:
+    """0 for unrelated texts and 1 for the same, so that one floor serves every embedder."""
+    meaning: Vectors = np.maximum(cosine - unrelated, 0) / (1 - unrelated)
+    return meaning
 
 
 @dataclass(frozen=True)
@@ -35,8 +47,13 @@ class Ranking:
     scores: Vectors
     exact: list[int]
     cosine: Vectors | None = None
+    meaning: Vectors | None = None
     by_words: Vectors | None = None
     reranker: dict[int, float] = field(default_factory=dict)
+
+    @property
+    def embedded(self) -> str:
+        return self.searched_as if self.meaning is None else in_plain_words(self.searched_as)
 
     def best(self, eligible: Flags, count: int, floor: float = 0) -> list[int]:
         rows = np.flatnonzero(eligible & (self.scores >= floor))
@@ -53,9 +70,13 @@ class Ranking:
         return round(float(self.scores[row]), 4)
 
     def parts(self, row: int) -> Parts:
+        def of(part: Vectors | None) -> float | None:
+            return None if part is None else round(float(part[row]), 4)
+
         return Parts(
-            cosine=None if self.cosine is None else round(float(self.cosine[row]), 4),
-            words=None if self.by_words is None else round(float(self.by_words[row]), 4),
+            cosine=of(self.cosine),
+            meaning=of(self.meaning),
+            words=of(self.by_words),
             reranker=self.reranker.get(row),
             exact=row in self.exact,
         )
@@ -99,19 +120,22 @@ class Scorer:
         searched_as = mask(query) if self.method.masked else query
         if not shelf.row_of:
             return Ranking(shelf, query, searched_as, np.zeros(len(shelf.entries), np.float32), [])
-        cosine = self._cosines(shelf, searched_as) if self.method.dense else None
-        by_words = shelf.words().cosines(terms(searched_as)) if self.method.words else None
-        if cosine is None:
-            if by_words is None:
-                return Ranking(shelf, query, searched_as, self._lots(shelf, query), [])
-            scores = by_words
+        embedded = in_plain_words(searched_as) if self.method.masked else query
+        cosine = self._cosines(shelf, embedded) if self.method.dense else None
+        by_words = shelf.words().cosines(terms(searched_as, query)) if self.method.words else None
+        meaning = None
+        if cosine is not None and by_words is not None:
+            meaning = meaning_of(cosine, self._encoder.unrelated)
+            scores = blend(meaning, by_words)
+        elif (alone := by_words if cosine is None else cosine) is not None:
+            scores = alone
         else:
-            scores = cosine if by_words is None else blend(cosine, by_words)
+            return Ranking(shelf, query, searched_as, self._lots(shelf, query), [])
         # Rounded, so that equal texts tie wherever their rows lie in memory.
         scores = np.clip(scores, 0, _BELOW_EXACT if self.method.masked else 1).round(5)
         exact = shelf.exact(query)
         scores[exact] = 1
-        return Ranking(shelf, query, searched_as, scores, exact, cosine, by_words)
+        return Ranking(shelf, query, searched_as, scores, exact, cosine, meaning, by_words)
 
     def _cosines(self, shelf: Shelf, text: str) -> Vectors:
         if text not in self._queries:

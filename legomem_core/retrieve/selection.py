@@ -1,6 +1,6 @@
 """Choosing a few units from a ranking, so that near-copies do not fill the prompt."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from legomem_core.retrieve.scoring import Ranking
@@ -9,9 +9,12 @@ from legomem_core.retrieve.shelf import Entry
 CANDIDATES = 60
 """How far down a ranking a different unit is looked for."""
 _COPY_OVERLAP = 0.8
+_REFUSALS = {"declined", "handed off"}
+_CLOSE_MEANING = 0.5
+_PLACES_TO_SPARE_ONE = 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Candidate:
     entry: Entry
     ranking: Ranking
@@ -47,3 +50,16 @@ def choose(candidates: Iterable[Candidate], count: int, diversity: float) -> lis
         chosen.append((candidate.score - diversity * copy, position, candidate))
         chosen = sorted(chosen, key=lambda item: (-item[0], item[1]))[:count]
     return [candidate for _, _, candidate in sorted(chosen, key=lambda item: item[1])]
+
+
+def with_one_done(chosen: list[Candidate], candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Refusals alone would teach refusing: a close task that was done takes the last place."""
+    endings = {candidate.entry.unit.resolution for candidate in chosen}
+    if len(chosen) < _PLACES_TO_SPARE_ONE or "done" in endings or not endings & _REFUSALS:
+        return chosen
+    for candidate in candidates:
+        meaning = candidate.ranking.meaning
+        close = meaning is not None and meaning[candidate.row] >= _CLOSE_MEANING
+        if close and candidate.entry.unit.resolution == "done":
+            return sorted([*chosen[:-1], candidate], key=candidates.index)
+    return chosen

@@ -14,6 +14,7 @@ from legomem_core.records.revision import Revision
 from legomem_core.records.unit import Subtask, Unit
 from legomem_core.retrieve.growing import Growing
 from legomem_core.retrieve.masking import mask
+from legomem_core.retrieve.plain import in_plain_words
 from legomem_core.retrieve.terms import terms
 from legomem_core.retrieve.words import WordIndex
 
@@ -26,6 +27,10 @@ class Encoder(Protocol):
 
     def query(self, text: str) -> Vectors:
         """The vector of a request, which is never kept."""
+
+    @property
+    def unrelated(self) -> float:
+        """The cosine that this embedder gives to texts with nothing in common."""
 
 
 @dataclass(eq=False)
@@ -131,7 +136,7 @@ class Shelf:
 
     def words(self) -> WordIndex:
         if len(self._words) < len(self.entries) or self._still_counted:
-            added = (terms(entry.masked) for entry in self.entries[len(self._words) :])
+            added = (terms(entry.masked, entry.text) for entry in self.entries[len(self._words) :])
             self._words.update(added, self._still_counted)
             self._still_counted = []
         return self._words
@@ -145,7 +150,9 @@ class Shelf:
                 stand_in = self.entries[next(iter(self.row_of.values()))]
                 kept = set(living)
                 waiting = [e if i in kept else stand_in for i, e in enumerate(waiting)]
-            vectors.extend(stored([e.masked if masked else e.text for e in waiting]))
+            vectors.extend(
+                stored([in_plain_words(e.masked) if masked else e.text for e in waiting])
+            )
         return vectors.rows
 
     def _withdraw(self, entry_id: str) -> None:

@@ -14,7 +14,7 @@ _UNSORTED_AT_MOST = 4000
 
 
 class WordIndex:
-    """A term counts `weight * (top - log(1 + rows that have it))`, with `top = 1 + log(1 + rows)`.
+    """A term counts `weight * (top - log(1 + rows that have it))`, with `top = 3 + log(1 + rows)`.
 
     A row's squared length is thus a quadratic in `top`. Its three coefficients are kept, and a
     change touches only the rows that share a term with it.
@@ -68,7 +68,7 @@ class WordIndex:
 
     @property
     def _top(self) -> float:
-        return 1 + float(np.log1p(self._alive))
+        return 3 + float(np.log1p(self._alive))
 
     def _append(self, added: Iterable[Mapping[str, float]]) -> None:
         entries: list[int] = []

@@ -33,10 +33,10 @@ class VectorTable:
         if len(keys) <= _FEW and self._table.is_open:
             rows = self._table.having("key", keys, ["key", "vector"])
             return {keys[row["key"]]: np.array(row["vector"], np.float32) for row in rows}
-        found = {}
+        found: dict[str, Vectors] = {}
         for batch in self._all(stamp).to_batches():
             offsets = np.from_dlpack(batch["vector"].offsets).tolist()
-            numbers = np.from_dlpack(batch["vector"].values)
+            numbers = np.asarray(np.from_dlpack(batch["vector"].values), np.float32)
             for row, key in enumerate(batch["key"].to_pylist()):
                 if key in keys:
                     found[keys[key]] = numbers[offsets[row] : offsets[row + 1]]

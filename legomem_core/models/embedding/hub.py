@@ -20,6 +20,13 @@ def cached_snapshot(repository: str) -> Path:
     return folder / "snapshots" / (main.read_text().strip() if main.is_file() else "main")
 
 
+def derived_folder() -> Path:
+    """For what is built from downloaded models, beside the hub's cache."""
+    from huggingface_hub.constants import HF_ASSETS_CACHE
+
+    return Path(HF_ASSETS_CACHE) / "legomem" / "onnx"
+
+
 def require_reachable(repository: str, *, afresh: bool = False) -> None:
     """The hub's client retries for minutes; a search has to know at once, and only ask once."""
     failed_at, cause = _failures.get(repository, (None, ""))

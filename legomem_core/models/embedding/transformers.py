@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from legomem_core.models.embedding.hub import require_reachable
-from legomem_core.models.embedding.vectors import unit_rows
+from legomem_core.models.embedding.vectors import prefix_for, unit_rows
 from legomem_core.records.errors import EmbedderUnavailableError
 from legomem_core.records.protocols import Vectors
 from legomem_core.records.text import one_line, storable
@@ -21,8 +21,7 @@ _loading = threading.Lock()
 class SentenceTransformerEmbedder:
     def __init__(self, name: str) -> None:
         self.name = name
-        # E5 models were trained with a prefix, and their configuration does not say so.
-        self._prefix = "query: " if "e5-" in Path(name).name.lower() else ""
+        self._prefix = prefix_for(name)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         with _loading:

@@ -1,9 +1,16 @@
-"""What every embedder does last."""
+"""What every embedder does first and last."""
+
+from pathlib import PurePath
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from legomem_core.records.protocols import Vectors
+
+
+def prefix_for(model: str) -> str:
+    """E5 models were trained with a prefix, and their configuration does not say so."""
+    return "query: " if "e5-" in PurePath(model).name.lower() else ""
 
 
 def unit_rows(rows: ArrayLike) -> Vectors:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from legomem_core.models.embedding.choose import default_embedder
+from legomem_core.models.embedding.choose import DEFAULT_MEGABYTES, default_embedder
 from legomem_core.models.home import model_folder
 from legomem_core.models.local.files import model_file
 from legomem_core.models.local.prepare import gigabytes, plan_preparation, prepare_model
@@ -31,7 +31,7 @@ def downloads() -> None:
         if not file and st.button("Download the local model", type="primary", disabled=busy):
             _start(chat=True)
         if not default_embedder().downloaded and st.button(
-            "Download only the embedder (90 MB)", disabled=busy
+            f"Download only the embedder ({DEFAULT_MEGABYTES} MB)", disabled=busy
         ):
             _start(chat=False)
     watch_job(_JOB)
