@@ -28,7 +28,8 @@ class Finding:
     stuck: bool
 
     def __str__(self) -> str:
-        return f"{self.agent} {'reported' if self.changed else 'changed nothing, and reported'}: {self.text}"
+        did = "reported" if self.changed else "changed nothing, and reported"
+        return f"{self.agent} {did}: {self.text}"
 
 
 class Agent:

@@ -1,0 +1,124 @@
+"""A comparison that runs in the background while the page watches."""
+
+from functools import lru_cache
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from legomem_core.bank.bank import Bank
+from legomem_core.office.catalog import load_task, typed_task
+from legomem_core.office.environment import Office
+from legomem_core.records.base import now
+from legomem_core.records.errors import ModelError
+from legomem_core.study import history
+from legomem_core.study.comparison import Comparison, Setup, setup_for
+from legomem_core.study.estimate import estimate
+from legomem_core.study.fit import misfit
+from legomem_core.study.runner import Models, compare
+from legomem_core.study.wording import choices, duration
+from legomem_core.ui.compare.form import choose_setup, type_task
+from legomem_core.ui.compare.past import show_kept
+from legomem_core.ui.compare.sides import show_comparison
+from legomem_core.ui.compare.state import JOB, View, address_of, show_in_address
+from legomem_core.ui.jobs import Job, find_job, start_job
+from legomem_core.ui.links import page_link
+from legomem_core.ui.safe import esc, md
+from legomem_core.ui.session import current_bank
+
+
+def show_live(view: View, bar: DeltaGenerator) -> None:
+    job = find_job(JOB)
+    if job and job.running:
+        with bar:
+            st.fragment(_progress, run_every=1)(job)
+            st.button("Stop", key="compare-stop", on_click=job.stop.set)
+        st.fragment(_screen, run_every=1)(job)
+        return
+    try:
+        models = Models.from_settings()
+    except ModelError:
+        models = None
+    with bar:
+        choose_setup(view)
+        asked = st.button("Run both", type="primary", disabled=models is None)
+    if not view.setup.task_id:
+        type_task(view)
+    show_in_address(view, address_of(view.setup))
+    if asked and models and view.setup.task.strip():
+        _start(view, models)
+    elif asked:
+        st.warning("Type a task first.")
+    if job and job.error:
+        st.error(md(job.error))
+    if job and not job.error and job.result.setup == view.setup and _kept(job.result):
+        show_kept(job.result, "Just run")
+    else:
+        _before_running(view.setup, models)
+
+
+def _kept(comparison: Comparison) -> bool:
+    """False once a purge has taken it."""
+    return all(history.is_kept(current_bank().store, run.id) for run in comparison.runs)
+
+
+def _before_running(setup: Setup, models: Models | None) -> None:
+    store = current_bank().store
+    if setup.task_id:
+        st.html(f'<div class="cmp-task">{esc(setup.task)}</div>')
+    else:
+        st.caption("A typed task has no checker, so neither side will get a verdict.")
+    if models:
+        names = " and ".join(dict.fromkeys((models.orchestrator.name, models.agents.name)))
+        st.info(md(f"{estimate(store, models)} Model: {names}. {choices(setup)}"))
+    else:
+        st.info("A live run needs a chat model, and none is set up. The replays need none.")
+        page_link("settings", "Set up the local model or a server", ":material/settings:")
+    if warning := misfit(store, setup.snapshot):
+        st.warning(md(warning))
+    if st.toggle("Show the workspace that both sides start from", key="compare-workspace"):
+        st.code(_workspace(setup.task_id), language=None, wrap_lines=True, height=360)
+
+
+@lru_cache(maxsize=8)
+def _workspace(task_id: str) -> str:
+    with Office(load_task(task_id) if task_id else typed_task("")) as office:
+        files = [f"{path}\n{text}" for path, text in office.describe().items()]
+        return "\n\n".join([office.context, *files])
+
+
+def _start(view: View, models: Models) -> None:
+    bank, chosen = current_bank(), view.setup
+    setup = view.setup = setup_for(
+        chosen.task_id or chosen.task, **{n: v for n, v in chosen if n not in ("task", "task_id")}
+    )
+    expected = round(estimate(bank.store, models).seconds)
+    job = start_job(JOB, "The comparison", lambda job: _work(job, bank, setup, models))
+    job.total = max(expected, 1)
+    st.rerun()
+
+
+def _work(job: Job, bank: Bank, setup: Setup, models: Models) -> Comparison:
+    def watch(comparison: Comparison) -> None:
+        job.result = comparison
+
+    watch(Comparison(id="", setup=setup))
+    comparison = compare(bank, setup, models, watch=watch, stop=job.stop.is_set)
+    history.save(bank.store, comparison)
+    return comparison
+
+
+def _progress(job: Job) -> None:
+    runs = job.result.runs if job.result else []
+    seconds = (now() - runs[0].started).total_seconds() if runs else 0.0
+    text = f"{duration(seconds)} of about {duration(job.total)}" if runs else "Searching the bank…"
+    if job.stop.is_set():
+        text = "Stopping once the model has finished its reply…"
+    st.progress(min(seconds / max(job.total, 1), 0.98), text)
+
+
+def _screen(job: Job) -> None:
+    if not job.running:
+        st.rerun()
+    if job.result:
+        caption = "One side runs after the other. You can leave this page meanwhile."
+        show_comparison(job.result, "Live", caption)

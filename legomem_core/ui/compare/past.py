@@ -1,0 +1,70 @@
+"""The comparisons that this bank has kept."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from legomem_core.records.text import one_line
+from legomem_core.study.comparison import Comparison
+from legomem_core.study.history import Entry, comparison_of, entries, is_kept
+from legomem_core.study.provenance import changes_since
+from legomem_core.study.wording import choices, outcome_word, variant_name
+from legomem_core.ui.compare.prompts import show_prompts
+from legomem_core.ui.compare.sides import show_comparison
+from legomem_core.ui.compare.state import View, address_of, show_in_address
+from legomem_core.ui.links import page_link, trajectory_link
+from legomem_core.ui.session import current_bank
+
+
+def show_past(view: View, bar: DeltaGenerator) -> None:
+    store = current_bank().store
+    titles = {entry.sides[-1].run: _title(entry) for entry in entries(store)}
+    if view.past_run and not is_kept(store, view.past_run):
+        view.past_run = ""
+    if not (titles or view.past_run):
+        show_in_address(view, {})
+        st.info("No comparison has been run in this bank yet. Choose Run live to start one.")
+        return
+    view.past_run = view.past_run or next(iter(titles))
+    comparison = comparison_of(store, view.past_run)
+    show_in_address(view, {"run": view.past_run})
+    shown = st.session_state["compare-past"] = comparison.runs[-1].id
+    titles.setdefault(shown, one_line(comparison.setup.task))
+    bar.selectbox(
+        "Past run",
+        list(titles),
+        format_func=titles.__getitem__,
+        key="compare-past",
+        on_change=lambda: setattr(view, "past_run", st.session_state["compare-past"]),
+        label_visibility="collapsed",
+    )
+    show_kept(comparison, "Past run")
+    page_link("compare", "Run this task again", ":material/replay:", **address_of(comparison.setup))
+
+
+def show_kept(comparison: Comparison, label: str) -> None:
+    """A comparison that has ended, with the ways on from it."""
+    run = comparison.runs[-1]
+    models = " and ".join(dict.fromkeys((run.model, run.agent_model)))
+    caption = f"Run by {models} on {run.started:%Y-%m-%d at %H:%M} UTC. "
+    if comparison.memory_source:
+        since = changes_since(current_bank().store, run.given)
+        caption += f"Memory: {comparison.memory_source}. {since} "
+    elif comparison.with_memory and run.exchanges and not run.given:
+        caption += "No unit was given, so both sides had the same prompts. "
+    show_comparison(comparison, label, caption + choices(comparison.setup))
+    runs = (comparison.without_memory, comparison.with_memory)
+    for column, side in zip(st.columns(2), runs, strict=True):
+        if side:
+            with column:
+                trajectory_link(side.id, "Open as a trajectory")
+    show_prompts(comparison)
+
+
+def _title(entry: Entry) -> str:
+    setup, started = entry.comparison.setup, entry.sides[0].started
+    outcomes = " / ".join(outcome_word(side.outcome) for side in entry.sides)
+    scripted = " (scripted)" * any(side.scripted for side in entry.sides)
+    return (
+        f"{started:%Y-%m-%d %H:%M:%S} · {outcomes}{scripted} · {variant_name(setup)} · "
+        f"{one_line(setup.task, 70)}"
+    )
