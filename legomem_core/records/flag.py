@@ -23,6 +23,7 @@ KINDS = {
     "orders": "Orders in an observation",
     "near-duplicate": "A near-duplicate",
     "contradiction": "A contradiction",
+    "source-outcome": "Source is no success",
 }
 
 

@@ -22,7 +22,7 @@ class Done:
 def attempt(label: str, act: Callable[[], Change]) -> Change | None:
     """Make a change that can be undone. A refusal is kept for `show_refusal`, and gives None.
 
-    `label` says what was done, as in 'Approved'. Fit for a widget's callback.
+    `label` says what was done, as in 'Approved'.
     """
     # Before the change: Streamlit may end this run wherever its state is touched.
     stack, refusals = _stack(), _refusals()
@@ -36,6 +36,15 @@ def attempt(label: str, act: Callable[[], Change]) -> Change | None:
         summary = f"{label} {counted(len(change.revisions), 'unit')}"
         stack.append(Done(summary, change.id, [r.unit_id for r in change.revisions]))
     return change
+
+
+def attempting(label: str, act: Callable[[], Change]) -> Callable[[], None]:
+    """A widget's callback that makes the attempt."""
+
+    def callback() -> None:
+        attempt(label, act)
+
+    return callback
 
 
 def show_refusal() -> None:

@@ -5,6 +5,7 @@ the curator has not yet seen.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -29,12 +30,7 @@ def actions(head: Revision, group: Sequence[Entry]) -> None:
     queue, curator, reason_key = desk().queue, curation(), f"reason-{head.unit_id}"
     seen = as_seen(group) | {head.unit_id: head.id}
 
-    def button(label: str, act: Callable[[], object], key: str | None, **options: Any) -> None:
-        def once() -> None:
-            if queue.focus == head.unit_id:
-                act()
-
-        st.button(label, f"{label}-{head.id}", on_click=once, shortcut=key, **options)
+    button = partial(_button, head)
 
     def then_next(label: str, change: Callable[[], Change]) -> None:
         if attempt(label, change):
@@ -75,6 +71,18 @@ def actions(head: Revision, group: Sequence[Entry]) -> None:
         st.text_input(
             "Reason", key=reason_key, placeholder="Reason (optional)", label_visibility="collapsed"
         )
+
+
+def _button(
+    head: Revision, label: str, act: Callable[[], object], key: str | None, **options: Any
+) -> None:
+    queue = desk().queue
+
+    def once() -> None:
+        if queue.focus == head.unit_id:
+            act()
+
+    st.button(label, f"{label}-{head.id}", on_click=once, shortcut=key, **options)
 
 
 def review_undo() -> None:

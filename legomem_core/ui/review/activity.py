@@ -7,7 +7,7 @@ from legomem_core.records.text import counted
 from legomem_core.ui.links import trajectory_link, unit_link
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import curation, current_bank
-from legomem_core.ui.undo import attempt
+from legomem_core.ui.undo import attempting
 
 _ROWS = 1000
 _LINKS = 30
@@ -49,7 +49,7 @@ def _detail(activity: Activity) -> None:
     if activity.change:
         st.button(
             "Undo this change",
-            on_click=lambda: attempt("Put back", lambda: curation().undo(activity.change)),
+            on_click=attempting("Put back", lambda: curation().undo(activity.change)),
         )
     heads, summaries = store.heads(), store.trajectories.summaries()
     for subject in activity.subjects[:_LINKS]:

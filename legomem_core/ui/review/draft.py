@@ -29,6 +29,9 @@ class Draft:
         self.unit, self.layout = unit, new_id("form")
         self.part = min(self.part if part is None else part, len(unit.subtasks) - 1)
 
+    def discard(self) -> None:
+        drafts().pop(self.unit.id, None)
+
     def field(
         self,
         widget: Callable[..., Any],

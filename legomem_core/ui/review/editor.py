@@ -26,7 +26,7 @@ def editor_actions(
         st.button(
             "Save", type="primary", on_click=_save, args=(draft,), disabled=_overtaken(draft, head)
         )
-        st.button("Discard draft", on_click=lambda: drafts().pop(draft.unit.id, None))
+        st.button("Discard draft", on_click=draft.discard)
         if skip:
             st.button("Finish later", on_click=skip)
         st.text_input(
@@ -124,7 +124,7 @@ def _conflict(draft: Draft, base: Revision, head: Revision) -> None:
                 on_click=combine,
                 help="Keeps both. Where you both changed a field, yours wins. Then save.",
             )
-            st.button("Keep theirs only", on_click=lambda: drafts().pop(draft.unit.id, None))
+            st.button("Keep theirs only", on_click=draft.discard)
 
 
 def _save(draft: Draft) -> None:

@@ -115,8 +115,9 @@ def _empty(has_units: bool) -> None:
         return
     review_undo()
     approved = [head.status for head in current_bank().store.heads().values()].count("approved")
+    chosen = md(filter_summary(desk().queue.filter))
     st.success(
-        f"The queue is empty: nothing is left under the filter ({md(filter_summary(desk().queue.filter))}). "
+        f"The queue is empty: nothing is left under the filter ({chosen}). "
         f"Agents can be given {counted(approved, 'approved unit')}."
     )
     page_link("retrieval", "See what a task retrieves", ":material/search:")

@@ -45,9 +45,8 @@ def _comparison(names: list[str]) -> None:
 
     with st.container(horizontal=True):
         diff = snapshots.compare_snapshots(side("From", len(names) - 1), side("To", len(names)))
-    st.write(
-        f"**{len(diff.added):,} added, {len(diff.removed):,} removed, {len(diff.changed):,} changed**"
-    )
+    counts = len(diff.added), len(diff.removed), len(diff.changed)
+    st.write("**{:,} added, {:,} removed, {:,} changed**".format(*counts))
     with st.container(height=400, border=False):
         for before, after in diff.changed[:_LISTED]:
             unit_link(after.unit_id, f"Changed: {after.task}")
@@ -55,5 +54,5 @@ def _comparison(names: list[str]) -> None:
         for word, revisions in (("Added", diff.added), ("Removed", diff.removed)):
             for revision in revisions[:_LISTED]:
                 unit_link(revision.unit_id, f"{word}: {revision.task}")
-        if max(map(len, (diff.added, diff.removed, diff.changed))) > _LISTED:
+        if max(counts) > _LISTED:
             st.caption(f"The first {counted(_LISTED, 'unit')} of each kind are listed.")

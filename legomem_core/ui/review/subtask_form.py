@@ -1,5 +1,6 @@
 """The form for one subtask and its steps."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, get_args
 
@@ -70,16 +71,19 @@ def _step_buttons(draft: Draft, place: int, number: int) -> None:
         if possible:
             draft.button(label, f"{number}-{label}", change, type="tertiary", **options)
 
-    steps, here = draft.unit.subtasks[place].steps, {"place": place, "step": number}
+    def here(edit: Callable[[Unit, int, int], Unit]) -> Callable[[Unit], Unit]:
+        return lambda unit: edit(unit, place, number)
+
+    steps = draft.unit.subtasks[place].steps
     last = number == len(steps) - 1
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**Step {number + 1}**", width="content")
         button("Up", partial(move, -1), number > 0)
         button("Down", partial(move, 1), not last)
-        button("Split step", partial(editing.split_step, **here))
+        button("Split step", here(editing.split_step))
         mergeable = not last and editing.can_merge_steps(steps[number], steps[number + 1])
-        button("Merge with next", partial(editing.merge_steps, **here), mergeable)
-        button("New subtask from here", partial(editing.split_subtask, **here), number > 0)
+        button("Merge with next", here(editing.merge_steps), mergeable)
+        button("New subtask from here", here(editing.split_subtask), number > 0)
         button("Remove step", remove)
 
 

@@ -14,7 +14,7 @@ from legomem_core.ui.purge import purge_dialog
 from legomem_core.ui.review.filters import filter_widgets
 from legomem_core.ui.review.state import desk
 from legomem_core.ui.session import curation, current_bank
-from legomem_core.ui.undo import attempt, last_done, undo_button
+from legomem_core.ui.undo import attempt, attempting, last_done, undo_button
 
 MOST_ROWS = 10_000
 _DECISIONS: list[tuple[str, str, Status]] = [
@@ -90,7 +90,7 @@ def _decision(label: str, done: str, status: Status, ticked: Sequence[Entry]) ->
     st.button(
         label,
         disabled=not ticked,
-        on_click=lambda: attempt(done, lambda: curation().decide(seen, status, seen=seen)),
+        on_click=attempting(done, lambda: curation().decide(seen, status, seen=seen)),
     )
 
 

@@ -45,6 +45,7 @@ def trajectories_page() -> None:
 
 def _list_and_detail(view: View, listing: Listing) -> None:
     found = listing.matching(view.filters)
+    view.ticked.intersection_update(found)
     shown = view.opened or next(iter(found), "")
     left, right = st.columns([5, 7], gap="medium")
     with left:

@@ -14,7 +14,6 @@ _BADGES = {"success": "green", "failure": "red", "unknown": "gray"}
 
 
 def trajectory_list(view: View, listing: Listing, found: list[str], shown: str) -> None:
-    view.ticked.intersection_update(found)
     pages = math.ceil(len(found) / PAGE_SIZE)
     if view.page is None:
         view.page = found.index(shown) // PAGE_SIZE + 1 if shown in found else 1

@@ -109,7 +109,8 @@ def _start(logs: Logs, target: str) -> None:
 
 def _import(logs: Logs, place: Store | Path, job: Job) -> ImportReport:
     """A new bank is made only once there is a run to put in it."""
-    read, problems = _read(logs, job), []
+    read = _read(logs, job)
+    problems: list[Problem] = []
     for item in read:
         if not isinstance(item, Problem):
             store = place if isinstance(place, Store) else Store(place)
