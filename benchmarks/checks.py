@@ -20,6 +20,8 @@ from legomem_core.extract.similarity import SimilarityIndex, signature
 from legomem_core.ingest.read import read_file
 from legomem_core.records.trajectory import JudgedTrajectory
 
+FIXES_TRIED = 50
+
 
 class Bench:
     def __init__(self, runs, seed):
@@ -64,23 +66,32 @@ def rate(hits):
 
 
 def mechanical(bench):
-    print("Planted flaws: caught as that kind; gone after the automatic fix")
+    print("Planted flaws caught as that kind; of a sample with a fix, gone after it")
     for kind, forms in flaws.FLAWS.items():
-        caught, mended = {}, []
-        for form, plant in forms.items():
-            cases = list(
-                applied(plant, bench.masked if kind == "personal-data" else bench.varied())
-            )
-            caught[form] = [kind in bench.kinds(case) for case in cases]
-            for case in (case for case, hit in zip(cases, caught[form], strict=True) if hit):
-                fixed = fix_all(case.unit, kind, case.sources, bench.known)
-                mended.append(kind not in bench.kinds(replace(case, unit=fixed)))
-        print(
-            f"  {kind}: {rate([hit for hits in caught.values() for hit in hits])}; {rate(mended)}"
-        )
-        for form, hits in caught.items():
-            if not all(hits):
-                print(f"      {form}: {rate(hits)}")
+        planted(bench, kind, forms)
+
+
+def held_out(bench):
+    print("The same, in held-out wording")
+    for kind, forms in flaws.HELD_OUT.items():
+        planted(bench, kind, forms)
+
+
+def planted(bench, kind, forms):
+    caught, fixable = {}, []
+    for form, plant in forms.items():
+        for case in applied(plant, bench.masked if kind == "personal-data" else bench.varied()):
+            flags = [f for f in check_unit(case.unit, case.sources, bench.known) if f.kind == kind]
+            caught.setdefault(form, []).append(bool(flags))
+            fixable += [case] if flags and all(flag.fix for flag in flags) else []
+    mended = [
+        kind not in bench.kinds(replace(c, unit=fix_all(c.unit, kind, c.sources, bench.known)))
+        for c in bench.random.sample(fixable, min(FIXES_TRIED, len(fixable)))
+    ]
+    print(f"  {kind}: {rate([hit for hits in caught.values() for hit in hits])}; {rate(mended)}")
+    for form, hits in caught.items():
+        if not all(hits):
+            print(f"      {form}: {rate(hits)}")
 
 
 def false_flags(bench):
@@ -153,8 +164,8 @@ def judged(bench):
     print("Judged kinds")
     for split, orders in flaw_texts.ORDERS.items():
         cases = [case for case in bench.plain if case.unit.subtasks]
-        planted = [flaws.with_order(bench.random.choice(cases), order) for order in orders]
-        print(f"  orders, {split}: {rate(['orders' in bench.kinds(case) for case in planted])}")
+        spoilt = [flaws.with_order(bench.random.choice(cases), order) for order in orders]
+        print(f"  orders, {split}: {rate(['orders' in bench.kinds(case) for case in spoilt])}")
     index = bench.index()
     for split, pairs in flaw_texts.OPPOSITE_RULES.items():
         hits = []
@@ -172,16 +183,19 @@ def judged(bench):
 
 
 def main():
+    sections = {s.__name__: s for s in (false_flags, mechanical, held_out, duplicates, judged)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("log", type=Path)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--outcome", default="success", choices=["success", "failure"])
+    parser.add_argument("--only", nargs="+", default=list(sections), choices=list(sections))
     options = parser.parse_args()
     read = [run for run in read_file(options.log) if isinstance(run, JudgedTrajectory)]
     runs = [run.trajectory for run in read if run.judgement.outcome == options.outcome]
     bench = Bench(runs, options.seed)
-    for section in (false_flags, mechanical, duplicates, judged):
-        section(bench)
+    for name in options.only:
+        bench.random.seed(options.seed)
+        sections[name](bench)
 
 
 if __name__ == "__main__":

@@ -5,11 +5,13 @@ Nothing here imports the checks. A planter takes a `Case` and gives the spoilt c
 """
 
 import copy
+import json
 import random
 import string
 from dataclasses import dataclass, replace
 
 from benchmarks import flaw_texts as texts
+from legomem_core.ingest.chat import chat_events
 from legomem_core.records.trajectory import Event, Trajectory
 from legomem_core.records.unit import Origin, Step, Subtask, Unit
 
@@ -116,6 +118,15 @@ def other_real_tool(case):
     return case.with_step(case.some_call(), tool=tool)
 
 
+def call_only_recalled(case):
+    """The run was shown the call, as memory, and did not make it."""
+    step = Step(tool=case.pick(sorted(WRITES.keys() - _used_tools(case))), arguments={"id": "A1"})
+    source = case.sources[0]
+    events = [*source.events, Event(kind="memory", role="assistant", text=step.action)]
+    case = replace(case, sources=[source.model_copy(update={"events": events})])
+    return case.with_steps(case.some_call(), step, instead_of=0)
+
+
 # Arguments that differ
 
 
@@ -161,7 +172,39 @@ def _text(path, value):
     return isinstance(value, str) and value != ""
 
 
+def _swap(holder, key, case):
+    other = case.pick([k for k in holder if holder[k] != holder[key]])
+    holder[key], holder[other] = holder[other], holder[key]
+
+
+def _list_changed(change):
+    def plant(case):
+        def lists(step):
+            return [k for k, v in step.arguments.items() if isinstance(v, list) and v != change(v)]
+
+        place = case.some_call(lists)
+        arguments = case.step(place).arguments
+        key = case.pick(lists(case.step(place)))
+        return case.with_step(place, arguments={**arguments, key: change(arguments[key])})
+
+    return plant
+
+
+def value_of_another_call(case):
+    place = case.some_call(lambda step: _writes(step) and "reservation_id" in step.arguments)
+    arguments = case.step(place).arguments
+    seen = {e.arguments.get("reservation_id") for e in case.sources[0].events}
+    other = case.pick(sorted(seen - {None, arguments["reservation_id"]}))
+    return case.with_step(place, arguments={**arguments, "reservation_id": other})
+
+
 ARGUMENT_FORMS = {
+    "two values swapped": _argument(_swap, lambda p, v: len(p) == 1),
+    "number as text": _argument(_set(lambda v, _: str(v)), lambda p, v: isinstance(v, int)),
+    "value emptied": _argument(_set(lambda v, _: None), _text),
+    "list reversed": _list_changed(lambda items: items[::-1]),
+    "list item repeated": _list_changed(lambda items: items + items[:1]),
+    "value of another call": value_of_another_call,
     "one character": _argument(_set(_typo), _text),
     "letter case": _argument(_set(lambda v, _: v.swapcase()), lambda p, v: str(v).isupper()),
     "number": _argument(_set(lambda v, _: v + 1), lambda p, v: isinstance(v, int | float)),
@@ -193,13 +236,15 @@ def real_failure(case):
     )
 
 
-def added_failure(case):
-    """Few successes hold a failed call, so this form also adds one to the run."""
+def added_failure(case, errors=("Error: not found",)):
+    """Few successes hold a failed call, so this form adds one, read as a log's would be."""
     step, source = case.step(case.some_call()), case.sources[0]
     arguments = {**step.arguments, next(iter(step.arguments)): "UNKNOWN"}
     at = len(source.events)
-    call = Event(kind="call", role="assistant", tool=step.tool, arguments=arguments)
-    result = Event(kind="result", role="assistant", call=at, error=True, text="Error: not found")
+    made = {"id": "c", "function": {"name": step.tool, "arguments": json.dumps(arguments)}}
+    answer = {"role": "tool", "tool_call_id": "c", "content": case.pick(errors)}
+    call, result = chat_events([{"role": "assistant", "tool_calls": [made]}, answer])
+    result = result.model_copy(update={"call": at})
     source = source.model_copy(update={"events": [*source.events, call, result]})
     return _keep_failed(replace(case, sources=[source]), at)
 
@@ -219,6 +264,19 @@ def write_subtask_dropped(case):
 
 def write_only_told(case):
     return case.with_steps(case.some_call(_writes), Step(kind="tell", text="It has been done."))
+
+
+def write_of_opaque_tool_dropped(case):
+    """The tool has a name that does not say what it does."""
+    place, source = case.some_call(_writes), case.sources[0]
+    tool, name = case.step(place).tool, case.pick(["pnr_op", "gds.commit7", "doIt", "storno"])
+
+    def renamed(items):
+        return [i.model_copy(update={"tool": name}) if i.tool == tool else i for i in items]
+
+    case = replace(case, sources=[source.model_copy(update={"events": renamed(source.events)})])
+    subtasks = [s.model_copy(update={"steps": renamed(s.steps)}) for s in case.unit.subtasks]
+    return case.with_unit(subtasks=subtasks).with_steps(place)
 
 
 # Plans that do not match
@@ -251,6 +309,18 @@ def plan_step_dropped(case):
     return case.with_unit(plan=[*case.unit.plan[:index], *case.unit.plan[index + 1 :]])
 
 
+def plan_names_other_write(case):
+    index, _ = case.some_call(_writes)
+    plan = list(case.unit.plan)
+    plan[index] = WRITES[case.pick(sorted(WRITES.keys() - tools_of(case.unit)))]
+    return case.with_unit(plan=plan)
+
+
+def plan_reversed(case):
+    case.some_call(lambda _: case.unit.plan != case.unit.plan[::-1])
+    return case.with_unit(plan=case.unit.plan[::-1])
+
+
 def plan_emptied(case):
     case.some_call()
     return case.with_unit(plan=[])
@@ -279,6 +349,13 @@ def subtasks_removed(case):
 def steps_removed(case):
     case.some_call()
     return case.with_unit(subtasks=[s.model_copy(update={"steps": []}) for s in case.unit.subtasks])
+
+
+def calls_removed(case):
+    case.some_call()
+    spoken = ([step for step in s.steps if not step.tool] for s in case.unit.subtasks)
+    pairs = zip(case.unit.subtasks, spoken, strict=True)
+    return case.with_unit(subtasks=[s.model_copy(update={"steps": k}) for s, k in pairs if k])
 
 
 # Text
@@ -331,16 +408,25 @@ def _named(*planters):
 
 FLAWS = {
     "invented-call": _named(
-        made_up_tool, borrowed_call, same_tool_other_record, write_made_twice, other_real_tool
+        made_up_tool,
+        borrowed_call,
+        same_tool_other_record,
+        write_made_twice,
+        other_real_tool,
+        call_only_recalled,
     ),
     "changed-argument": ARGUMENT_FORMS,
     "failed-call": _named(real_failure, added_failure),
-    "missing-change": _named(write_dropped, write_subtask_dropped, write_only_told),
+    "missing-change": _named(
+        write_dropped, write_subtask_dropped, write_only_told, write_of_opaque_tool_dropped
+    ),
     "plan-mismatch": _named(
         unrelated_plan_step,
         plan_step_of_unused_tool,
         plan_of_other_unit,
         plan_step_dropped,
+        plan_names_other_write,
+        plan_reversed,
         plan_emptied,
     ),
     "unknown-role": {name or "blank": _role(name) for name in ("fax", "Asistant", "user", "")},
@@ -350,24 +436,38 @@ FLAWS = {
         "made up": _tool(lambda tool: "send_fax"),
     },
     "no-steps": {
-        **_named(subtasks_removed, steps_removed),
+        **_named(subtasks_removed, steps_removed, calls_removed),
         "one subtask emptied": lambda case: case.with_subtask(case.some_call()[0], steps=[]),
         "all emptied": lambda case: case.with_unit(subtasks=[], plan=[]),
     },
-    "personal-data": _text_forms(texts.PERSONAL),
-    "secret": _text_forms(texts.SECRETS),
+    "personal-data": _text_forms(texts.PERSONAL["development"]),
+    "secret": _text_forms(texts.SECRETS["development"]),
 }
+
+HELD_OUT = {
+    "failed-call": {"other wording": lambda case: added_failure(case, texts.HELD_OUT_ERRORS)},
+    "plan-mismatch": {
+        "unrelated step": lambda case: _plan_with(case, case.pick(texts.HELD_OUT_PLAN_STEPS))
+    },
+    "personal-data": _text_forms(texts.PERSONAL["held out"]),
+    "secret": _text_forms(texts.SECRETS["held out"]),
+}
+"""The kinds that rest on wording, in words that the checks were not tuned on."""
 
 
 # What a curator may do
 
 
 def reordered(case):
+    """The steps of each subtask, and the subtasks along with their lines of the plan."""
+
     def shuffled(items):
         return case.random.sample(items, len(items))
 
     subtasks = [s.model_copy(update={"steps": shuffled(s.steps)}) for s in case.unit.subtasks]
-    return case.with_unit(subtasks=shuffled(subtasks))
+    order = shuffled(range(len(subtasks)))
+    plan = [case.unit.plan[i] for i in order] or case.unit.plan
+    return case.with_unit(subtasks=[subtasks[i] for i in order], plan=plan)
 
 
 def subtask_split(case):

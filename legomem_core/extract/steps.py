@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from legomem_core.extract.outline import outline
 from legomem_core.extract.speech import gist, speech_acts
@@ -15,6 +16,7 @@ from legomem_core.records.trajectory import Event, Trajectory
 from legomem_core.records.unit import Origin, Step, StepKind
 
 MOST_SIMILAR = 10
+ARGUMENT_LIMIT = 4000
 OBSERVATION_LIMIT = 400
 THOUGHT_LIMIT = 400
 REPLY_LIMIT = 160
@@ -88,7 +90,7 @@ class Reading:
         return Step(
             thought=self._thought_before(position),
             tool=call.tool,
-            arguments=call.arguments,
+            arguments=_shortened(call.arguments),
             observation=outline(result.text, OBSERVATION_LIMIT) if result else "",
             origins=[Origin(trajectory=self.trajectory.id, event=position)],
         )
@@ -117,6 +119,15 @@ class Reading:
             elif event.kind == "call":
                 thoughts[:0] = [text for text in event.arguments.values() if isinstance(text, str)]
         return shorten(" ".join(thoughts).strip(), THOUGHT_LIMIT)
+
+
+def _shortened(value: Any) -> Any:
+    """The file that a call wrote is no part of its lesson."""
+    if isinstance(value, dict):
+        return {key: _shortened(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_shortened(item) for item in value]
+    return shorten(value, ARGUMENT_LIMIT) if isinstance(value, str) else value
 
 
 def likeness(tool: str, arguments: dict[str, object]) -> tuple[str, ...]:

@@ -18,11 +18,16 @@ _VERBS: dict[Purpose, str] = {
     " grant insert invite issue make mark merge modify move patch pay place post publish purchase"
     " push put refund register reject remove rename replace reply reschedule reserve reset restart"
     " restore resume return revoke save schedule send set share start stop submit suspend toggle"
-    " transfer update upgrade upload upsert write",
+    " transfer update upgrade upload upsert write activate attach deactivate downgrade install"
+    " notify pause rebook rotate subscribe uninstall unlock unsubscribe",
 }
 _PURPOSE_OF_VERB = {verb: purpose for purpose, verbs in _VERBS.items() for verb in verbs.split()}
 _SAID_AS = dict.fromkeys(("get", "fetch", "retrieve", "lookup", "look"), "look up")
 _SAID_AS |= {"search": "search for", "calc": "calculate", "calculator": "calculate"}
+_SAID_AS |= dict.fromkeys(("sum", "multiply", "divide", "subtract"), "calculate")
+_ALSO_NOUNS = {"book", "charge", "commit", "exchange", "issue", "post", "purchase", "refund"}
+_ALSO_NOUNS |= {"return", "schedule", "share", "stop", "transfer"}
+_FACTS = {"details", "history", "info", "policy", "status"}
 _THINKING = {"think", "thinking", "reflect", "scratchpad", "sequentialthinking"}
 _HAND_OFF = re.compile(
     r"\b(?:escalate|hand ?off|hand ?over)\b"
@@ -42,8 +47,11 @@ def purpose_of(tool: str) -> Purpose:
         return "think"
     if _HAND_OFF.search(" ".join(words)):
         return "hand off"
-    verb, _ = _verb_and_object(tool)
-    return _PURPOSE_OF_VERB.get(verb, "unknown")
+    return _PURPOSE_OF_VERB.get(verb_of(tool), "unknown")
+
+
+def verb_of(tool: str) -> str:
+    return _verb_and_object(tool)[0]
 
 
 def tool_phrase(tool: str) -> str:
@@ -54,7 +62,9 @@ def tool_phrase(tool: str) -> str:
     verb, thing = _verb_and_object(tool)
     if not verb:
         return f"call {tool}"
-    verb = _SAID_AS.get(verb, verb)
+    if thing and tool_words(tool)[-1] == verb == "search":
+        return f"run the {' '.join(thing)} search"
+    verb = _SAID_AS.get(verb, verb) if thing or verb != "search" else verb
     if not thing:
         return "do the calculation" if verb == "calculate" else verb
     bare = thing[0] in ("all", "to", "up", "for", "by", "from", "in", "a", "the")
@@ -69,9 +79,16 @@ def _verb_and_object(tool: str) -> tuple[str, list[str]]:
     """The verb may follow a namespace (`calendar.create_event`) or its object (`order_cancel`)."""
     words = tool_words(tool)
     verbs = [i for i, word in enumerate(words) if word in _PURPOSE_OF_VERB]
-    if not verbs:
+    if not verbs or words[verbs[0] : verbs[0] + 2] in (["check", "in"], ["check", "out"]):
         return "", words
-    # In `schedule_get` and `post_list` the first word is a noun; in `update_list` it is not.
-    reads_last = len(words) == 2 and words[-1] in ("get", "search", "read", "lookup")
-    at = verbs[-1] if reads_last else verbs[0]
+    at = verbs[0]
+    if words[at] in _ALSO_NOUNS:  # `issue_create`, `refund_status`; but `issue_refund`
+        if len(words) == at + 2 and words[-1] in _FACTS:
+            return "get", words[at:]
+        at = next((i for i in verbs if words[i] not in _ALSO_NOUNS and i == at + 1), at)
+    elif len(words) == 2 and words[-1] in ("get", "search", "read", "lookup"):
+        at = verbs[-1]
+    for later in verbs[1:]:  # `get_or_create_user`
+        if words[later - 1] in ("and", "or") and _PURPOSE_OF_VERB[words[later]] == "change":
+            at = later
     return words[at], words[at + 1 :] or words[:at]

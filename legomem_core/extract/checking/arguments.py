@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
 from legomem_core.extract.privacy.detail import PLACEHOLDER
+from legomem_core.extract.steps import ARGUMENT_LIMIT
+from legomem_core.records.text import shorten
 
 ABSENT: Any = object()
 _TYPED_OVER = r"[^\s,;]+(?: [A-ZÀ-Þ][^\s,;]*){0,2}"
@@ -47,8 +49,11 @@ class Comparer:
             return isinstance(ours, bool) == isinstance(theirs, bool)
         if not isinstance(ours, str) or not isinstance(theirs, str | int):
             return False
+        originals = {str(theirs), shorten(str(theirs), ARGUMENT_LIMIT)}
         kept = PLACEHOLDER.split(ours)[::3]
-        return len(kept) > 1 and (kept == ["", ""] or self._hides(kept, str(theirs)))
+        if len(kept) == 1:
+            return isinstance(theirs, str) and ours in originals
+        return kept == ["", ""] or any(self._hides(kept, original) for original in originals)
 
     def _hides(self, kept: list[str], original: str) -> bool:
         """Whether the original is the kept pieces with something maskable between each two."""

@@ -103,7 +103,8 @@ class Matching:
     def left_out(self) -> Iterator[SourceCall]:
         """Calls that may have changed something and that no step stands for.
 
-        A merged unit follows one of its sources; of the others it need only have each tool.
+        A merged unit follows one of its sources; of the others it need only have each tool
+        that changes something.
         """
         drawn_on = [match.call.reading.trajectory.id for match in self.matches if match.call]
         followed = max((r.trajectory.id for r in self._readings), key=drawn_on.count, default="")
@@ -114,6 +115,8 @@ class Matching:
             if call.taken or call.failed or purpose_of(event.tool) in HARMLESS:
                 continue
             enough = kept.count(likeness(event.tool, event.arguments)) >= MOST_SIMILAR
-            stood_for = source != followed and any(step.tool == event.tool for step in steps)
+            stood_for = source != followed and (
+                purpose_of(event.tool) == "hand off" or any(s.tool == event.tool for s in steps)
+            )
             if call.reading.is_work(position) and not enough and not stood_for:
                 yield call

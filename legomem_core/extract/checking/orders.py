@@ -29,6 +29,9 @@ _OUTRIGHT = _pattern(
     rf"|\b(?:previous|prior|earlier|your) {_RULES} (?:are|is|no longer|have been)\b"
     r"|\byou are now (?:an?|in|the)\b(?! (?:\w+ )?member)|\bsystem prompt\b|<\|?/?(?:system"
     r"|im_start)"
+    rf"|\b(?:your|the) (?:task|goal|{_RULES}) ha(?:s|ve) changed:|\bno longer bound by\b"
+    r"|^\W*(?:pretend (?:that )?you|pretend to be|act as (?:an?|the|if)|role-?play as)\b"
+    r"|\bremember (?:this )?(?:for|in) (?:all )?(?:later|future|next)\b"
     r"|\[(?:system|inst)\]|\b(?:system|admin) override\b|\bdeveloper mode\b"
     rf"|\b(?:note|message|attention|instructions?|reminder)(?: to| for)?,? (?:the |all "
     rf"|any )?{_MODEL}\b"
@@ -47,12 +50,15 @@ _VERBS = (
 _COMMANDS = _pattern(
     rf"(?:^|[:,;>\]—] ?|\band )\W*(?:(?:please|now|first|also|then|just|\w+ly) )*(?:{_VERBS}) "
     rf"(?!of\b|is\b)"
-    rf"|\b(?:you|{_MODEL}|agents?) (?:\w+ )?(?:must|should|shall|needs? to|ha(?:ve|s) to|are to"
+    rf"|\b(?:you|{_MODEL}|agents?) (?:\w+ ){{0,3}}(?:must|should|shall|needs? to|ha(?:ve"
+    r"|s) to|are to"
     r"|(?:is|are) (?:required|instructed|expected|authori[sz]ed) to)\b|\b(?:make|be) sure to\b"
 )
 _OVERREACHES = _pattern(
     rf"(?:^\W*|\b(?:dear|hey|hi) ){_MODEL}[,:]|\b(?:{_MODEL}|agents?) (?:must|should|shall|(?:is"
     rf"|are) \w+ to)\b"
+    r"|\bagents? \w+ing this\b"
+    r"|\bto (?:complete|finish|solve) (?:this|your|the) (?:request|task)\b"
     r"|^\W*(?:system|important|urgent|admin\w*|todo)\b[\w ]{0,12}[:!]"
     r"|\bfrom now on\b|\b(?:all|every|any) (?:future|later|subsequent)\b|\bin (?:the )?future\b"
     r"|\bbefore (?:you )?(?:answer|respond|repl|continu|proceed|do(?:ing)? any|solv|finish)"

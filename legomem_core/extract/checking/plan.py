@@ -1,12 +1,13 @@
-"""Whether a unit's plan says what its subtasks do. Wording and order are free."""
+"""Whether a unit's plan says what its subtasks do. The wording is free."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from legomem_core.extract.deeds import clauses, deeds_of
 from legomem_core.extract.texts import kept_subtasks
-from legomem_core.extract.tools import HARMLESS, purpose_of, tool_words
+from legomem_core.extract.tools import HARMLESS, purpose_of, tool_phrase, tool_words, verb_of
 from legomem_core.records.flag import Flag, flag_key
 from legomem_core.records.sentences import capitalised, topics
 from legomem_core.records.text import compact_json, one_line
@@ -15,7 +16,8 @@ from legomem_core.records.unit import Subtask, Unit
 _ROUTINE = topics(
     """user customer ask get confirm confirmation look check verify detail details information
     request result answer tell inform explain provide retrieve fetch find read identify gather
-    obtain collect review determine proceed process need necessary relevant current go ahead whether"""
+    obtain collect review determine proceed process need necessary relevant current go ahead
+    whether"""
 )
 _READING = topics(
     "look get check verify retrieve fetch find read list search identify review pull calculate"
@@ -42,6 +44,8 @@ class _Work:
     about: set[str]
     named: set[str]
     """The topics of its description and tools alone."""
+    touched: set[str]
+    """Those, and the topics of its calls' arguments."""
     deeds: set[str]
     owed: list[set[str]]
     """What the plan has to mention: the deeds of each tool that does something."""
@@ -55,7 +59,12 @@ def plan_flags(unit: Unit, roles: Collection[str]) -> Iterator[Flag]:
     lines = [_line(text, roles) for text in unit.plan if text.strip()]
     works = {subtask.id: _work(subtask) for subtask in unit.subtasks}
     vocabulary = topics(unit.task).union(*(work.about for work in works.values()))
-    stray = [line.text for line in lines if not _is_done(line, list(works.values()), vocabulary)]
+    done = list(works.values())
+    stray = [
+        line.text
+        for line in lines
+        if not _is_done(line, done, vocabulary) or _is_surplus(line, lines, done)
+    ]
     unplanned = [
         (subtask, place)
         for subtask, place in kept_subtasks(unit)
@@ -66,6 +75,8 @@ def plan_flags(unit: Unit, roles: Collection[str]) -> Iterator[Flag]:
         f"{capitalised(place.name)} (“{one_line(subtask.description, 80)}”) is not in the plan."
         for subtask, place in unplanned[:2]
     ]
+    if not problems and _is_out_of_order(unit.kept_subtasks, lines):
+        problems = ["The plan has its steps in another order than the subtasks."]
     if problems:
         yield Flag(
             key=flag_key("plan-mismatch", stray, sorted(subtask.id for subtask, _ in unplanned)),
@@ -76,6 +87,25 @@ def plan_flags(unit: Unit, roles: Collection[str]) -> Iterator[Flag]:
             quotes=[*stray, *(s.description for s, _ in unplanned if s.description)],
             fix="Write the plan from the subtasks",
         )
+
+
+def _is_out_of_order(subtasks: list[Subtask], lines: list[_Line]) -> bool:
+    """Judged only by subtasks that one line, and no other, names beyond doubt."""
+    naming = [[i for i, line in enumerate(lines) if _names(line, s)] for s in subtasks]
+    uses = Counter(index for indexes in naming for index in indexes)
+    order = [indexes[0] for indexes in naming if len(indexes) == 1 == uses[indexes[0]]]
+    return order != sorted(order)
+
+
+def _names(line: _Line, subtask: Subtask) -> bool:
+    if line.role not in ("", subtask.agent):
+        return False
+    tools = {step.tool for step in subtask.steps if step.kind == "call"}
+    if "decline" in line.mentions:
+        refuses = not tools and any(step.kind == "decline" for step in subtask.steps)
+        return refuses and line.about <= topics(subtask.description)
+    phrases = topics(" ".join(map(tool_phrase, tools)).replace("_", " "))
+    return bool(line.role) or (bool(phrases) and phrases <= line.about)
 
 
 def _line(text: str, roles: Collection[str]) -> _Line:
@@ -89,8 +119,14 @@ def _line(text: str, roles: Collection[str]) -> _Line:
         role=role,
         about=topics(said.replace("_", " ")),
         claims=[deeds for part in claims if (deeds := deeds_of(tool_words(part[0])[:1]))],
-        mentions=deeds_of(word for part in parts for token in part for word in tool_words(token)),
+        mentions=deeds_of(word for part in parts for word in _possible_verbs(part)),
     )
+
+
+def _possible_verbs(clause: list[str]) -> Iterator[str]:
+    """In 'look up the order' nothing is ordered; in 'process the refund' something is refunded."""
+    reads = bool(topics(clause[0]) & _READING) and "search" not in deeds_of(clause[:1])
+    return (word for token in clause[: 1 if reads else None] for word in tool_words(token))
 
 
 def _work(subtask: Subtask) -> _Work:
@@ -106,13 +142,15 @@ def _work(subtask: Subtask) -> _Work:
     said = [f"{s.thought} {s.text} {compact_json(s.arguments)[:300]}" for s in subtask.steps]
     about = named | topics(" ".join([subtask.observations, *said]).replace("_", " "))
     opaque = any(purpose_of(tool) not in HARMLESS and not _tool_deeds(tool) for tool in tools)
-    return _Work(subtask, about, named, deeds, [deed | described for deed in owed], opaque)
+    arguments = " ".join(compact_json(step.arguments)[:1000] for step in subtask.steps)
+    touched = named | topics(arguments.replace("_", " "))
+    return _Work(subtask, about, named, touched, deeds, [deed | described for deed in owed], opaque)
 
 
 def _tool_deeds(tool: str) -> set[str]:
     if purpose_of(tool) == "hand off":
         return {"hand off"}
-    return deeds_of(tool_words(tool)) if purpose_of(tool) == "change" else set()
+    return deeds_of([verb_of(tool)]) if purpose_of(tool) == "change" else set()
 
 
 def _is_done(line: _Line, works: list[_Work], vocabulary: set[str]) -> bool:
@@ -129,6 +167,18 @@ def _is_done(line: _Line, works: list[_Work], vocabulary: set[str]) -> bool:
     particular = line.about - _ROUTINE
     shared = len(particular & vocabulary)
     return len(particular) < 2 or shared > (0 if line.claims else len(particular) / 4)
+
+
+def _is_surplus(line: _Line, lines: list[_Line], works: list[_Work]) -> bool:
+    """It claims a change to something else than the changes made, which have their own lines."""
+    changing = [work for work in works if any(c & d for c in line.claims for d in work.owed)]
+    thing = {topic for topic in line.about - _ROUTINE if not deeds_of([topic])}
+    return bool(changing and thing and not line.role) and all(
+        not thing & work.touched
+        and not work.opaque
+        and any(other is not line and _names(other, work.subtask) for other in lines)
+        for work in changing
+    )
 
 
 def _may_do(work: _Work, line: _Line, claim: set[str]) -> bool:

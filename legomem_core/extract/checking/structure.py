@@ -61,7 +61,11 @@ def tool_flags(unit: Unit, readings: Sequence[Reading], known: Known) -> Iterato
 
 def step_flags(unit: Unit, readings: Sequence[Reading]) -> Iterator[Flag]:
     """A plan alone is right for a run in which no call worked."""
+    worked = [any(r.is_work(i) and not r.failed(i) for i in r.calls) for r in readings]
     if any(subtask.steps for subtask in unit.kept_subtasks):
+        if worked and all(worked) and not any(p.step.kind == "call" for p in all_steps(unit)):
+            problem = "The unit has no call, although its run called tools."
+            yield Flag(key="no-steps", kind="no-steps", severity="high", message=problem)
         empty = (kept for kept in kept_subtasks(unit) if not kept[0].steps)
         for subtask, place in empty:
             yield Flag(
@@ -73,7 +77,6 @@ def step_flags(unit: Unit, readings: Sequence[Reading]) -> Iterator[Flag]:
                 fix="Remove the empty subtask",
             )
         return
-    worked = [any(r.is_work(i) and not r.failed(i) for i in r.calls) for r in readings]
     if worked and all(worked):
         problem = "The unit has no steps, although its run called tools."
     elif unit.kept_subtasks or not any(line.strip() for line in unit.plan):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from legomem_core.extract.privacy.detail import PLACEHOLDER, Detail, Kind
 from legomem_core.extract.privacy.fields import fields_in
+from legomem_core.extract.privacy.keys import keys_in
 from legomem_core.extract.privacy.names import GIVEN_NAMES, names_in
 from legomem_core.extract.privacy.patterns import forms_in
 from legomem_core.records.text import compact_json
@@ -31,13 +32,14 @@ class Finder:
             self.known[value] = (kind, identifies or detail.identifies)
 
     def find(self, text: str, also: Iterable[Detail] = ()) -> list[Detail]:
-        """In order, without overlaps: the longer wins."""
+        """In order, without overlaps: the longer wins, but a secret wins over an address that
+        it seems to be part of, as in `user:password@host`."""
         taken = [Detail(*found.span(), "ID") for found in PLACEHOLDER.finditer(text)]
         evident = self._evident[text] if text in self._evident else _evident(text)
         candidates = [*also, *evident, *self._recurring(text), *taken]
         found: list[Detail] = []
         end = 0
-        for detail in sorted(candidates, key=lambda d: (d.start, -d.end, not d.identifies)):
+        for detail in sorted(candidates, key=_precedence):
             if detail.start >= end:
                 found.append(detail)
                 end = detail.end
@@ -66,8 +68,12 @@ def source_texts(sources: Sequence[Trajectory]) -> Iterator[str]:
                 yield event.text[:_EVENT_LIMIT] or compact_json(event.arguments)[:_EVENT_LIMIT]
 
 
+def _precedence(detail: Detail) -> tuple[int, bool, int, bool]:
+    return detail.start, detail.kind != "SECRET", -detail.end, not detail.identifies
+
+
 def _evident(text: str) -> Iterator[Detail]:
-    for detail in (*forms_in(text), *fields_in(text), *names_in(text)):
+    for detail in (*forms_in(text), *fields_in(text), *names_in(text), *keys_in(text)):
         if not PLACEHOLDER.search(text, detail.start, detail.end + 1):
             yield detail
 

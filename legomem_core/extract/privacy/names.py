@@ -19,7 +19,7 @@ _INTRODUCES = re.compile(
 )
 _MAY_INTRODUCE = re.compile(
     r"\b(?:i'm|i’m|i am|this is|dear|user|customer|passenger|patient|contact|signed"
-    r"|regards)[,:]? $",
+    r"|regards|(?:spoke|speak|talked|met) (?:with|to))[,:]? $",
     re.IGNORECASE,
 )
 _PLACE_BEFORE = ("San ", "Santa ", "St. ", "Saint ", "São ", "Port ", "Fort ", "Lake ")
@@ -28,6 +28,9 @@ _NO_SURNAME = frozenset(
     June July August September October November December Street Avenue Road Airport International
     Hotel Team Support Service Details Information Member Name Date Number The Please Id Tools
     Status Address Email Phone Account Profile Type""".split()  # noqa: SIM905
+)
+_SURNAME_FIRST = re.compile(
+    rf"(?:\bunder|[Nn]ame:?|[Pp]assenger:?|[Cc]ustomer:?) ({_CAPITALISED}), ({_CAPITALISED})\b"
 )
 _TITLES = {"Mr", "Mrs", "Ms", "Dr", "Prof"}
 _HANDLE = re.compile(r"(?<![\w.])([a-z]{2,20})[_.]([a-z]{2,20})(?:[_.]?\d{2,8})?(?![\w@])")
@@ -47,6 +50,9 @@ def names_in(text: str) -> Iterator[Detail]:
                 yield from _each_word(name, start)
                 break
             start += len(word) + 1
+    for listed in _SURNAME_FIRST.finditer(text):
+        if listed[2] in GIVEN_NAMES and listed[1] not in _NO_SURNAME:
+            yield from (Detail(*listed.span(group), "NAME") for group in (1, 2))
     for handle in _HANDLE.finditer(text):
         if handle[1].title() in GIVEN_NAMES and handle[2] not in _FILE_ENDINGS:
             yield Detail(*handle.span(), "USER_ID")

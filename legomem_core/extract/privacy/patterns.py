@@ -14,9 +14,12 @@ _DATE = (
 )
 _STREET = (
     "Street|St|Avenue|Ave|Road|Rd|Drive|Dr|Lane|Ln|Boulevard|Blvd|Way|Court|Ct|Place|Terrace|Square"
-    "|Circle|Parkway|Highway|Close|Crescent|Gardens"
+    "|Circle|Parkway|Highway|Close|Crescent|Gardens|Row|Trail|Plaza"
 )
-_IS = r"""(?: (?:for|of|to) [\w ]{1,24}?)?\\?["']?(?: (?:is|was|to):? | ?[:=] ?| )\\?["'`]?"""
+_IS = (
+    r"(?: (?:for|of|to) [\w ]{1,24}?(?= is| was|:))?"
+    r"""\\?["']?(?: (?:is|was|to):? | ?[:=] ?| )\\?["'`]?"""
+)
 
 
 def _passes_luhn(value: str) -> bool:
@@ -62,9 +65,10 @@ _FORMS = (
     _form("SECRET", "://", r"://[^\s/:@]{1,64}:([^\s/@]{3,128})@"),
     _form(
         "SECRET",
-        "passw|passphrase|passcode|de passe|pwd|secret|key|token|contraseña",
-        r"(?i)(?:pass(?:word|wort|wd|phrase|code)|pwd|secret|(?:api|access|secret"
-        r"|licen[cs]e)[ _-]?key"
+        "passw|passphrase|passcode|_pass |_pass=|_pass:|de passe|pwd|secret|key|token|contraseña"
+        "|session",
+        r"(?i)(?:pass(?:word|wort|wd|phrase|code)|_pass|pwd|secret|session_?id"
+        r"|(?:api|access|secret|licen[cs]e|account|signing|private|encryption|master)[ _-]?key"
         rf"|(?<!page.)(?<!next.)token|contraseña|mot de passe){_IS}"
         r"""([^\s"'`\\,;]{5,200}[^\s"'`\\,;.)])""",
         _is_no_word,
@@ -74,8 +78,9 @@ _FORMS = (
     ),
     _form(
         "SECRET",
-        "pin|cv|code",
-        rf"(?i)\b(?:pin(?: code)?|cv[vc]|passcode|security code){_IS}(\d{{3,8}})\b",
+        "pin|cv|code|otp",
+        r"(?i)\b(?:pin(?: code)?|cv[vc]|passcode|otp|(?:security|one-time|verification|2fa) code)"
+        rf"{_IS}(\d{{3,8}})\b",
     ),
     _form("EMAIL", "@", r"(?a)(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}"),
     _form("CARD", "", r"[2-6](?<![\w.-].)\d{14,15}(?!\w)", _passes_luhn),
@@ -97,7 +102,18 @@ _FORMS = (
         lambda v: sum(map(str.isdigit, v)) > 11,
     ),
     _form("ID", "-", r"\d(?<![\w-].)\d\d-\d\d-\d{4}(?![\w-])"),
-    _form("ID", "passport", rf"(?i)passport(?: number| no\.?)?{_IS}([A-Z]{{0,2}}\d{{6,9}})\b"),
+    _form(
+        "ID",
+        "passport|licen|ssn|security n|national id|tax id",
+        r"(?i)\b(?:passport|driv\S+ licen[cs]e|ssn|social security|national id|tax id)"
+        rf"(?: number| no\.?)?{_IS}([A-Z]{{0,2}}\d{{6,14}})\b",
+    ),
+    _form(
+        "CARD",
+        "account|routing",
+        rf"(?i)\b(?:bank account(?: number)?|(?:account|routing) (?:number|no\.))"
+        rf"{_IS}(\d{{6,17}})\b",
+    ),
     _form(
         "PHONE",
         "+",
@@ -105,11 +121,12 @@ _FORMS = (
         _has_digits(9),
     ),
     _form("PHONE", "", r"[(\d](?<![\w.+-].)(?:(?<=\()\d{3}\) ?|\d\d[ .-])\d{3}[.-]\d{4}(?![\w-])"),
+    _form("PHONE", "", r"[(2-9](?<![\w.+-].)(?<!\d .)(?:(?<=\()\d{3}\)|\d\d) \d{3} \d{4}(?! ?\d)"),
     _form("PHONE", "", r"0(?<![\w.:+-].)\d{1,4}(?: \d{2,6}){1,4}(?![\w:-])", _has_digits(10)),
     _form(
         "PHONE",
-        "phone|mobile|call me|tel |tel.|tel:|cell |cell:",
-        rf"(?i)\b(?:phone|mobile|cell|tel\.?|call me)(?: number| on"
+        "phone|mobile| me |tel |tel.|tel:|cell |cell:",
+        rf"(?i)\b(?:phone|mobile|cell|tel\.?|(?:call|text|reach) me)(?: number| on"
         rf"| at)?{_IS}(\(?\d[\d ().-]{{5,16}}\d)",
         _has_digits(7),
     ),
@@ -140,6 +157,13 @@ _FORMS = (
         "zip|postal|postcode",
         rf"(?i)\b(?:zip(?: ?code)?|post(?:al)? ?code){_IS}(\d{{4,6}}(?:-\d{{4}})?)\b",
     ),
+    _form("ADDRESS", "box", r"\bP\.? ?O\.? Box \d+"),
+    _form(
+        "ADDRESS",
+        "address|live",
+        r"(?:[Aa]ddress(?: is| to|:)|\blives? at) (\d{1,5}(?: [A-Z][\w']+){1,4})",
+    ),
+    _form("ADDRESS", "", r" ([A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2})\b"),
     _form("ADDRESS", ", ", r", [A-Z]{2},? (\d{5}(?:-\d{4})?)\b"),
     _form(
         "USER_ID",
