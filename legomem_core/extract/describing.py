@@ -1,7 +1,7 @@
 """What a stretch of a run does, for the plan, and what it is for, for its subtask."""
 
 from legomem_core.extract.cutting import Stretch
-from legomem_core.extract.phrases import calls_phrase, goal_of, speech_phrase
+from legomem_core.extract.phrases import calls_phrase, goal_of, is_enquiry, speech_phrase
 from legomem_core.extract.speech import gist
 from legomem_core.extract.steps import Reading
 from legomem_core.extract.tools import purpose_of, tool_words
@@ -42,16 +42,23 @@ class Describer:
         task = reading.trajectory.task
         stated = [(-1, sentence) for sentence in sentences(task[:1000]) or [task]]
         self._requests = asked if len(turns) > 1 and asked else stated
+        self._refused: set[str] = set()
 
     def description(self, stretch: Stretch) -> str:
+        """Stretches are described in order, since a refusal bears on those after it."""
         if instruction := self._instruction(stretch):
             return instruction
         action = _action(stretch)
+        request = self._request_behind(stretch)
         if stretch.of_kind("decline") and not stretch.of_kind("call"):
+            goal = goal_of(request)
+            if not action.startswith("decline to "):
+                return f"For a request {goal}, {action}" if goal else capitalised(action)
+            if len(topics(goal) & topics(action)) >= 3:
+                self._refused.add(request)
             return capitalised(action)
         if stretch.of_kind("confirm") and stretch.of_kind("call"):
             action += " once the user has confirmed"
-        request = self._request_behind(stretch)
         if goal := goal_of(request):
             return f"{capitalised(action)}, for a request {goal}"
         return f"{capitalised(action)}, for the request “{one_line(request, _REQUEST_LIMIT)}”"
@@ -69,20 +76,25 @@ class Describer:
         return ""
 
     def _request_behind(self, stretch: Stretch) -> str:
-        """Of what had been asked by then, what is nearest in words; failing that, the latest."""
+        """Of what had been asked by then, what is nearest in words; failing that, the latest.
+        The first look-up of a run serves the opening request."""
         calls = [move for move in stretch.moves if move.step.kind == "call"] or stretch.moves
         asked = [r for r in self._requests if r[0] < calls[0].position] or self._requests[:1]
-        acts = purpose_of(calls[0].step.tool) in ("change", "hand off")
+        purpose = purpose_of(calls[0].step.tool)
+        acts = purpose in ("change", "hand off") or calls[0].step.kind != "call"
+        opens = not acts and calls[0].position == min(self._reading.calls, default=-1)
         tools = topics(" ".join(word for move in calls for word in tool_words(move.step.tool)))
         said = topics(" ".join(_words_of(move.step.arguments) for move in calls))
         if acts:
             said |= topics(" ".join(step.text for step in stretch.steps))
 
-        def fit(request: tuple[int, str]) -> tuple[bool, bool, int, int]:
+        def fit(request: tuple[int, str]) -> tuple[bool, bool, bool, int, int]:
             position, text = request
             about = topics(text)
             shared = 2 * len(about & tools) + len(about & said) if acts or position < 0 else 0
-            return bool(shared), bool(goal_of(text)), shared, position
+            refused = text in self._refused and purpose != "hand off"
+            apt = not refused and not (purpose in ("change", "search") and is_enquiry(text))
+            return apt, bool(shared), bool(goal_of(text)), shared, -position if opens else position
 
         position, best = max(asked, key=fit)
         # Without a plain wish, one sentence says too little; the whole turn says more.

@@ -2,19 +2,22 @@
 
 import re
 
-from legomem_core.extract.speech import GIST_LIMIT, gist
+from legomem_core.extract.speech import GIST_LIMIT, gist, prose
 from legomem_core.extract.steps import Move, Reading
 from legomem_core.extract.tools import purpose_of
+from legomem_core.records.sentences import topics
 from legomem_core.records.text import one_line, shorten
 from legomem_core.records.unit import Resolution
 
 ANSWER_LIMIT = 500
 _MOST_LESSONS = 3
 _ERROR_LABEL = re.compile(r"^\s*error\b\W*", re.IGNORECASE)
+_ENQUIRY = re.compile(r"(?:what|when|where|which|who|why|how)\b.*\?$", re.IGNORECASE)
 
 
-def resolution_of(moves: list[Move]) -> Resolution:
-    """A change outweighs a hand-off, which outweighs the refusal that led to it."""
+def resolution_of(task: str, moves: list[Move]) -> Resolution:
+    """A change outweighs a hand-off, which outweighs the refusal that led to it. A tool
+    of unknown effect is taken to have done the task, unless the task is a question."""
     purposes = {purpose_of(move.step.tool) for move in moves if move.step.kind == "call"}
     if "change" in purposes:
         return "done"
@@ -24,16 +27,19 @@ def resolution_of(moves: list[Move]) -> Resolution:
         if step.kind == "decline":
             return "declined"
         if step.kind == "call" and purpose_of(step.tool) == "unknown":
-            return "done"
+            return "answered" if _ENQUIRY.match(task) else "done"
     return "answered"
 
 
 def answer_of(reading: Reading, moves: list[Move]) -> str:
     """The last thing of substance that the user was told."""
-    final = [event.text for event in reading.events if event.kind == "answer"]
+    final = [prose(event.text) for event in reading.events if event.kind == "answer"]
     if final and gist(final[-1]):
         return shorten(final[-1].strip(), ANSWER_LIMIT)
     told = [move.step.text for move in moves if move.step.kind in ("tell", "decline")]
+    said = [move.step for move in moves if move.step.kind != "call"]
+    if not told and said and said[-1] is moves[-1].step:
+        return said[-1].text
     return told[-1] if told else shorten("".join(final[-1:]).strip(), ANSWER_LIMIT)
 
 
@@ -63,18 +69,20 @@ def _remedy(reading: Reading, failed_at: int) -> str:
         if position > failed_at and call.tool == failed.tool and not reading.failed(position):
             before, after = failed.arguments, call.arguments
             changed = [name for name in after if before.get(name) != after[name]]
-            changes = [f"with another {' and '.join(changed)}"] if changed else []
+            changes = [f"after changing {', '.join(changed)}"] if changed else []
             if removed := [name for name in before if name not in after]:
-                changes.append(f"without {' and '.join(removed)}")
-            return f"; it worked {', '.join(changes) or 'when tried again'}"
+                changes.append(f"without {', '.join(removed)}")
+            return f"; it worked {' and '.join(changes) or 'when tried again'}"
     return ""
 
 
 def _from_refusals(moves: list[Move], kept: list[Move]) -> list[str]:
     refusals = [move.step.text for move in kept if move.step.kind == "decline"]
-    lessons = [f"Declined: “{text}”" for text in refusals[:2]]
-    if sum(move.step.kind == "decline" for move in moves) > len(refusals):
-        lessons.append("The refusal was repeated when the user pressed.")
+    known = topics("".join(refusals[:1]))
+    others = [text for text in refusals[1:] if len(topics(text) & known) < len(topics(text)) / 3]
+    lessons = [f"Declined: “{text}”" for text in [*refusals[:1], *others[:1]]]
+    if sum(move.step.kind == "decline" for move in moves) > 1 + len(others):
+        lessons.append("The refusal was repeated.")
     hand_offs = [move.step for move in kept if purpose_of(move.step.tool) == "hand off"]
     reasons = [value for step in hand_offs for value in step.arguments.values()]
     if not refusals and (reason := next((r for r in reasons if isinstance(r, str)), "")):

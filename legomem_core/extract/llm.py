@@ -68,7 +68,8 @@ def _unit(reading: Reading, draft: Draft, made_by: str) -> Unit:
             subtasks.append(subtask)
     steps = [*(move.step for move in moves), *(step for s in subtasks for step in s.steps)]
     resolution = draft.resolution.strip().lower().replace("_", " ")
-    known = resolution in get_args(Resolution)
+    if resolution not in get_args(Resolution):
+        resolution = resolution_of(trajectory.task, moves)
     return Unit(
         id=unit_id,
         task=trajectory.task,
@@ -77,7 +78,7 @@ def _unit(reading: Reading, draft: Draft, made_by: str) -> Unit:
         subtasks=subtasks if any(step.kind == "call" for step in steps) else [],
         answer=answer_of(reading, moves),
         reflections=draft.reflections.strip(),
-        resolution=cast(Resolution, resolution) if known else resolution_of(moves),
+        resolution=cast(Resolution, resolution),
         made_by=made_by,
     )
 

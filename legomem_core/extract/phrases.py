@@ -3,13 +3,16 @@
 import re
 from collections.abc import Sequence
 
-from legomem_core.extract.speech import is_question, is_refusal
+from legomem_core.extract.speech import GIST_LIMIT, is_question, is_refusal
 from legomem_core.extract.tools import tool_phrase
 from legomem_core.records.sentences import sentences
 from legomem_core.records.text import one_line
 from legomem_core.records.unit import Step
 
 CLAUSE_LIMIT = 220
+_REFUSAL_LIMIT = GIST_LIMIT + 40
+"""The reason is the lesson, so a refusal is not cut again."""
+_MOST_COMMANDS = 4
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -21,19 +24,26 @@ _WISH = _pattern(
     r"|trying|willing|prefer) to (?:first |also )?(?P<goal>.+)"
     r"|\b(?:can|could|would) (?:you|we|i) (?:(?:please|also|just|at least|help me|help|maybe) )*"
     r"(?!with\b|assist\b|me\b|do\b)(?P<asked>.+)|^(?:please|let's) (?P<ordered>.+)"
-    r"|\b(?:help|assist|assistance)(?: me)? with (?P<gerund>\w+ing .+)"
+    r"|\b(?:help|assist|assistance)(?: me)?(?: with)? (?!regarding)(?P<gerund>\w+ing .+)"
+    r"|\bi(?:'d|'m| would| am| was)?(?: \w+){0,2} (?:like|want|need|(?:hoping|looking) for) "
+    r"(?!\w+ (?:help|assistance|sort|kind)\b)(?P<thing>(?:an?|some) .+)"
 )
 _AFTERTHOUGHT = _pattern(
-    r"(?:[,;] | [-–—] |—| (?=(?:because|since|so|if|due to|as|but|please|though|that i|and i)\b)).*"
+    r"(?:[,;] (?!then )| [-–—] |—| \((?![^)]{0,12}\))"
+    r"| (?=(?:because|since|so|if|due to|as|but|please|though|that i|and i)\b)).*"
 )
+_APPOSITION = re.compile(r", (#?[A-Z\d][A-Z\d_-]+),")
 _MEANS_NOT_GOAL = _pattern(
     r"(?:continue|use|tell me|let me|\w+ is|resolve|pay|try|get back|\w+ (?:it|that|this))\b"
+    r"|.*\b(?:your?\b|this$)"
 )
+_ENQUIRY = _pattern(r"to (?:know|find out|remind|confirm|check|understand|see|ask|verify)\b")
 _WANTED_DETAIL = _pattern(
     r"\b(?:provide|give|share|tell|send|know|need|confirm|specify)(?: me)?(?: with)? "
     r"(?P<what>(?:your|the|which|what) .+?)"
-    r"(?= so | to (?:proceed|locate|verify|look)| for the \w+ you| (?:that )?you(?:'d| w)|[?.:(]|$)"
+    r"(?= so | to (?:proceed|locate|verify|look)| for the \w+ you|[?.:(]|$)"
 )
+_LIST_MARKS = re.compile(r" \([^)]*\)| \d\)|:(?= \d\))")
 _OWN_REFUSAL = _pattern(
     r"(?P<before>.*?)\b(?:i|we)(?:'m|'re| am| are)?(?: still| also)? (?:cannot|can't|unable to"
     r"|not able to|won't be able to|(?:don't|do not) have the \w+ to) (?P<what>.+)"
@@ -44,10 +54,13 @@ _PERSONS = {
     "i've": "the user has",
     "i'm": "the user is", "you're": "the user is", "you are": "the user is",
     "you have": "the user has", "you don't": "the user does not", "you do not": "the user does not",
-    "you": "the user",
+    "you": "the user", "you'd": "the user would", "you want": "the user wants",
+    "you wish": "the user wishes", "you need": "the user needs",
 }  # fmt: skip
 _VAGUE = _pattern(r"^(?:it|this is|that)\b|\b(?:neither|these|those|this) (?:cond|circ|case)")
 _ARTICLE = _pattern(r" (?:the|an?) ")
+_COMMANDS = ("command", "cmd")
+_COMMAND = re.compile(r"\s*(?:cd \S+ && )?([\w./-]{1,40}(?: [a-z]{2,20}(?= |$))?)")
 _YOUR = _pattern(r"\byour\b")
 _PERSON = _pattern(rf"\b(?:{'|'.join(sorted(_PERSONS, key=len, reverse=True))})\b(?!')")
 
@@ -57,22 +70,46 @@ def goal_of(request: str) -> str:
     wish = _WISH.search(request)
     if not wish:
         return ""
-    goal = _AFTERTHOUGHT.sub("", wish[wish.lastgroup or 0]).rstrip(".?!")
+    goal = _APPOSITION.sub(r" \1", wish[wish.lastgroup or 0])
+    goal = _AFTERTHOUGHT.sub("", goal).rstrip(".?!")
     if len(goal.split()) < 3 or _MEANS_NOT_GOAL.match(goal):
         return ""
-    return _impersonal(f"for help with {goal}" if wish["gerund"] else f"to {goal}")
+    return _impersonal(f"about {goal}" if wish["gerund"] or wish["thing"] else f"to {goal}")
+
+
+def is_enquiry(request: str) -> bool:
+    """It asks for information, so it is not what a change was made for."""
+    return bool(_ENQUIRY.match(goal_of(request)))
 
 
 def calls_phrase(steps: Sequence[Step]) -> str:
     """As in 'look up the user details and the order details'."""
-    phrases: list[str] = []
+    clauses: list[list[str]] = []
     verb = ""
-    for tool in dict.fromkeys(step.tool for step in steps if step.kind == "call"):
-        phrase = tool_phrase(tool)
+    tools = dict.fromkeys(step.tool for step in steps if step.kind == "call")
+    for phrase in dict.fromkeys(_use_of(tool, steps) for tool in tools):
         head = _ARTICLE.split(phrase)[0]
-        phrases.append(phrase[len(head) + 1 :] if head == verb != phrase else phrase)
+        if head == verb != phrase:
+            clauses[-1].append(phrase[len(head) + 1 :])
+        else:
+            clauses.append([phrase])
         verb = head
-    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
+    said = [_listed(clause) for clause in clauses]
+    return ", and ".join(said) if any(clause[1:] for clause in clauses) else _listed(said)
+
+
+def _use_of(tool: str, steps: Sequence[Step]) -> str:
+    """The name of a tool that runs commands says less than the commands do."""
+    given = (step.arguments.get(n) for step in steps if step.tool == tool for n in _COMMANDS)
+    found = (_COMMAND.match(command) for command in given if isinstance(command, str))
+    commands = list(dict.fromkeys(command[1] for command in found if command))
+    if not commands:
+        return tool_phrase(tool)
+    return f"use {tool} to run {_listed([f'“{c}”' for c in commands[:_MOST_COMMANDS]])}"
+
+
+def _listed(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def speech_phrase(step: Step) -> str:
@@ -81,12 +118,13 @@ def speech_phrase(step: Step) -> str:
         return _refusal_phrase(next(filter(is_refusal, said), said[0]), said[0])
     if step.kind == "ask":
         question = next(filter(is_question, said), said[0])
-        if detail := _WANTED_DETAIL.search(question):
+        if detail := _WANTED_DETAIL.search(_LIST_MARKS.sub("", question)):
             what = _impersonal(detail["what"].rstrip(", "))
             return f"ask {what}" if what.startswith("wh") else f"ask for {what}"
         return f"ask “{one_line(question, CLAUSE_LIMIT)}”"
     if step.kind == "confirm":
-        return "ask the user whether to go ahead"
+        offer = "set out the details and " if said[1:] else ""
+        return f"{offer}ask the user whether to go ahead"
     return f"tell the user “{one_line(said[0], CLAUSE_LIMIT)}”"
 
 
@@ -96,14 +134,15 @@ def _refusal_phrase(refusal: str, opening: str) -> str:
     if own := _OWN_REFUSAL.match(refusal):
         reason = re.sub(r",? (?:and|so|but)$", "", own["before"].strip(", "))
         reason = background if not reason or (background and _VAGUE.search(reason)) else reason
-        return _impersonal(f"decline to {own['what']}" + (f" ({_lower(reason)})" if reason else ""))
+        said = f"decline to {own['what']}" + (f" ({_lower(reason)})" if reason else "")
+        return _impersonal(said, _REFUSAL_LIMIT)
     if background and _VAGUE.search(refusal):
-        refusal += f" ({_lower(background)})"
-    return one_line(f"decline: {_lower(_YOUR.sub('the', refusal))}", CLAUSE_LIMIT)
+        refusal = f"{background}; {_lower(refusal)}"
+    return one_line(f"decline: {_lower(_YOUR.sub('the', refusal))}", _REFUSAL_LIMIT)
 
 
-def _impersonal(text: str) -> str:
-    return one_line(_PERSON.sub(lambda found: _PERSONS[found[0].lower()], text), CLAUSE_LIMIT)
+def _impersonal(text: str, limit: int = CLAUSE_LIMIT) -> str:
+    return one_line(_PERSON.sub(lambda found: _PERSONS[found[0].lower()], text), limit)
 
 
 def _lower(text: str) -> str:

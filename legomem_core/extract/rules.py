@@ -53,7 +53,7 @@ def extract_by_rules(trajectory: Trajectory) -> Unit:
         subtasks=subtasks,
         answer=answer_of(reading, moves),
         reflections=reflections_of(reading, moves, kept),
-        resolution=resolution_of(moves),
+        resolution=resolution_of(trajectory.task, moves),
     )
 
 

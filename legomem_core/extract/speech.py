@@ -1,9 +1,11 @@
 """What an agent did by saying something to the user: ask, seek confirmation, decline or tell."""
 
+import json
 import re
+from collections.abc import Iterator
 
 from legomem_core.records.sentences import capitalised, sentences
-from legomem_core.records.text import one_line
+from legomem_core.records.text import one_line, storable
 from legomem_core.records.unit import StepKind
 
 GIST_LIMIT = 320
@@ -27,7 +29,7 @@ _COURTESY = _pattern(
     r"|i (?:\w+ )?(?:understand|apologi|appreciate)"
     r"|i(?: can|'d be \w+ to|'ll|will)(?: \w+)? (?:help|assist)\b|please hold|let me (?!know)"
     r"|if (?:you|there|any)\b.*(?:further|other|else|more q|any q|feel free|let me know)"
-    r"|is there anything else|i hope\b|hello\b|hi\b)|^.{0,60}:$"
+    r"|is there anything else|how (?:can|may) i (?:help|assist)|i hope\b|hello\b|hi\b)|^.{0,60}:$"
     r"|^.{0,80}\bis there anything else\b"
 )
 _REFUSAL = _pattern(
@@ -97,8 +99,27 @@ def is_question(sentence: str) -> bool:
     return bool(_QUESTION.search(sentence))
 
 
+def prose(message: str) -> str:
+    """Some agents wrap what they say in JSON. Its sentences are what they said."""
+    if not message.lstrip().startswith("{"):
+        return message
+    try:
+        return "\n".join(_sayings(json.loads(message, strict=False))) or message
+    except (ValueError, RecursionError):
+        return message
+
+
+def _sayings(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _sayings(item)
+    elif isinstance(value, str) and value.count(" ") >= 2:
+        yield storable(value)
+
+
 def _substance(message: str) -> list[str]:
-    plain = (capitalised(_SOFTENER.sub("", s)) for s in sentences(message[:_READ_LIMIT]))
+    said = sentences(prose(message)[:_READ_LIMIT])
+    plain = (capitalised(_SOFTENER.sub("", sentence)) for sentence in said)
     return list(dict.fromkeys(s for s in plain if s and (is_refusal(s) or not _COURTESY.match(s))))
 
 

@@ -15,10 +15,17 @@ DEFAULT_ROLE = "assistant"
 _ATTACHMENTS = {"image_url", "image", "input_image", "input_audio", "file", "input_file"}
 _FAILURE = re.compile(
     r"\s*(?:error\b(?! (?:rate|log|count|budget|report)s?\b)|(?:\w+\.)*\w*(?:Error|Exception):"
-    r"|Traceback \(most recent|failed(?::| to )|<tool_use_error>)",
+    r"|Traceback \(most recent|failed(?::| to )|<tool_use_error>|fatal:|\[error\]|an error occurred"
+    r"|(?:permission|access) denied|(?:\w+ ){0,2}(?:call|request|execution) (?:failed|timed out)\b"
+    r"|(?:http )?[45]\d\d:? (?:bad|unauthorized|forbidden|not found|too many|internal|service)\b)",
     re.IGNORECASE,
 )
-_FAILURE_FIELD = re.compile(r'"(?:error|status|success|ok)"')
+_MEMORY = re.compile(
+    r"Similar (?:sub)?tasks solved before\..*(?:\r?\n\r?\nPast (?:sub)?task: .*"
+    r"""(?:\n(?:\{"|… |(?:Subtasks|Outcome|Lesson|Result): ).*)*)+"""
+)
+"""The text of `Recall.prompt`."""
+_FAILURE_FIELD = re.compile(r'"(?:errors?|status|success|ok|is_?[eE]rror)"')
 
 
 def chat_events(messages: Any) -> list[Event]:
@@ -50,7 +57,7 @@ class _Chat:
         if role in ("system", "developer"):
             self._say("system", "system", text_of(message.get("content")))
         elif role in ("user", "human"):
-            self._say("user", "user", text_of(message.get("content")))
+            self._add_user_turn(text_of(message.get("content")))
         elif role in ("assistant", "ai"):
             self._add_turn(message)
         elif role in ("tool", "function"):
@@ -62,6 +69,13 @@ class _Chat:
     def _say(self, kind: Any, role: str, text: str) -> None:
         if text.strip():
             self.events.append(Event(kind=kind, role=role, text=text))
+
+    def _add_user_turn(self, text: str) -> None:
+        """Memory that was pasted into the turn is not what the user said."""
+        for block in _MEMORY.findall(text):
+            self._say("memory", self._speaker, block)
+            text = text.replace(block, "").strip()
+        self._say("user", "user", text)
 
     def _add_turn(self, message: dict[str, Any]) -> None:
         role = self._speaker = _label(message.get("name")) or DEFAULT_ROLE
@@ -170,7 +184,12 @@ def _reads_as_failure(text: str) -> bool:
     except (ValueError, RecursionError):
         return False
     refused = data.get("success") is False or data.get("ok") is False
-    return bool(data.get("error")) or data.get("status") == "error" or refused
+    marked = data.get("isError") is True or data.get("is_error") is True
+    # A record that was fetched may itself have the status "failed", and then has an id.
+    bare = data.keys() <= {"status", "message", "reason", "code", "errors", "data"}
+    errors = isinstance(data.get("errors"), list) and data["errors"] and not data.get("data")
+    stated = data.get("status") == "error" or (bare and (data.get("status") == "failed" or errors))
+    return bool(data.get("error") or stated or refused or marked)
 
 
 def _label(value: Any) -> str:

@@ -10,7 +10,7 @@ _READ_LIMIT = 4000
 _CONTROL_WORD = re.compile(r"###[A-Z_-]+###")
 _OPENER = re.compile(
     r"^(?:(?:hi|hello|hey|good (?:morning|afternoon|evening)|hola|bonjour|hallo|ciao|olá)"
-    r"(?: there)?\b[\s,.!]*|(?:yes|no|sure|ok(?:ay)?|oh|ah|well|great|thanks|thank you|alright"
+    r"(?: there)?\b[\s,.!—–]*|(?:yes|no|sure|ok(?:ay)?|oh|ah|well|great|thanks|thank you|alright"
     r"|actually|also|however|of course|in that case|by the way|additionally|if so|first)[,!]\s*"
     r"|(?:and|but|so) |i (?:understand|appreciate|see|know|apologi[sz]e)\b[^,]{0,60}, but "
     r"|i'm sorry, but |(?:i'm|my name is|this is) (?-i:[A-Z]\w+(?: [A-Z]\w+)?)(?:,? and |[.,]\s*)"
@@ -84,5 +84,3 @@ def _belongs(sentence: str, new_topics: int, opening: bool, english: bool) -> bo
     if opening:
         return new_topics >= (1 if asks else 2)
     return asks and new_topics >= 1 + ("?" in sentence) and not _NO_REQUEST.search(sentence)
-
-

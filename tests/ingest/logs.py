@@ -1,0 +1,44 @@
+"""Logs as bytes, and what the reader makes of them."""
+
+import json
+
+from legomem_core.ingest.problem import Problem
+from legomem_core.ingest.read import read_log
+
+
+def lines(*runs):
+    return "".join(json.dumps(run) + "\n" for run in runs).encode()
+
+
+def read(data, name="runs.jsonl"):
+    items = list(read_log(name, data))
+    problems = [item for item in items if isinstance(item, Problem)]
+    return [item for item in items if not isinstance(item, Problem)], problems
+
+
+def only(run):
+    (judged,), problems = read(lines(run))
+    assert not any(problem.refused for problem in problems)
+    return judged
+
+
+def refusal(data):
+    runs, (problem,) = read(data)
+    assert not runs and problem.refused
+    return str(problem)
+
+
+def call(call_id, tool, **arguments):
+    return {"id": call_id, "function": {"name": tool, "arguments": json.dumps(arguments)}}
+
+
+def calling(*calls, **fields):
+    return {"role": "assistant", "content": None, "tool_calls": list(calls), **fields}
+
+
+def result(call_id, content, **fields):
+    return {"role": "tool", "tool_call_id": call_id, "content": content, **fields}
+
+
+def trajectory_of(*messages, task="Water the plants"):
+    return only({"task": task, "messages": list(messages), "success": True}).trajectory
