@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from legomem_core.records.base import Record, new_id
+from legomem_core.records.plans import plan_lines
 from legomem_core.records.unit import Step, Subtask, Unit
 
 Item = TypeVar("Item")
@@ -104,22 +105,25 @@ def merge_steps(unit: Unit, place: int, step: int) -> Unit:
 
 
 def with_plan_in_step(before: Unit, edited: Unit) -> Unit:
-    """Reword the untouched plan lines that quote a reworded subtask, or the old text lives on."""
-    was = {subtask.id: subtask for subtask in before.subtasks}
+    """Reword the untouched plan lines of changed subtasks, or the old text lives on in them."""
+    lines, now = plan_lines(before), {subtask.id: subtask for subtask in edited.subtasks}
     plan = list(edited.plan)
-    for subtask in edited.subtasks:
-        old = was.get(subtask.id, subtask)
-        if (old.agent, old.description) == (subtask.agent, subtask.description):
-            continue
-        quote = re.compile(rf"(?<!\w){re.escape(old.description.rstrip('.'))}(?!\w)\.?", re.I)
-        for place, line in enumerate(plan):
-            if line in before.plan and (found := quote.search(line)):
-                opening = line[: found.start()]
-                if opening == f"{old.agent}: ":
-                    opening = f"{subtask.agent}: "
-                plan[place] = opening + subtask.description + line[found.end() :]
-                break
+    for old in before.subtasks:
+        if old.id in lines and old.id in now and (line := before.plan[lines[old.id]]) in plan:
+            kept_place = plan[lines[old.id] : lines[old.id] + 1] == [line]
+            place = lines[old.id] if kept_place else plan.index(line)
+            plan[place] = _reworded(line, old, now[old.id])
     return edited.model_copy(update={"plan": plan})
+
+
+def _reworded(line: str, old: Subtask, new: Subtask) -> str:
+    step = line.removeprefix(f"{old.agent}: ")
+    opening = f"{new.agent}: " if step != line else ""
+    was, now, said = (
+        set(re.findall(r"\w+", t.casefold())) for t in (old.description, new.description, step)
+    )
+    outdated = (was - now) & said or (was == said != now)
+    return opening + (new.description if outdated else step)
 
 
 def on_top_of(theirs: Unit, mine: Unit, base: Unit) -> Unit:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from legomem_core.records.plans import plan_lines
 from legomem_core.records.text import compact_json, one_line
 from legomem_core.records.unit import Step, Subtask, Unit
-from legomem_core.retrieve.shelf import normal
 
 TASKS_HEADER = (
     "Similar tasks solved before. Their names, dates and values are only examples:"
@@ -79,32 +79,16 @@ def ends(lines: list[str], limit: int) -> list[str]:
 
 
 def _plan_and_rest(unit: Unit) -> tuple[list[str], list[str]]:
-    """The plan without the lines of rejected subtasks, and the subtasks that it does not name."""
-    if _has_a_line_each(unit.plan, unit.subtasks):
-        return [
-            line for line, s in zip(unit.plan, unit.subtasks, strict=True) if not s.rejected
-        ], []
-    if _has_a_line_each(unit.plan, unit.kept_subtasks):
-        return unit.plan, []
-    kept = {normal(s.description): f"{s.agent}: {s.description}" for s in unit.kept_subtasks}
-    rejected = {normal(s.description) for s in unit.subtasks if s.rejected} - {"", *kept}
-    plan = [line for line in unit.plan if not _names(line, rejected, but_not=set(kept))]
-    planned = normal(" ".join(plan))
-    rest = [line for description, line in kept.items() if description.rstrip(".") not in planned]
+    """The plan without the lines of rejected subtasks, and the subtasks that it does not name.
+
+    One that it names would add only its particulars, which a small model copies.
+    """
+    lines = plan_lines(unit)
+    gone = {lines.get(subtask.id) for subtask in unit.subtasks if subtask.rejected}
+    plan = [line for place, line in enumerate(unit.plan) if place not in gone]
+    unnamed = (f"{s.agent}: {s.description}" for s in unit.kept_subtasks if s.id not in lines)
+    rest = list(dict.fromkeys(unnamed))
     return (plan, rest) if plan else (rest, [])
-
-
-def _has_a_line_each(plan: list[str], subtasks: list[Subtask]) -> bool:
-    """Then the subtasks would add only their particulars, which a small model copies."""
-    return len(plan) == len(subtasks) and all(
-        line.startswith(f"{subtask.agent}:") for line, subtask in zip(plan, subtasks, strict=True)
-    )
-
-
-def _names(line: str, descriptions: set[str], *, but_not: set[str]) -> bool:
-    """Whether the longest description that the line holds is one of `descriptions`."""
-    held = [d for d in sorted(descriptions | but_not) if d.rstrip(".") in normal(line)]
-    return bool(held) and max(held, key=len) in descriptions
 
 
 def _listed(lines: list[str], detail: Detail) -> list[str]:

@@ -80,3 +80,13 @@ def test_the_plan_follows_a_reworded_subtask_unless_the_curator_wrote_the_line()
     assert editing.with_plan_in_step(before, edited).plan == ["look around", "desk: cancel room"]
     own = edited.model_copy(update={"plan": ["never book room twice"]})
     assert editing.with_plan_in_step(before, own) == own
+
+
+def test_a_plan_line_in_other_words_follows_only_a_change_of_what_it_says():
+    before = unit("u", plan=["calendar: Book a room first"])
+    for description, line in {
+        "cancel room": "calendar: cancel room",
+        "book room Oak": "calendar: Book a room first",
+    }.items():
+        edited = editing.change_subtask(before, 0, description=description)
+        assert editing.with_plan_in_step(before, edited).plan == [line]

@@ -78,6 +78,7 @@ class Tab:
         """Wait until the page has been drawn, and fail on a traceback."""
         self.page.wait_for_timeout(300)
         self.page.locator(IDLE).wait_for()
+        expect(self.page.get_by_test_id("stSkeleton")).to_have_count(0)
         assert self.page.get_by_test_id("stException").all_inner_texts() == []
 
     def click(self, name, **how):

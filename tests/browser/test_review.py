@@ -97,7 +97,7 @@ def test_a_rejection_and_an_edit_survive_a_second_import(tab, bank, units, tmp_p
     assert stored(bank, units[1]).status == "rejected"
 
 
-def test_an_edited_and_a_rejected_subtask_show_in_every_prompt_and_on_the_map(tab, bank, units):
+def test_an_edited_and_a_rejected_subtask_show_in_every_prompt(tab, bank, units):
     unit = units[0]
     booking, telling = (subtask.description for subtask in unit.subtasks)
     bank.approve(unit.id)

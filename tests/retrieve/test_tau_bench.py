@@ -5,6 +5,7 @@ import re
 import pytest
 
 from legomem_core import Bank
+from legomem_core.retrieve.render import DETAILS, render_unit
 
 CHANGE = "I need to change my flight to a later date"
 CANCEL = "I want to cancel my reservation and get a refund"
@@ -44,3 +45,13 @@ def test_the_variants_agree_on_tasks_and_differ_on_subtasks(airline):
     assert {hit.unit for hit in given[0]} <= {hit.id for hit in vanilla.orchestrator}
     assert all("cancel" in hit.description.lower() for hit in given[1])
     assert {hit.query for hit in given[2]} <= {step.subtask for step in rewrite.steps}
+
+
+def test_a_rejected_refusal_leaves_its_parents_plan(airline):
+    for unit in airline.units():
+        refusals = [s for s in unit.subtasks if "decline" in s.description.lower()]
+        subtasks = [s.model_copy(update={"rejected": s in refusals}) for s in unit.subtasks]
+        if refusals:
+            marked = unit.model_copy(update={"subtasks": subtasks})
+            before, after = (render_unit(u, DETAILS[2], True) for u in (unit, marked))
+            assert before.count("ecline") > after.count("ecline"), unit.id
