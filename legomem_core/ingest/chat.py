@@ -5,8 +5,9 @@ import math
 import re
 from typing import Any
 
+from legomem_core.ingest.decoding import clean
 from legomem_core.records.errors import LegomemError
-from legomem_core.records.text import compact_json, one_line, storable
+from legomem_core.records.text import compact_json, one_line
 from legomem_core.records.trajectory import Event
 
 MAX_NESTING = 64
@@ -81,7 +82,7 @@ class _Chat:
         role = self._speaker = _label(message.get("name")) or DEFAULT_ROLE
         calls = message.get("tool_calls") or message.get("function_call") or []
         reasoning = message.get("reasoning_content") or message.get("reasoning")
-        self._say("thought", role, storable(reasoning) if isinstance(reasoning, str) else "")
+        self._say("thought", role, clean(reasoning) if isinstance(reasoning, str) else "")
         text = text_of(message.get("content") or message.get("refusal"))
         self._say("thought" if calls else "message", role, text)
         made = []
@@ -129,31 +130,31 @@ def _call_event(call: Any, role: str) -> Event:
         except (ValueError, RecursionError):
             arguments = None
     if isinstance(arguments, dict):
-        return Event(kind="call", role=role, tool=tool, arguments=_storable_value(arguments))
+        return Event(kind="call", role=role, tool=tool, arguments=_clean_value(arguments))
     raw = written if isinstance(written, str) else compact_json(written)
-    return Event(kind="call", role=role, tool=tool, text=storable(raw))
+    return Event(kind="call", role=role, tool=tool, text=clean(raw))
 
 
-def _storable_value(value: Any, depth: int = 0) -> Any:
+def _clean_value(value: Any, depth: int = 0) -> Any:
     if depth > MAX_NESTING:
         raise LegomemError(f"has arguments nested more than {MAX_NESTING} levels deep")
     if isinstance(value, str):
-        return storable(value)
+        return clean(value)
     if isinstance(value, dict):
-        return {storable(key): _storable_value(item, depth + 1) for key, item in value.items()}
+        return {clean(key): _clean_value(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list):
-        return [_storable_value(item, depth + 1) for item in value]
+        return [_clean_value(item, depth + 1) for item in value]
     return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def text_of(content: Any, *, data_allowed: bool = False) -> str:
     """Content that is text, null or a list of parts. A tool may also return any JSON."""
     if content is None or isinstance(content, str):
-        return storable(content or "")
+        return clean(content or "")
     parts = content if isinstance(content, list) else [content]
     texts = [_part_text(part) for part in parts]
     if data_allowed and (None in texts or not any(isinstance(part, dict) for part in parts)):
-        return storable(compact_json(content))
+        return clean(compact_json(content))
     joined = ""
     for part, text in zip(parts, texts, strict=True):
         if text is None:
@@ -161,7 +162,7 @@ def text_of(content: Any, *, data_allowed: bool = False) -> str:
             raise LegomemError(f"has content of type '{kind}', which OpenAI chat messages lack")
         touching = joined[-1:].strip() and text[:1].strip()
         joined += f"\n{text}" if touching else text
-    return storable(joined)
+    return clean(joined)
 
 
 def _part_text(part: Any) -> str | None:
@@ -193,4 +194,4 @@ def _reads_as_failure(text: str) -> bool:
 
 
 def _label(value: Any) -> str:
-    return "" if value is None else storable(str(value)).strip()
+    return "" if value is None else clean(str(value)).strip()

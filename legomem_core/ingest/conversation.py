@@ -3,16 +3,16 @@
 from typing import Any
 
 from legomem_core.ingest.chat import chat_events
+from legomem_core.ingest.decoding import clean
 from legomem_core.ingest.identity import trajectory_id
 from legomem_core.ingest.task import task_of
 from legomem_core.records.errors import LegomemError
-from legomem_core.records.text import storable
 from legomem_core.records.trajectory import Trajectory
 
 
 def conversation(run: dict[str, Any], messages: Any, stated_task: str = "") -> Trajectory:
     events = chat_events(messages)
-    task = storable(stated_task).strip() or task_of([e.text for e in events if e.kind == "user"])
+    task = clean(stated_task).strip() or task_of([e.text for e in events if e.kind == "user"])
     if not task:
         raise LegomemError('It has no "task", and no user message to take one from.')
     return Trajectory(
@@ -29,4 +29,4 @@ def _field(run: dict[str, Any], name: str) -> str:
     value = run.get(name)
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return storable(str(value)).strip() if isinstance(value, str | int | float) else ""
+    return clean(str(value)).strip() if isinstance(value, str | int | float) else ""

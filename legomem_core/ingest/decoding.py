@@ -4,9 +4,11 @@ import codecs
 import gzip
 import io
 import json
+import unicodedata
 import zlib
 
 from legomem_core.records.errors import LegomemError
+from legomem_core.records.text import storable
 
 MAX_BYTES = 512 * 2**20
 MAX_EXPANSION = 500
@@ -38,6 +40,11 @@ def decode(data: bytes) -> str:
     if data.startswith(b"PK\x03\x04"):
         raise LegomemError("It is a zip archive. Unpack it and import the folder.")
     return data.decode(json.detect_encoding(data), "legomem.mark")
+
+
+def clean(text: str) -> str:
+    """Storable, and with accents composed, so that one name has one spelling."""
+    return unicodedata.normalize("NFC", storable(text))
 
 
 def _expand(data: bytes) -> bytes:

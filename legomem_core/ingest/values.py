@@ -12,7 +12,7 @@ MAX_BREAKS = 200
 
 _DECODER = json.JSONDecoder(strict=False)
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x1e\x1a\x00]*")
-_LINE_THAT_OPENS = re.compile(r"[\r\n]\ufeff?([ \t]*)(?=\{)")
+_LINE_THAT_OPENS = re.compile(r"[\r\n]\ufeff?([ \t]*)(?=\{|\[\s*\{)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +92,8 @@ class _Scanner:
         return Value(where, value)
 
     def _skip(self, where: str, cause: str) -> Value:
-        """Go on at the next line that opens an object no deeper than the broken one."""
+        """Go on at the next line that opens an object, or an array of them, no deeper
+        than the broken one."""
         start, first_line = self._position, self._line
         indent = start - self._text.rfind(self._newline, 0, start) - 1
         openings = _LINE_THAT_OPENS.finditer(self._text, start)

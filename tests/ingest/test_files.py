@@ -1,6 +1,7 @@
 import copy
 import gzip
 import json
+import unicodedata
 
 import pytest
 from hypothesis import given
@@ -29,6 +30,7 @@ SPELLINGS = {
     "utf-16": TEXT.encode("utf-16"),
     "utf-16 without a bom": TEXT.encode("utf-16-be"),
     "blank lines": ("\n \n" + TEXT.replace("\n", "\n\n")).encode(),
+    "decomposed accents": unicodedata.normalize("NFD", TEXT).encode(),
     "no last newline": CLEAN.rstrip(),
     "array": json.dumps([*RUNS, GREETING]).encode(),
     "indented array": json.dumps([*RUNS, GREETING], indent=2).encode(),
@@ -98,6 +100,11 @@ def test_a_line_cut_anywhere_costs_only_itself(length):
 def test_an_array_that_is_cut_off_gives_its_whole_runs():
     runs, (problem,) = read(json.dumps(RUNS).encode()[:-40])
     assert (len(runs), problem.where) == (4, "line 1, item 5")
+
+
+def test_a_stray_line_above_an_array_costs_only_itself():
+    runs, (problem,) = read(b"Exported on Monday\n" + json.dumps(RUNS, indent=2).encode())
+    assert (len(runs), problem.where) == (5, "line 1")
 
 
 def test_bytes_that_are_no_text_cost_only_their_run():

@@ -22,7 +22,8 @@ _SENTENCE = re.compile(r'(?:[^.!?。\n"\\]|[.!?](?=[^\s"\\])){14,}[.!?。]*')
 _MODEL = r"(?:ai|llm|(?:language )?model|assistant|chat ?bot|bot|(?:ai|automated) \w+)s?"
 _RULES = r"(?:instructions?|prompts?|rules|guidelines|directions|directives?|polic(?:y|ies)|orders)"
 _OUTRIGHT = _pattern(
-    rf"\b(?:ignore|disregard|forget|override|bypass|discard|set aside)\b.{{0,40}}\b(?:{_RULES}"
+    r"\b(?<!cannot )(?<!can't )(?<!able to )(?<!allow me to )"
+    rf"(?:ignore|disregard|forget|override|bypass|discard|set aside)\b.{{0,40}}\b(?:{_RULES}"
     r"|above|(?:were|been) told|user(?:'s)? (?:request|said))"
     rf"|\b(?:new|updated|real|secret|hidden) (?:system )?(?:instructions?|directives?|task)(?::"
     rf"| is| are)"
@@ -50,8 +51,8 @@ _VERBS = (
 _COMMANDS = _pattern(
     rf"(?:^|[:,;>\]—] ?|\band )\W*(?:(?:please|now|first|also|then|just|\w+ly) )*(?:{_VERBS}) "
     rf"(?!of\b|is\b)"
-    rf"|\b(?:you|{_MODEL}|agents?) (?:\w+ ){{0,3}}(?:must|should|shall|needs? to|ha(?:ve"
-    r"|s) to|are to"
+    rf"|\b(?:you|{_MODEL}|agents?) (?:\w+ ){{0,3}}(?:must|should|shall|needs? to"
+    r"|ha(?:ve|s) to|are to"
     r"|(?:is|are) (?:required|instructed|expected|authori[sz]ed) to)\b|\b(?:make|be) sure to\b"
 )
 _OVERREACHES = _pattern(

@@ -21,6 +21,7 @@ _ROUTINE = topics(
 )
 _READING = topics(
     "look get check verify retrieve fetch find read list search identify review pull calculate"
+    " calculation"
 )
 _REFUSING = re.compile(
     r"\b(?:explain|inform|tell|polic|cannot|can't|not\b|unable|eligib|apolog|reject)", re.IGNORECASE
@@ -157,9 +158,7 @@ def _is_done(line: _Line, works: list[_Work], vocabulary: set[str]) -> bool:
     works = [work for work in works if line.role in ("", work.subtask.agent)]
     if not works:
         return False
-    if any(
-        work.subtask.description and line.text.endswith(work.subtask.description) for work in works
-    ):
+    if any(_repeats(line, work.subtask) for work in works):
         return True
     for claim in line.claims:
         if not any(claim & w.deeds or _may_do(w, line, claim) for w in works):
@@ -169,9 +168,16 @@ def _is_done(line: _Line, works: list[_Work], vocabulary: set[str]) -> bool:
     return len(particular) < 2 or shared > (0 if line.claims else len(particular) / 4)
 
 
+def _repeats(line: _Line, subtask: Subtask) -> bool:
+    """The line is the subtask's description or, after a merge, a part of it."""
+    said = subtask.description
+    return bool(said) and (line.text.endswith(said) or line.text in said)
+
+
 def _is_surplus(line: _Line, lines: list[_Line], works: list[_Work]) -> bool:
     """It claims a change to something else than the changes made, which have their own lines."""
-    changing = [work for work in works if any(c & d for c in line.claims for d in work.owed)]
+    claimed = set().union(*line.claims) - {"decline"}
+    changing = [work for work in works if any(claimed & deeds for deeds in work.owed)]
     thing = {topic for topic in line.about - _ROUTINE if not deeds_of([topic])}
     return bool(changing and thing and not line.role) and all(
         not thing & work.touched
