@@ -1,9 +1,8 @@
 """Records the demo's replays from the local model. Run it again to resume.
 
-    LEGOMEM_THREADS=1 python data/demo/record_replays.py "one thread of a busy two-core machine"
+    python data/demo/record_replays.py "one core of an AMD EPYC"
 
-The tasks were fixed before any was run, on development seeds that no prompt was tuned on.
-Every pair is kept, whatever its verdicts.
+The tasks were fixed before any was run, on development seeds. Every pair is kept, whatever its verdicts.
 """
 
 import sys
@@ -13,7 +12,6 @@ from pathlib import Path
 from legomem_core.bank.bank import Bank
 from legomem_core.bank.demo import load_demo
 from legomem_core.models.chat import is_local
-from legomem_core.records.recall import RetrievalOptions
 from legomem_core.study.comparison import setup_for
 from legomem_core.study.replays import REPLAY_FOLDER
 from legomem_core.study.runner import Models, compare
@@ -22,14 +20,12 @@ PAIRS = [
     ("log-expense/150", "vanilla"),
     ("record-invoice/151", "dynamic"),
     ("cancel-meeting/152", "query-rewrite"),
-    ("record-leave/153", "vanilla"),
     ("invoice-total/154", "dynamic"),
     ("meeting-from-email/155", "query-rewrite"),
     ("archive-invoice/156", "vanilla"),
     ("publish-minutes/157", "dynamic"),
+    ("record-leave/153", "vanilla"),
 ]
-# Fewer than the paper's 5 and 3: one thread reads eight tokens a second.
-OPTIONS = RetrievalOptions(k=2, agent_k=1)
 MEMORY = "the demo's units, from scripted, model-written reference solutions"
 
 
@@ -44,7 +40,7 @@ def record(machine: str) -> None:
             file = REPLAY_FOLDER / f"{task_id.replace('/', '-')}.json"
             if file.exists():
                 continue
-            pair = compare(bank, setup_for(task_id, variant=variant, options=OPTIONS), models)
+            pair = compare(bank, setup_for(task_id, variant=variant), models)
             pair = pair.model_copy(update={"memory_source": MEMORY, "recorded_on": machine})
             unfinished = file.with_suffix(".part")
             text = pair.model_dump_json(indent=1, exclude_defaults=True)

@@ -129,11 +129,19 @@ class _Orchestrator:
             if isinstance(decision, Answer):
                 self._recorder.add(Event(kind="answer", role=ORCHESTRATOR, text=decision.answer))
                 return ""
+            decision = self._as_addressed(decision)
             if refusal := self._refusal(decision):
                 return refusal
             finding = self._delegate(decision)
             if finding.stuck:
                 return f"{finding.agent} is stuck: {finding.text}"
+
+    def _as_addressed(self, delegation: Delegation) -> Delegation:
+        """A small model copies "agent: step" from its plan, and may fill in another agent."""
+        named, _, step = delegation.subtask.partition(":")
+        if named.strip() in self._agents and step.strip():
+            return Delegation(agent=named.strip(), subtask=step.strip())
+        return delegation
 
     def _refusal(self, delegation: Delegation) -> str:
         if delegation.agent not in self._agents:

@@ -252,3 +252,10 @@ def test_a_run_can_be_wound_back_without_showing_its_end():
     assert (kinds(early), early.outcome) == (["user", "memory", "plan"], "running")
     assert (len(early.exchanges), len(early.given), early.changes) == (1, 1, [])
     assert result.until(99) == result
+
+
+def test_a_subtask_that_opens_with_an_agents_name_goes_to_that_agent():
+    replies = [START[0], delegate("o'neil bot", "notes: Write: milk"), *SOLUTION[2:]]
+    run = run_team("Note milk", Notebook(), ScriptedModel(replies))
+    [delegation] = [event for event in run.events if event.kind == "delegation"]
+    assert (delegation.to, delegation.text, run.outcome) == ("notes", "Write: milk", "success")
