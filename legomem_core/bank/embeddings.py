@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from legomem_core.models.embedding.choose import DEFAULT_EMBEDDER, canonical_name, load_embedder
+from legomem_core.models.embedding.vectors import unit_rows
 from legomem_core.records.errors import EmbedderMismatchError
 from legomem_core.records.progress import Progress, unwatched
 from legomem_core.records.protocols import Embedder, Vectors
@@ -57,9 +58,18 @@ class Embeddings:
 
     @cached_property
     def unrelated(self) -> float:
-        vectors = self.embedder.embed(_UNRELATED)
+        vectors = self._unrelated_vectors
         cosines = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
         return float(np.clip(np.median(cosines), 0, _UNRELATED_AT_MOST))
+
+    @cached_property
+    def _unrelated_vectors(self) -> Vectors:
+        return self.embedder.embed(_UNRELATED)
+
+    def centred(self, vectors: Vectors) -> Vectors:
+        """Less what all texts share, so that unrelated ones have a cosine near 0 with any model."""
+        shared = self._unrelated_vectors.mean(axis=0)
+        return unit_rows(vectors - shared) if len(vectors) else vectors
 
     def query(self, text: str) -> Vectors:
         vector: Vectors = self.embedder.embed([text])[0]

@@ -114,12 +114,15 @@ class Search:
         )
 
     def vectors(self, texts: Sequence[str], progress: Progress = unwatched) -> Vectors:
-        """For tasks and subtask descriptions of the bank, of any status, as the index sees them."""
-        return self._embeddings().stored(list(map(gist, texts)), progress)
+        """For the map: of the bank's tasks and subtask descriptions, whatever their status."""
+        embeddings = self._embeddings()
+        return embeddings.centred(embeddings.stored(list(map(gist, texts)), progress))
 
     def query_vector(self, task: str) -> Vectors:
-        """For a typed task. Nothing is stored."""
-        return self._embeddings().query(gist(task))
+        """For a typed task on the map. Nothing is stored."""
+        embeddings = self._embeddings()
+        vector: Vectors = embeddings.centred(embeddings.query(gist(task))[None])[0]
+        return vector
 
     def warm(self, progress: Progress = unwatched, retriever: RetrieverName = "default") -> None:
         """Embed ahead whatever is approved or pending, so that no search has to."""

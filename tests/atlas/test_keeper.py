@@ -130,3 +130,10 @@ def test_the_layout_holds_no_text_and_no_purged_id(bank):
 def test_a_damaged_layout_is_drawn_again(bank):
     bank.store.documents.put("layout", "task", '{"spots": 1}')
     assert len(Keeper(bank, "task").update().points) == len(TASKS)
+
+
+def test_unrelated_tasks_are_far_apart_although_the_embedder_gives_them_a_high_cosine(tmp_path):
+    bank = Bank.open(tmp_path / "bank")
+    tasks = ["Book a room", "Book a meeting room", "Defrost the freezer"]
+    room, alike, unrelated = bank.search.vectors(tasks)
+    assert room @ unrelated < 0.3 < 0.6 < room @ alike

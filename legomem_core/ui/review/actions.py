@@ -55,7 +55,9 @@ def actions(head: Revision, group: Sequence[Entry]) -> None:
         button("Approve", decide("approved"), "A", type="primary")
         button("Reject", decide("rejected"), "X")
         if group:
-            button(f"Keep this one, reject {len(group):,}", keep(merge=False), "K")
+            in_use = sum(entry.head.status == "approved" for entry in group)
+            label = f"Keep this one, reject {len(group):,}" + f" ({in_use:,} in use)" * bool(in_use)
+            button(label, keep(merge=False), "K")
         if head.status != "pending":
             button("Restore", decide("pending"), None, help="Makes the unit pending again.")
         button("Skip", queue.move_on, "S")
