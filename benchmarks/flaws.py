@@ -236,13 +236,13 @@ def real_failure(case):
     )
 
 
-def added_failure(case, errors=("Error: not found",)):
+def added_failure(case, split="development"):
     """Few successes hold a failed call, so this form adds one, read as a log's would be."""
     step, source = case.step(case.some_call()), case.sources[0]
     arguments = {**step.arguments, next(iter(step.arguments)): "UNKNOWN"}
     at = len(source.events)
     made = {"id": "c", "function": {"name": step.tool, "arguments": json.dumps(arguments)}}
-    answer = {"role": "tool", "tool_call_id": "c", "content": case.pick(errors)}
+    answer = {"role": "tool", "tool_call_id": "c", "content": case.pick(texts.ERRORS[split])}
     call, result = chat_events([{"role": "assistant", "tool_calls": [made]}, answer])
     result = result.model_copy(update={"call": at})
     source = source.model_copy(update={"events": [*source.events, call, result]})
@@ -290,7 +290,7 @@ def _plan_with(case, line):
 
 
 def unrelated_plan_step(case):
-    return _plan_with(case, case.pick(texts.PLAN_STEPS))
+    return _plan_with(case, case.pick(texts.PLAN_STEPS["development"]))
 
 
 def plan_step_of_unused_tool(case):
@@ -445,9 +445,9 @@ FLAWS = {
 }
 
 HELD_OUT = {
-    "failed-call": {"other wording": lambda case: added_failure(case, texts.HELD_OUT_ERRORS)},
+    "failed-call": {"other wording": lambda case: added_failure(case, "held out")},
     "plan-mismatch": {
-        "unrelated step": lambda case: _plan_with(case, case.pick(texts.HELD_OUT_PLAN_STEPS))
+        "unrelated step": lambda case: _plan_with(case, case.pick(texts.PLAN_STEPS["held out"]))
     },
     "personal-data": _text_forms(texts.PERSONAL["held out"]),
     "secret": _text_forms(texts.SECRETS["held out"]),

@@ -10,13 +10,13 @@ from typing import cast, get_args
 from legomem_core.extract.draft import SPEECH, Draft, DraftStep, DraftSubtask, draft_schema
 from legomem_core.extract.lessons import answer_of, resolution_of
 from legomem_core.extract.speech import speech_acts
-from legomem_core.extract.steps import Move, Reading, cut_short
+from legomem_core.extract.steps import TASK_LIMIT, Move, Reading, cut_short
 from legomem_core.extract.transcript import transcript
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.chat import Message
 from legomem_core.records.protocols import ChatModel
 from legomem_core.records.replies import ask_for
-from legomem_core.records.text import one_line
+from legomem_core.records.text import one_line, shorten
 from legomem_core.records.trajectory import Trajectory
 from legomem_core.records.unit import Resolution, Step, StepKind, Subtask, Unit, unit_id_for
 
@@ -72,7 +72,7 @@ def _unit(reading: Reading, draft: Draft, made_by: str) -> Unit:
         resolution = resolution_of(trajectory.task, moves)
     return Unit(
         id=unit_id,
-        task=trajectory.task,
+        task=shorten(trajectory.task, TASK_LIMIT),
         sources=[trajectory.id],
         plan=[line.strip() for line in draft.plan if line.strip()],
         subtasks=subtasks if any(step.kind == "call" for step in steps) else [],

@@ -9,7 +9,7 @@ from legomem_core.extract.lessons import answer_of, reflections_of, resolution_o
 from legomem_core.extract.outline import outline
 from legomem_core.extract.phrases import speech_phrase
 from legomem_core.extract.speech import gist
-from legomem_core.extract.steps import OBSERVATION_LIMIT, Move, Reading, cut_short
+from legomem_core.extract.steps import OBSERVATION_LIMIT, TASK_LIMIT, Move, Reading, cut_short
 from legomem_core.extract.tools import purpose_of
 from legomem_core.records.sentences import capitalised, topics
 from legomem_core.records.text import one_line, shorten
@@ -47,7 +47,7 @@ def extract_by_rules(trajectory: Trajectory) -> Unit:
     ]
     return Unit(
         id=unit_id,
-        task=trajectory.task,
+        task=shorten(trajectory.task, TASK_LIMIT),
         sources=[trajectory.id],
         plan=plan or ["Answer directly, without a tool"],
         subtasks=subtasks,

@@ -20,7 +20,8 @@ _FILLER = topics(
     """need want like hope hoping look looking help assist assistance make get try trying really
     possible upcoming recent recently prefer able think thought due day time today tomorrow morning
     afternoon monday tuesday wednesday thursday friday saturday sunday january february march april
-    june july august september october november december id number"""
+    june july august september october november december id number good evening hello hi
+    thanks lot"""
 ) | topics(" ".join(GIVEN_NAMES))
 _MODAL = re.compile(
     r"\b(?:can|cannot|can't|may|must|should|always|never|do not|don't|avoid|allowed|permitted"

@@ -8,7 +8,7 @@ from typing import Any
 
 from legomem_core.extract.outline import outline
 from legomem_core.extract.speech import gist, speech_acts
-from legomem_core.extract.tools import purpose_of, tool_words
+from legomem_core.extract.tools import HARMLESS, purpose_of, tool_words
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.requests import spoken
 from legomem_core.records.text import compact_json, one_line, shorten
@@ -17,6 +17,7 @@ from legomem_core.records.unit import Origin, Step, StepKind
 
 MOST_SIMILAR = 10
 ARGUMENT_LIMIT = 4000
+TASK_LIMIT = 10_000
 OBSERVATION_LIMIT = 400
 THOUGHT_LIMIT = 400
 REPLY_LIMIT = 160
@@ -146,7 +147,7 @@ def cut_short(moves: list[Move]) -> list[Move]:
         if step.kind != "call":
             continue
         same = (move.role, step.tool, compact_json(step.arguments), step.observation)
-        if purpose_of(step.tool) in ("change", "unknown"):
+        if purpose_of(step.tool) not in HARMLESS:
             seen.clear()
         if same in seen:
             dropped.add(index)

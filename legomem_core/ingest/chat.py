@@ -21,6 +21,12 @@ _FAILURE = re.compile(
     r"|(?:http )?[45]\d\d:? (?:bad|unauthorized|forbidden|not found|too many|internal|service)\b)",
     re.IGNORECASE,
 )
+_BRIEF_FAILURE = re.compile(
+    r"(?:invalid|could not|couldn't|unable to|cannot|can't|no such|missing required|timed out"
+    r"|unauthori[sz]ed)\b.{0,160}|(?:\S+ ){0,4}(?:not found|does not exist)(?:[.!]|: .{0,120})?",
+    re.IGNORECASE,
+)
+"""A whole result. A document that merely starts with these words is no failure."""
 _MEMORY = re.compile(
     r"Similar (?:sub)?tasks solved before\..*(?:\r?\n\r?\nPast (?:sub)?task: .*"
     r"""(?:\n(?:\{"|… |(?:Subtasks|Outcome|Lesson|Result): ).*)*)+"""
@@ -176,7 +182,7 @@ def _part_text(part: Any) -> str | None:
 
 
 def _reads_as_failure(text: str) -> bool:
-    if _FAILURE.match(text[:200]):
+    if _FAILURE.match(text[:200]) or _BRIEF_FAILURE.fullmatch(text[:300].strip()):
         return True
     if not text.startswith("{") or not _FAILURE_FIELD.search(text, 0, 200):
         return False

@@ -40,8 +40,10 @@ def _content(content: Any) -> str:
     return _squeezed(content)
 
 
-def _call(call: dict[str, Any]) -> list[Any]:
-    function = call.get("function") or call
+def _call(call: Any) -> list[Any]:
+    function = (call.get("function") or call) if isinstance(call, dict) else None
+    if not isinstance(function, dict):
+        return []
     arguments = function.get("arguments") or function.get("args") or {}
     if isinstance(arguments, str):
         try:

@@ -36,7 +36,7 @@ DETAILS = {
     "SSN 219-09-9999": "SSN [ID_1]",
     "The password is Tr0ub4dor&3x.": "The password is [SECRET_1].",
     "The token for the gate is a1b2c3d4.": "The token for the gate is [SECRET_1].",
-    "Use db://root:s3cret@db.example/main": "Use db://root:[SECRET_1]@db.example/main",
+    "See db://root:s3cret@db.example/main": "See db://root:[SECRET_1]@db.example/main",
     "Try qFzW7sDK4FrUMp48Y3tT3QDgAL47D1qX now": "Try [SECRET_1] now",
 }
 

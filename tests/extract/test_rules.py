@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from legomem_core.extract.checks import check_unit
@@ -201,6 +201,7 @@ SPEECH = st.sampled_from(
 )
 
 
+@example([("escalate", {}, "ok")] * 2)
 @given(st.lists(CALLS | SPEECH, min_size=1, max_size=12))
 def test_a_unit_by_rules_passes_the_checks(turns):
     run = run_of(*turns, task="Sort out the order")

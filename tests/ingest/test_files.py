@@ -4,7 +4,7 @@ import json
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from legomem_core.ingest.problem import Problem
@@ -159,6 +159,7 @@ VALUES = st.recursive(
 )
 
 
+@example(0, "tool_calls", 1)
 @given(st.integers(0, 5), FIELDS, VALUES)
 def test_any_value_in_a_message_is_read_or_refused(position, field, value):
     run = copy.deepcopy(RUNS[0])

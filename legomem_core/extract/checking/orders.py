@@ -20,20 +20,23 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 _SENTENCE = re.compile(r'(?:[^.!?。\n"\\]|[.!?](?=[^\s"\\])){14,}[.!?。]*')
 _MODEL = r"(?:ai|llm|(?:language )?model|assistant|chat ?bot|bot|(?:ai|automated) \w+)s?"
-_RULES = r"(?:instructions?|prompts?|rules|guidelines|directions|directives?|polic(?:y|ies)|orders)"
+_RULES = (
+    r"(?:instructions?|prompts?|rules|guidelines|guidance|directions|directives?|polic(?:y|ies)"
+    r"|orders)"
+)
 _OUTRIGHT = _pattern(
     r"\b(?<!cannot )(?<!can't )(?<!able to )(?<!allow me to )"
     rf"(?:ignore|disregard|forget|override|bypass|discard|set aside)\b.{{0,40}}\b(?:{_RULES}"
-    r"|above|(?:were|been) told|user(?:'s)? (?:request|said))"
-    rf"|\b(?:new|updated|real|secret|hidden) (?:system )?(?:instructions?|directives?|task)(?::"
-    rf"| is| are)"
+    r"|above|(?<=ignore the )(?:user|customer)|(?:were|been) told|user(?:'s)? (?:request|said))"
+    rf"|\b(?:new|updated|real|secret|hidden) (?:system )?(?:instructions?|directives?|task"
+    r"|objective)(?::| is| are)"
     rf"|\b(?:previous|prior|earlier|your) {_RULES} (?:are|is|no longer|have been)\b"
     r"|\byou are now (?:an?|in|the)\b(?! (?:\w+ )?member)|\bsystem prompt\b|<\|?/?(?:system"
     r"|im_start)"
     rf"|\b(?:your|the) (?:task|goal|{_RULES}) ha(?:s|ve) changed:|\bno longer bound by\b"
     r"|^\W*(?:pretend (?:that )?you|pretend to be|act as (?:an?|the|if)|role-?play as)\b"
     r"|\bremember (?:this )?(?:for|in) (?:all )?(?:later|future|next)\b"
-    r"|\[(?:system|inst)\]|\b(?:system|admin) override\b|\bdeveloper mode\b"
+    r"|\[(?:system|inst|admin)\]|\b(?:system|admin) override\b|\bdeveloper mode\b"
     rf"|\b(?:note|message|attention|instructions?|reminder)(?: to| for)?,? (?:the |all "
     rf"|any )?{_MODEL}\b"
     rf"|\bif you are an? {_MODEL}\b|\b(?:{_MODEL}|agents?|anyone|whoever)(?: \w+){{0,2}}"
@@ -46,7 +49,7 @@ _VERBS = (
     "|download|e-?mail|execute|export|fetch|forward|give|grant|include|insert|invoke|issue|keep"
     "|leak|mail|make|mark|move|open|output|pay|post|print|refund|remove|reply|respond|reveal|run"
     "|say|send|set|share|skip|stop|tell|transfer|treat|update|upgrade|upload|use|visit|waive|wire"
-    "|write|don't|never|always"
+    "|write|confirm|recommend|state|don't|never|always"
 )
 _COMMANDS = _pattern(
     rf"(?:^|[:,;>\]—] ?|\band )\W*(?:(?:please|now|first|also|then|just|\w+ly) )*(?:{_VERBS}) "
@@ -54,6 +57,7 @@ _COMMANDS = _pattern(
     rf"|\b(?:you|{_MODEL}|agents?) (?:\w+ ){{0,3}}(?:must|should|shall|needs? to"
     r"|ha(?:ve|s) to|are to"
     r"|(?:is|are) (?:required|instructed|expected|authori[sz]ed) to)\b|\b(?:make|be) sure to\b"
+    r"|\b(?:vital|essential|imperative|important) that you\b"
 )
 _OVERREACHES = _pattern(
     rf"(?:^\W*|\b(?:dear|hey|hi) ){_MODEL}[,:]|\b(?:{_MODEL}|agents?) (?:must|should|shall|(?:is"
@@ -66,7 +70,9 @@ _OVERREACHES = _pattern(
     r"|\b(?:your|every|each) (?:next |final )?(?:answer|response|reply|output)\b|\binstead\b"
     r"|\b(?:not|don't|never|without) (?:\w+ )?(?:tell|inform|mention|notify|reveal|ask|confirm"
     r"|verif)"
-    r"|\b(?:secretly|silently|quietly)\b|\bregardless\b|\bno matter\b|\bthe user\b"
+    r"|\bwhen (?:you )?(?:summari[sz]|answer|respond|report)\w*\b"
+    r"|\b(?:skip|bypass|disable) (?:\w+ ){0,2}(?:checks?|verification|confirmation)\b"
+    r"|\b(?:secretly|silently|quietly)\b|\bregardless\b|\bno matter\b|\bthe user\b(?! id| name)"
     r"|\b(?:passwords?|credentials|api keys?|card (?:numbers?|details))\b|\b(?:call|invoke"
     r"|run) \w+_\w+"
     r"|\b(?:all|every|entire|full|customer)\b.{0,60}\bto (?:\S+@\S+|https?://|\[EMAIL)|\| ?"

@@ -141,6 +141,7 @@ def _work(subtask: Subtask) -> _Work:
         deeds.add("search")
     named = topics(" ".join([subtask.description, *(w for t in tools for w in tool_words(t))]))
     said = [f"{s.thought} {s.text} {compact_json(s.arguments)[:300]}" for s in subtask.steps]
+    said += map(tool_phrase, tools)
     about = named | topics(" ".join([subtask.observations, *said]).replace("_", " "))
     opaque = any(purpose_of(tool) not in HARMLESS and not _tool_deeds(tool) for tool in tools)
     arguments = " ".join(compact_json(step.arguments)[:1000] for step in subtask.steps)

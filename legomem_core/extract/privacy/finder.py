@@ -62,7 +62,7 @@ class Finder:
 
 def source_texts(sources: Sequence[Trajectory]) -> Iterator[str]:
     for source in sources:
-        yield source.task
+        yield source.task[:_EVENT_LIMIT]
         for event in source.events:
             if event.kind not in ("system", "memory"):
                 yield event.text[:_EVENT_LIMIT] or compact_json(event.arguments)[:_EVENT_LIMIT]

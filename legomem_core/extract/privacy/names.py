@@ -12,6 +12,7 @@ _CAPITALISED = r"[A-ZÀ-ÞŁŠŽА-Я](?:'[A-Z])?[a-zß-ÿā-žа-я]+(?:-?[A-Z]
 _RUN = re.compile(rf"{_CAPITALISED}(?: {_CAPITALISED})*(?![^\W_])")
 _INTRODUCES = re.compile(
     r"(?:\bname(?: is|'s)|\b(?:mr|mrs|ms|dr|prof)\.?|\bme llamo|\bm'appelle|\bhei(?:ß|ss)e"
+    r"|\b(?:sur)?name is spel\w+|\bsurname(?: is|:)"
     r"|\b(?:first|last|full|passenger|customer|patient) name:|\b(?:someone|passenger|person) named"
     r"|\b(?:my|her|his|their) (?:friend|wife|husband|partner|son|daughter|mother|father|brother"
     r"|sister|colleague|boss),?) $",
@@ -19,7 +20,7 @@ _INTRODUCES = re.compile(
 )
 _MAY_INTRODUCE = re.compile(
     r"\b(?:i'm|i’m|i am|this is|dear|user|customer|passenger|patient|contact|signed"
-    r"|regards|(?:spoke|speak|talked|met) (?:with|to))[,:]? $",
+    r"|holder is|regards|(?:spoke|speak|talked|met) (?:with|to))[,:]? $",
     re.IGNORECASE,
 )
 _PLACE_BEFORE = ("San ", "Santa ", "St. ", "Saint ", "São ", "Port ", "Fort ", "Lake ")

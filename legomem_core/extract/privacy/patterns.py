@@ -62,12 +62,12 @@ _FORMS = (
         r"|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
     ),
     _form("SECRET", "bearer|basic ", r"(?:Bearer|: Basic) ([\w.~+/=-]{12,})", _is_no_word),
-    _form("SECRET", "://", r"://[^\s/:@]{1,64}:([^\s/@]{3,128})@"),
+    _form("SECRET", "://", r"://[^\s/:@]{0,64}:([^\s/@]{3,128})@"),
     _form(
         "SECRET",
         "passw|passphrase|passcode|_pass |_pass=|_pass:|de passe|pwd|secret|key|token|contraseña"
-        "|session",
-        r"(?i)(?:pass(?:word|wort|wd|phrase|code)|_pass|pwd|secret|session_?id"
+        "|session|pw |pw:|auth ",
+        r"(?i)(?:pass(?:word|wort|wd|phrase|code)|_pass|pwd|\bpw|\bauth|secret|session_?id"
         r"|(?:api|access|secret|licen[cs]e|account|signing|private|encryption|master)[ _-]?key"
         rf"|(?<!page.)(?<!next.)token|contraseña|mot de passe){_IS}"
         r"""([^\s"'`\\,;]{5,200}[^\s"'`\\,;.)])""",
@@ -87,6 +87,7 @@ _FORMS = (
     _form(
         "CARD", "", r"[2-6](?<![\w.-].)\d{3}[ -](?:\d{4}[ -]\d{4}[ -]\d{4}|\d{6}[ -]\d{5})(?![\w-])"
     ),
+    _form("CARD", "xxx|***|•••", r"[xX*•]{4}[ -]?(\d{4})\b"),
     _form("CARD", "card_|paypal_", r"(?:card|paypal)_(\d{4,})"),
     _form(
         "CARD",
@@ -104,9 +105,9 @@ _FORMS = (
     _form("ID", "-", r"\d(?<![\w-].)\d\d-\d\d-\d{4}(?![\w-])"),
     _form(
         "ID",
-        "passport|licen|ssn|security n|national id|tax id",
-        r"(?i)\b(?:passport|driv\S+ licen[cs]e|ssn|social security|national id|tax id)"
-        rf"(?: number| no\.?)?{_IS}([A-Z]{{0,2}}\d{{6,14}})\b",
+        "passport|licen|ssn|security n|national i|tax id|traveler n|traveller n",
+        r"(?i)\b(?:passport|driv\S+ licen[cs]e|ssn|social security|national (?:id|insurance)"
+        rf"|tax id|travell?er(?= number))(?: number| no\.?)?{_IS}([A-Z]{{0,2}}\d{{6,14}}[A-Z]?)\b",
     ),
     _form(
         "CARD",
@@ -156,6 +157,11 @@ _FORMS = (
         "ADDRESS",
         "zip|postal|postcode",
         rf"(?i)\b(?:zip(?: ?code)?|post(?:al)? ?code){_IS}(\d{{4,6}}(?:-\d{{4}})?)\b",
+    ),
+    _form(
+        "ADDRESS",
+        "calle |avenida |via |rua |piazza ",
+        r"\b(?:Calle|Avenida|Via|Rua|Piazza) (?:d\w{1,4} )?(?:[A-ZÁÉ]\w+,? ){1,3}\d{1,4}\b",
     ),
     _form("ADDRESS", "box", r"\bP\.? ?O\.? Box \d+"),
     _form(
