@@ -12,20 +12,21 @@ from pathlib import Path
 from legomem_core.bank.bank import Bank
 from legomem_core.bank.demo import load_demo
 from legomem_core.models.chat import is_local
+from legomem_core.records.recall import RetrievalOptions
 from legomem_core.study.comparison import setup_for
 from legomem_core.study.replays import REPLAY_FOLDER
 from legomem_core.study.runner import Models, compare
 
 PAIRS = [
-    ("log-expense/150", "vanilla"),
-    ("record-invoice/151", "dynamic"),
-    ("cancel-meeting/152", "query-rewrite"),
-    ("invoice-total/154", "dynamic"),
-    ("meeting-from-email/155", "query-rewrite"),
-    ("archive-invoice/156", "vanilla"),
-    ("publish-minutes/157", "dynamic"),
-    ("record-leave/153", "vanilla"),
+    ("record-invoice/160", "vanilla"),
+    ("log-expense/161", "dynamic"),
+    ("cancel-meeting/162", "query-rewrite"),
+    ("invoice-total/163", "vanilla"),
+    ("archive-invoice/164", "dynamic"),
+    ("meeting-from-email/165", "vanilla"),
 ]
+# Fewer than the paper's 5 and 3: one core reads ten tokens a second.
+OPTIONS = RetrievalOptions(k=3, agent_k=1)
 MEMORY = "the demo's units, from scripted, model-written reference solutions"
 
 
@@ -40,7 +41,7 @@ def record(machine: str) -> None:
             file = REPLAY_FOLDER / f"{task_id.replace('/', '-')}.json"
             if file.exists():
                 continue
-            pair = compare(bank, setup_for(task_id, variant=variant), models)
+            pair = compare(bank, setup_for(task_id, variant=variant, options=OPTIONS), models)
             pair = pair.model_copy(update={"memory_source": MEMORY, "recorded_on": machine})
             unfinished = file.with_suffix(".part")
             text = pair.model_dump_json(indent=1, exclude_defaults=True)

@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from legomem_core.records.text import compact_json, counted, one_line
+from legomem_core.records.text import counted, one_line
 from legomem_core.retrieve.finder import Finder
 from legomem_core.retrieve.offers import Offer
-from legomem_core.retrieve.render import DETAILS, ends
+from legomem_core.retrieve.render import DETAILS, as_reply, ends
 from legomem_core.retrieve.selection import Candidate
 from legomem_core.retrieve.shelf import Entry
 
@@ -81,7 +81,7 @@ def _render(members: Sequence[Entry], steps: Sequence[Entry], role: str | None, 
 def _calls(entry: Entry) -> list[str]:
     steps = entry.subtask.steps if entry.subtask else []
     shapes = (
-        compact_json({"tool": s.tool, "arguments": {name: f"<{name}>" for name in s.arguments}})
+        as_reply({"tool": s.tool, "arguments": {name: f"<{name}>" for name in s.arguments}})
         if s.kind == "call"
         else f"{s.kind} the user"
         for s in steps

@@ -1,10 +1,11 @@
 """Units as prompt text, in the shape of the reply that is wanted, at several lengths."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
 from legomem_core.records.plans import plan_lines
-from legomem_core.records.text import compact_json, one_line
+from legomem_core.records.text import one_line
 from legomem_core.records.unit import Step, Subtask, Unit
 
 TASKS_HEADER = (
@@ -45,7 +46,7 @@ def render_unit(unit: Unit, detail: Detail, thoughts: bool) -> str:
     lines = [f"Past task: {one_line(unit.task, detail.task)}"]
     plan, unplanned = _plan_and_rest(unit)
     if plan:
-        lines.append(compact_json({"plan": _listed(plan, detail)}))
+        lines.append(as_reply({"plan": _listed(plan, detail)}))
     if unplanned and detail.aside:
         lines.append(f"Subtasks: {'; '.join(_listed(unplanned, detail))}")
     if unit.resolution != "done":
@@ -68,6 +69,11 @@ def render_subtask(subtask: Subtask, detail: Detail, thoughts: bool) -> str:
     if subtask.observations and detail.observation and not ends_in_result:
         lines.append(f"Result: {one_line(subtask.observations, detail.observation)}")
     return "\n".join(lines)
+
+
+def as_reply(value: Any) -> str:
+    """Spaced as replies must be. Shown `","` and barred from it, a model ends its list early."""
+    return json.dumps(value, ensure_ascii=False)
 
 
 def ends(lines: list[str], limit: int) -> list[str]:
@@ -104,7 +110,7 @@ def _step(step: Step, detail: Detail, thoughts: bool) -> str:
     else:
         shown[step.kind] = one_line(step.text, detail.line)
     seen = step.observation and detail.observation
-    return compact_json(shown) + (
+    return as_reply(shown) + (
         f" -> {one_line(step.observation, detail.observation)}" if seen else ""
     )
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from legomem_core.records.text import compact_json, one_line
+from legomem_core.records.text import one_line
 from legomem_core.records.trajectory import Event, Trajectory
 from legomem_core.retrieve.finder import Finder
 from legomem_core.retrieve.offers import Offer
-from legomem_core.retrieve.render import DETAILS, ends
+from legomem_core.retrieve.render import DETAILS, as_reply, ends
 
 Trajectories = Callable[[Iterable[str]], list[Trajectory]]
 
@@ -44,7 +44,7 @@ def _render(run: Trajectory, thoughts: bool, level: int) -> str:
 
 def _line(event: Event) -> str:
     if event.kind == "call":
-        return f"{event.role}: {compact_json({'tool': event.tool, 'arguments': event.arguments})}"
+        return f"{event.role}: {as_reply({'tool': event.tool, 'arguments': event.arguments})}"
     if event.kind == "result":
         return f"-> {event.text}"
     if event.kind == "user":

@@ -42,5 +42,5 @@ def estimate(store: Store, models: Models) -> Estimate:
         return Estimate(seconds, f"going by {counted(len(whole), 'past run')} of this model")
     if (is_local(models.orchestrator) or is_local(models.agents)) and replays():
         seconds = median(sum(run.seconds for run in replay.runs) for replay in replays())
-        return Estimate(seconds, "going by the replays, which had one core")
+        return Estimate(seconds, "going by the replays, which had one core and fewer units")
     return Estimate(_SERVER_GUESS, "a guess until this model has run here")

@@ -13,7 +13,7 @@ from legomem_core.team.prompts import render
 from legomem_core.team.recorder import Recorder
 from legomem_core.team.replies import Action, Call, Report, action_schema
 
-RESULT_CHARACTERS = 4_000
+RESULT_CHARACTERS, SEEN_CHARACTERS = 4_000, 400
 REPEATED_CALL = "You already made this exact call, so it was not run again."
 
 
@@ -26,10 +26,13 @@ class Finding:
     changed: bool
     """Whether a call changed anything. An agent may claim work that it never did."""
     stuck: bool
+    seen: str = ""
+    """The last thing that it read, if it only read. A report often leaves the values out."""
 
     def __str__(self) -> str:
         did = "reported" if self.changed else "changed nothing, and reported"
-        return f"{self.agent} {did}: {self.text}"
+        seen = f"\nIt read: {self.seen}" if self.seen else ""
+        return f"{self.agent} {did}: {self.text}{seen}"
 
 
 class Agent:
@@ -43,22 +46,27 @@ class Agent:
         self._findings_seen = 0
         self._last_change = ""
         self._changed = False
+        self._last_result: str | None = None
         self._tried: set[str] = set()
 
     def work(self, subtask: str, findings: Sequence[Finding]) -> Finding:
         """Do a subtask, knowing what the other agents have found."""
         prompt = self._briefing(subtask, findings)
         self._tried.clear()
-        self._changed = False
+        self._changed, self._last_result = False, None
         tools = self._role.tools
         calls_left = self._recorder.run.limits.calls_per_subtask
         repeats = 0
         while True:
-            action = self._conversation.ask(prompt, Action, action_schema(tools))
+            # No report before a call: a small model would report a memory's result as its own.
+            schema = action_schema(tools, may_report=bool(self._tried))
+            action = self._conversation.ask(prompt, Action, schema)
             if action.thought:
                 self._recorder.add(Event(kind="thought", role=self._role.name, text=action.thought))
             if isinstance(action.next, Report):
-                return self._report(action.next.report, stuck=not tools and not self._changed)
+                return self._report(
+                    action.next.report, stuck=not tools and self._last_result is None
+                )
             if not tools:
                 return self._report("I ran out of calls before I finished.", stuck=True)
             call = action.next
@@ -91,7 +99,7 @@ class Agent:
             memory = self._conversation.recall(
                 "error", subtask=subtask, tool=call.tool, error=result.text
             )
-        return render("result", memory=memory, result=result, subtask=subtask, last=last)
+        return render("result", memory=memory, result=result, changed=self._changed, last=last)
 
     def _call(self, call: Call) -> ToolResult:
         self._recorder.before_step()
@@ -111,6 +119,8 @@ class Agent:
             return ToolResult(text=REPEATED_CALL, error=True)
         result = self._environment.call(self._role.name, call.tool, call.arguments)
         changing = any(tool.changes_state for tool in self._role.tools if tool.name == call.tool)
+        if not result.error:
+            self._last_result = result.text
         if changing and not result.error:
             self._tried.clear()
             self._last_change, self._changed = key, True
@@ -119,4 +129,5 @@ class Agent:
 
     def _report(self, text: str, stuck: bool) -> Finding:
         self._recorder.add(Event(kind="report", role=self._role.name, text=text))
-        return Finding(self._role.name, text, self._changed, stuck)
+        seen = "" if self._changed else shorten(storable(self._last_result or ""), SEEN_CHARACTERS)
+        return Finding(self._role.name, text, self._changed, stuck, seen)

@@ -90,16 +90,17 @@ class _Orchestrator:
     def lead(self) -> None:
         memory = self._conversation.recall("plan")
         context, task = self._environment.context, self._recorder.run.task
-        self._plan(render("plan", memory=memory, context=context, task=task))
+        plan = self._plan(render("plan", memory=memory, context=context, task=task))
         plans = 1
-        while problem := self._follow_plan():
+        while problem := self._follow(plan):
             self._recorder.add(Event(kind="stall", role=ORCHESTRATOR, text=problem))
             if plans >= self._recorder.run.limits.plans:
                 self._wind_up(problem)
                 raise RunEnded("stalled")
             plans += 1
             memory = self._conversation.recall("stall")
-            if not self._plan(render("replan", memory=memory, problem=problem)):
+            plan = self._plan(render("replan", memory=memory, problem=problem, task=task))
+            if not plan:
                 self._wind_up("")
                 return
 
@@ -117,13 +118,17 @@ class _Orchestrator:
             raise RunEnded("stalled")
         self._recorder.add(Event(kind="answer", role=ORCHESTRATOR, text=decision.answer))
 
-    def _follow_plan(self) -> str:
+    def _follow(self, plan: list[str]) -> str:
         """Delegate until the task is answered, or return why the run has stalled."""
         schema = decision_schema(self._environment.roles)
-        finding = None
+        finding, planned = None, iter(plan)
         while True:
             prompt = render(
-                "decide", memory=self._conversation.recall("delegation"), report=finding
+                "decide",
+                memory=self._conversation.recall("delegation"),
+                report=finding,
+                planned=next(planned, ""),
+                task=self._recorder.run.task,
             )
             decision = self._conversation.ask(prompt, Decision, schema).next
             if isinstance(decision, Answer):

@@ -61,7 +61,7 @@ def decision_schema(roles: Sequence[Role]) -> Schema:
     return _object(next={"anyOf": [*delegations, _object(done=_always(True), answer=_TEXT)]})
 
 
-def action_schema(tools: Sequence[Tool]) -> Schema:
+def action_schema(tools: Sequence[Tool], *, may_report: bool = True) -> Schema:
     """A call of one of `tools`, or a report."""
     calls = [
         _object(
@@ -71,8 +71,8 @@ def action_schema(tools: Sequence[Tool]) -> Schema:
         )
         for tool in tools
     ]
-    choices = [*calls, _object(done=_always(True), report=_TEXT)]
-    return _object(thought=_TEXT, next={"anyOf": choices})
+    reports = [_object(done=_always(True), report=_TEXT)] if may_report or not calls else []
+    return _object(thought=_TEXT, next={"anyOf": [*calls, *reports]})
 
 
 def _always(value: bool) -> Schema:

@@ -108,7 +108,7 @@ def test_the_baselines_give_raw_runs_and_workflows_and_the_control_follows_its_s
     synapse = recall_of(bank, retriever="synapse")
     assert all("-> Booked Oak at 15." in synapse.prompt(role) for role in ("orchestrator", "shop"))
     workflow = recall_of(bank, retriever="awm").prompt("calendar")
-    assert '"room":"<room>"' in workflow
+    assert '"room": "<room>"' in workflow
     drawn = [ids(recall_of(bank, retriever="random", seed=s).orchestrator) for s in (1, 1, 2, 3)]
     assert drawn[0] == drawn[1]
     assert len(set(map(tuple, drawn))) > 1

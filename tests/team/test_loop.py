@@ -162,17 +162,20 @@ def test_a_repeated_change_is_refused_and_does_no_damage():
     assert "stall" not in kinds(result)
 
 
-def test_a_repeated_call_takes_its_tool_off_the_next_offer():
+def test_no_report_is_offered_before_a_call_and_no_tool_after_its_repeat():
     offers = []
 
     class Offered(ScriptedModel):
         def complete(self, messages, *, schema, **options):
-            offers.append([tool.name for tool in TOOLS if repr([tool.name]) in repr(schema)])
+            names = [tool.name for tool in TOOLS if repr([tool.name]) in repr(schema)]
+            offers.append(names + ["report"] * ("report" in repr(schema)))
             return super().complete(messages)
 
     read = call("read", {})
     run_team("Note milk", Notebook(), Offered([*START, read, read, *SOLUTION[2:]]))
-    assert offers[2:6] == [["write", "read"], ["write", "read"], ["write"], ["write", "read"]]
+    assert offers[2] == ["write", "read"]
+    everything = ["write", "read", "report"]
+    assert offers[3:6] == [everything, ["write", "report"], everything]
 
 
 def test_reading_again_after_a_change_is_no_repeat():
@@ -259,3 +262,16 @@ def test_a_subtask_that_opens_with_an_agents_name_goes_to_that_agent():
     run = run_team("Note milk", Notebook(), ScriptedModel(replies))
     [delegation] = [event for event in run.events if event.kind == "delegation"]
     assert (delegation.to, delegation.text, run.outcome) == ("notes", "Write: milk", "success")
+
+
+def test_what_an_agent_read_reaches_the_next_although_its_report_leaves_it_out():
+    look = [delegate("o'neil bot", "Look"), call("read", {}), report("I looked")]
+    more = [delegate("notes", "Write tea"), call("write", {"text": "tea"}), report("Written")]
+    _, model = run([*SOLUTION[:-1], *look, *more, answer("Noted")])
+    assert "I looked\nIt read: milk" in model.received[-3][-1].content
+
+
+def test_the_orchestrator_is_reminded_of_its_plan_and_then_of_the_task():
+    _, model = run(SOLUTION, task="Note milk")
+    assert model.received[1][-1].content == "Next in your plan: notes: write milk"
+    assert model.received[-1][-1].content.endswith("The task: Note milk\nIs it done?")
