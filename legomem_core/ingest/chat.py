@@ -6,6 +6,7 @@ import re
 from typing import Any
 
 from legomem_core.ingest.decoding import clean
+from legomem_core.ingest.failure import reads_as_failure
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.text import compact_json, one_line
 from legomem_core.records.trajectory import Event
@@ -14,25 +15,11 @@ MAX_NESTING = 64
 DEFAULT_ROLE = "assistant"
 
 _ATTACHMENTS = {"image_url", "image", "input_image", "input_audio", "file", "input_file"}
-_FAILURE = re.compile(
-    r"\s*(?:error\b(?! (?:rate|log|count|budget|report)s?\b)|(?:\w+\.)*\w*(?:Error|Exception):"
-    r"|Traceback \(most recent|failed(?::| to )|<tool_use_error>|fatal:|\[error\]|an error occurred"
-    r"|(?:permission|access) denied|(?:\w+ ){0,2}(?:call|request|execution) (?:failed|timed out)\b"
-    r"|(?:http )?[45]\d\d:? (?:bad|unauthorized|forbidden|not found|too many|internal|service)\b)",
-    re.IGNORECASE,
-)
-_BRIEF_FAILURE = re.compile(
-    r"(?:invalid|could not|couldn't|unable to|cannot|can't|no such|missing required|timed out"
-    r"|unauthori[sz]ed)\b.{0,160}|(?:\S+ ){0,4}(?:not found|does not exist)(?:[.!]|: .{0,120})?",
-    re.IGNORECASE,
-)
-"""A whole result. A document that merely starts with these words is no failure."""
 _MEMORY = re.compile(
     r"Similar (?:sub)?tasks solved before\..*(?:\r?\n\r?\nPast (?:sub)?task: .*"
     r"""(?:\n(?:\{"|… |(?:Subtasks|Outcome|Lesson|Result): ).*)*)+"""
 )
 """The text of `Recall.prompt`."""
-_FAILURE_FIELD = re.compile(r'"(?:errors?|status|success|ok|is_?[eE]rror)"')
 
 
 def chat_events(messages: Any) -> list[Event]:
@@ -110,7 +97,7 @@ class _Chat:
                 tool=call.tool if call else tool,
                 text=text,
                 call=position,
-                error=marked or _reads_as_failure(text),
+                error=marked or reads_as_failure(text),
             )
         )
 
@@ -179,24 +166,6 @@ def _part_text(part: Any) -> str | None:
         return f"[{kind.removeprefix('input_').removesuffix('_url')}]"
     text = part.get("refusal" if kind == "refusal" else "text")
     return text if isinstance(text, str) and (kind or len(part) == 1) else None
-
-
-def _reads_as_failure(text: str) -> bool:
-    if _FAILURE.match(text[:200]) or _BRIEF_FAILURE.fullmatch(text[:300].strip()):
-        return True
-    if not text.startswith("{") or not _FAILURE_FIELD.search(text, 0, 200):
-        return False
-    try:
-        data = json.loads(text)
-    except (ValueError, RecursionError):
-        return False
-    refused = data.get("success") is False or data.get("ok") is False
-    marked = data.get("isError") is True or data.get("is_error") is True
-    # A record that was fetched may itself have the status "failed", and then has an id.
-    bare = data.keys() <= {"status", "message", "reason", "code", "errors", "data"}
-    errors = isinstance(data.get("errors"), list) and data["errors"] and not data.get("data")
-    stated = data.get("status") == "error" or (bare and (data.get("status") == "failed" or errors))
-    return bool(data.get("error") or stated or refused or marked)
 
 
 def _label(value: Any) -> str:

@@ -12,14 +12,18 @@ _CAPITALISED = r"[A-ZÀ-ÞŁŠŽА-Я](?:'[A-Z])?[a-zß-ÿā-žа-я]+(?:-?[A-Z]
 _RUN = re.compile(rf"{_CAPITALISED}(?: {_CAPITALISED})*(?![^\W_])")
 _INTRODUCES = re.compile(
     r"(?:\bname(?: is|'s)|\b(?:mr|mrs|ms|dr|prof)\.?|\bme llamo|\bm'appelle|\bhei(?:ß|ss)e"
+    r"|\b(?:thanks|thank you),|\"(?:assignee|owner|author|requester|attendee|organi[sz]er)\":"
     r"|\b(?:sur)?name is spel\w+|\bsurname(?: is|:)"
     r"|\b(?:first|last|full|passenger|customer|patient) name:|\b(?:someone|passenger|person) named"
     r"|\b(?:my|her|his|their) (?:friend|wife|husband|partner|son|daughter|mother|father|brother"
-    r"|sister|colleague|boss),?) $",
+    r"|sister|colleague|boss),?) \"?$",
     re.IGNORECASE,
 )
 _MAY_INTRODUCE = re.compile(
     r"\b(?:i'm|i’m|i am|this is|dear|user|customer|passenger|patient|contact|signed"
+    r"|(?:booked|placed|ordered|signed|requested|submitted|reported|approved|opened) by|caller"
+    r"|on behalf of|assigned to|belongs to|registered to|sincerely|hello|hi|attn|employee|guest"
+    r"|(?:passenger|customer|owner|manager|travell?er)(?: \w+){0,3} is|(?:review|meeting|call) with"
     r"|holder is|regards|(?:spoke|speak|talked|met) (?:with|to))[,:]? $",
     re.IGNORECASE,
 )
@@ -46,13 +50,15 @@ def names_in(text: str) -> Iterator[Detail]:
             continue
         start = run.start()
         for index, word in enumerate(words):
-            name = _name_from(words[index : index + 3], text[max(0, start - 24) : start])
+            name = _name_from(words[index : index + 3], text[max(0, start - 40) : start])
             if name and not text[start - 1 : start].isalnum():
                 yield from _each_word(name, start)
                 break
             start += len(word) + 1
     for listed in _SURNAME_FIRST.finditer(text):
-        if listed[2] in GIVEN_NAMES and listed[1] not in _NO_SURNAME:
+        if _NO_SURNAME.isdisjoint(listed.groups()) and (
+            listed[2] in GIVEN_NAMES or "under" in listed[0]
+        ):
             yield from (Detail(*listed.span(group), "NAME") for group in (1, 2))
     for handle in _HANDLE.finditer(text):
         if handle[1].title() in GIVEN_NAMES and handle[2] not in _FILE_ENDINGS:

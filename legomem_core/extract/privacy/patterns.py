@@ -78,6 +78,28 @@ _FORMS = (
     ),
     _form(
         "SECRET",
+        "sshpass|mysql|redis-cli|login|curl",
+        r"(?:\b(?:sshpass|mysql\w*|docker login)\b.{0,80}? -p ?|redis-cli\b.{0,80}? -a "
+        r"|\bcurl\b.{0,200}? (?:-u|--user) ['\"]?[^\s:]{1,64}:)['\"]?([^\s'\"\\]{4,128})",
+        _is_no_word,
+    ),
+    _form(
+        "SECRET",
+        "login|log in|sign in|credentials",
+        r"(?i)\b(?:log ?in|sign in|credentials)\b[\w :]{0,40}? [\w.@-]{2,64} / (\S{4,64}[^\s.,])",
+        _is_no_word,
+    ),
+    _form(
+        "SECRET",
+        "_key|-key|_secret|_token",
+        r"(?i)(?<!page)(?<!next)(?<!cache)(?<!idempotency)[_-](?:key|secret|token)"
+        r"""\\?["']? ?[:=] ?\\?["']?((?=[a-z_-]*\d)[\w.+/=-]{20,200})""",
+    ),
+    _form("SECRET", "login(", r"""login\([^,()]{1,80}, ?\\?["']([^"'\\]{4,128})"""),
+    _form("SECRET", "=", r"(?i)[?&](?:app_?id|app_?key|key|sig|signature)=([\w%-]{20,200})"),
+    _form("SECRET", "passphrase is", r"passphrase is ((?:[a-z]+ ){3,7}[a-z]+)(?=\.|$)"),
+    _form(
+        "SECRET",
         "pin|cv|code|otp",
         r"(?i)\b(?:pin(?: code)?|cv[vc]|passcode|otp|(?:security|one-time|verification|2fa) code)"
         rf"{_IS}(\d{{3,8}})\b",
@@ -112,7 +134,8 @@ _FORMS = (
     _form(
         "CARD",
         "account|routing",
-        rf"(?i)\b(?:bank account(?: number)?|(?:account|routing) (?:number|no\.))"
+        rf"(?i)(?:(?:bank|checking|savings|\d,) account(?: number)?"
+        r"|\b(?:account|routing) (?:number|no\.))"
         rf"{_IS}(\d{{6,17}})\b",
     ),
     _form(
@@ -123,6 +146,7 @@ _FORMS = (
     ),
     _form("PHONE", "", r"[(\d](?<![\w.+-].)(?:(?<=\()\d{3}\) ?|\d\d[ .-])\d{3}[.-]\d{4}(?![\w-])"),
     _form("PHONE", "", r"[(2-9](?<![\w.+-].)(?<!\d .)(?:(?<=\()\d{3}\)|\d\d) \d{3} \d{4}(?! ?\d)"),
+    _form("PHONE", "1-", r"(?<![\w.-])1-\d{3}-\d{3}-\d{4}(?![\w-])"),
     _form("PHONE", "", r"0(?<![\w.:+-].)\d{1,4}(?: \d{2,6}){1,4}(?![\w:-])", _has_digits(10)),
     _form(
         "PHONE",
