@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=40_000)
 
 IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
 QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -61,7 +61,7 @@ class Tab:
             viewport={"width": 1280, "height": 720}, color_scheme=scheme
         )
         self.page = self.context.new_page()
-        self.page.set_default_timeout(60_000)
+        self.page.set_default_timeout(40_000)
         self.address, self.bank = address, bank
         self.requests = []
         self.page.on("request", lambda request: self.requests.append(request.url))

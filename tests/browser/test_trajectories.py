@@ -57,9 +57,10 @@ def test_an_upload_goes_to_a_new_bank_and_leads_on_to_its_units(app, bank, tab, 
     tab.click("Extract 4 successes")
     page.get_by_role("link", name="Its unit (pending)").click()
     expect(page).to_have_url(re.compile("/review"))
-    units = Bank.open(app.home / "banks" / "helpdesk").units("pending")
-    assert len(units) == 4
-    assert address(page)["unit"] == next(u.id for u in units if u.task == RUNS[-1]["task"])
+    page.get_by_role("heading", name="Review", exact=True).wait_for()
+    tab.settle()
+    expect(page.locator(".lm-task").first).to_have_text(RUNS[-1]["task"])
+    assert len(Bank.open(app.home / "banks" / "helpdesk").units("pending")) == 4
 
 
 def test_filters_live_in_the_link_and_text_stays_text(bank, tab, tmp_path):

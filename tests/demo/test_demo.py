@@ -18,6 +18,7 @@ from legomem_core.extract.checks import check_unit
 from legomem_core.office.catalog import SEEDS, load_task
 from legomem_core.office.environment import Office
 from legomem_core.store.store import Store
+from legomem_core.study.replays import replays
 
 
 @pytest.fixture
@@ -96,3 +97,15 @@ def test_the_variants_differ_on_every_example_task(bank):
             for variant in ("vanilla", "dynamic", "query-rewrite")
         }
         assert len(given) == 3 and all(given), task
+
+
+def test_the_replays_are_a_real_models_runs_on_the_shipped_units():
+    shipped = {unit.id: unit.content_digest() for unit in demo_units() if unit.status == "approved"}
+    assert len(replays()) >= 6
+    for replay in replays():
+        assert replay.setup.task == load_task(replay.setup.task_id).text
+        assert not replay.without_memory.given
+        assert replay.with_memory.given
+        assert all(shipped[g.unit] == g.content_digest for g in replay.with_memory.given)
+        for run in replay.runs:
+            assert (run.scripted, run.model[:7], run.verdict is None) == (False, "SmolLM3", False)

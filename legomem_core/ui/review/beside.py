@@ -13,6 +13,7 @@ from legomem_core.records.unit import Unit
 from legomem_core.ui.colours import GREY, WARNING, chip, state_chip
 from legomem_core.ui.diff_view import marked_words
 from legomem_core.ui.links import trajectory_link, url
+from legomem_core.ui.review.draft import drafts
 from legomem_core.ui.review.history import history
 from legomem_core.ui.review.state import desk
 from legomem_core.ui.safe import esc
@@ -27,13 +28,13 @@ def beside(
 ) -> None:
     similar = f"Near-duplicates ({len(group):,})"
     names = ["Source", *([similar] if group else []), "History"]
-    grave = any(flag.severity == "high" for flag in flags)
+    needs_source = head.unit_id in drafts() or any(flag.severity != "low" for flag in flags)
     shown = st.segmented_control(
         "Beside the unit",
         names,
-        default=similar if group and not grave else "Source",
+        default=similar if group and not needs_source else "Source",
         required=True,
-        key=f"beside-{head.unit_id}-{len(group)}",
+        key=f"beside-{head.unit_id}-{len(group)}-{needs_source}",
         label_visibility="collapsed",
     )
     if shown == similar:

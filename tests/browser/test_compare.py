@@ -1,0 +1,61 @@
+import re
+
+from playwright.sync_api import expect
+
+from legomem_core import Bank
+from legomem_core.study.replays import moments, replays
+from legomem_core.team import script
+from tests.browser.studio import running_app
+from tests.chat_server import ChatServer
+from tests.samples import filled
+
+
+def test_a_replay_is_labelled_can_be_stepped_and_tells_of_a_withdrawn_unit(app, new_tab):
+    replay = replays()[0]
+    last = len(moments(replay)) - 1
+    tab = new_tab(app.address)
+    page = tab.open("compare")
+    heading, verdicts = page.locator(".cmp-task"), page.locator(".cmp-verdict")
+    expect(heading).to_contain_text(f"Replay {replay.setup.task}")
+    expect(page.get_by_text(re.compile("Recorded from SmolLM3.*None has changed"))).to_be_visible()
+    ending = verdicts.all_inner_texts()
+    assert ["Passed" in word for word in ending] == [r.outcome == "success" for r in replay.runs]
+
+    for button, step in (("Step", 0), ("Step", 1), ("Back", 0)):
+        tab.click(button, exact=True)
+        expect(heading).to_contain_text(f"step {step} of {last}")
+    expect(verdicts).to_have_text(["Running", "Running"])
+    page.get_by_role("button", name="Play").click()
+    expect(heading).to_contain_text(re.compile(r"step [2-9] of"))
+    page.get_by_role("button", name="Pause").click()
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+    tab.click("End", exact=True)
+    expect(verdicts).to_have_text(ending)
+
+    demo, given = Bank.open(app.home / "banks" / "demo"), replay.with_memory.given[0].unit
+    demo.reject(given)
+    expect(tab.open("compare").get_by_text("1 now rejected")).to_be_visible()
+    demo.approve(given)
+    page.get_by_role("radio", name="Run live").click()
+    expect(page.get_by_text("A live run needs a chat model")).to_be_visible()
+    expect(page.get_by_role("button", name="Run both")).to_be_disabled()
+
+
+def test_a_typed_task_gets_no_verdict_and_foreign_tools_get_a_warning(new_tab, home, tmp_path):
+    bank = Bank.open(tmp_path / "bank")
+    bank.approve(*(unit.id for unit in filled(bank, tmp_path)))
+    said = "Nothing to do: <think> $5 and $9 ![x](x.png)"
+    with (
+        ChatServer([script.plan(["system: look"]), script.answer(said)] * 2) as server,
+        running_app(home, server.env, bank.folder) as address,
+    ):
+        tab = new_tab(address)
+        page = tab.open("compare", task="Order more printer paper")
+        expect(page.get_by_text("This bank's tools are not all the office's")).to_be_visible()
+        expect(page.get_by_text("A typed task has no checker")).to_be_visible()
+        tab.click("Run both")
+        expect(page.locator(".cmp-verdict")).to_have_text(["No verdict"] * 2)
+        expect(page.locator(".cmp-steps").first).to_contain_text(said)
+        page.get_by_role("radio", name="Past runs").click()
+        expect(page.locator(".cmp-task")).to_contain_text("Past run Order more printer paper")
+    assert [url for url in tab.requests if url.endswith("x.png")] == []

@@ -1,0 +1,204 @@
+import csv
+import json
+import subprocess
+import sys
+from urllib.parse import parse_qsl, urlsplit
+
+from playwright.sync_api import expect
+
+from legomem_core.bank.demo import example_tasks
+from legomem_core.records.recall import Ask
+from legomem_core.records.unit import Step, Subtask
+from tests.browser.studio import running_app
+from tests.chat_server import ChatServer
+from tests.samples import filled, unit
+
+VARIANTS = ("vanilla", "dynamic", "query-rewrite")
+ROOM = "Book a room for the review and tell the team"
+
+
+def approved(bank, *units):
+    bank.curation.save(units, "write")
+    bank.approve(*(each.id for each in units))
+
+
+def meeting(unit_id="u-room", task=ROOM):
+    send = Step(tool="send_email", arguments={"to": "team"})
+    tell = Subtask(id=f"{unit_id}.2", agent="email", description="tell the team", steps=[send])
+    plan = ["calendar: book room", "email: tell the team"]
+    return unit(unit_id, task, plan=plan, subtasks=[*unit(unit_id).subtasks, tell])
+
+
+def search(tab, task, **params):
+    page = tab.open("retrieval", task=task, **params)
+    expect(page.get_by_text("Send to Compare")).to_have_count(3)
+    tab.settle()
+    return page
+
+
+def rows(page, unit_id):
+    return page.locator(f'.lens-hit[data-id="{unit_id}"]')
+
+
+def act(tab, action, unit_id):
+    key = f'[class*="st-key-lens-{action}-vanilla-"][class*="-{unit_id.replace(".", "-")} "]'
+    tab.page.locator(f"{key} button:visible").click()
+    tab.settle()
+
+
+def prompts(page, variant):
+    """Of all roles, the orchestrator's first."""
+    return page.locator(f'[class*="st-key-lens-prompt-{variant}-"] code').all_text_contents()
+
+
+def link_of(page):
+    return dict(parse_qsl(urlsplit(page.url).query))
+
+
+def enter(tab, label, text, keys="Enter"):
+    box = tab.page.get_by_label(label, exact=label == "Task").first
+    box.fill(text)
+    box.press(keys)
+    tab.settle()
+
+
+def test_an_empty_bank_says_what_to_do_and_pending_units_are_only_a_preview(tab, bank):
+    page = tab.open("retrieval", task=ROOM)
+    expect(page.get_by_text("Import a log and extract its successes")).to_be_visible()
+
+    bank.curation.save([meeting()], "write")
+    enter(tab, "Task", "Book a room")
+    expect(page.get_by_text("No unit is approved yet")).to_be_visible()
+    page.get_by_text("Preview pending", exact=True).click()
+    expect(rows(page, "u-room").first).to_contain_text("pending: preview")
+    compare = page.get_by_role("link", name="Send to Compare").nth(1).get_attribute("href")
+    assert "variant=dynamic" in compare
+    assert "pending" not in compare
+
+
+def test_an_edit_and_a_rejection_from_rows_reach_the_prompts_of_all_variants(tab, bank):
+    approved(bank, meeting())
+    page = search(tab, ROOM)
+    assert all("tell the team" in prompts(page, variant)[2] for variant in VARIANTS)
+
+    act(tab, "edit", "u-room.1")
+    enter(tab, "What the subtask is for", "cancel room", "Control+Enter")
+    tab.click("Save", exact=True)
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    act(tab, "reject", "u-room.2")
+    expect(rows(page, "u-room.2")).to_have_count(0)
+    for variant in VARIANTS:
+        orchestrator, calendar = prompts(page, variant)
+        assert "cancel room" in orchestrator and "cancel room" in calendar
+        assert "book room" not in orchestrator + calendar
+        assert "email" not in orchestrator + calendar
+
+    tab.click("Undo")
+    expect(rows(page, "u-room.2").first).to_contain_text("new")
+
+
+def test_a_unit_that_the_command_line_deletes_is_gone_and_the_page_says_why(tab, bank):
+    approved(bank, meeting(), meeting("u-hall", "Book a hall for the party and tell the team"))
+    page = search(tab, ROOM)
+    expect(rows(page, "u-room")).to_have_count(3)
+
+    command = [sys.executable, "-m", "legomem_core", "--bank", bank.folder, "delete", "u-room"]
+    subprocess.run(command, check=True, capture_output=True)
+    page.get_by_text("Why not this one?").click()
+    expect(page.locator('.lens-hit[data-id^="u-room"]')).to_have_count(0)
+    expect(rows(page, "u-hall").first).to_contain_text("↑ was 2")
+    enter(tab, "Find a unit", "review")
+    expect(page.locator(".lens-table")).to_contain_text("It is deleted")
+
+
+def test_markup_is_shown_as_typed_and_the_prompt_is_what_a_run_is_given(tab, bank):
+    typed = "<think>a</think> ```x``` $5 and $9 ![x](http://127.0.0.1:9/x.png) :red[b]"
+    step = Step(tool="pay", thought=typed, observation=typed)
+    subtask = Subtask(id="u-odd.1", agent="*o'neil* bot", description=typed, steps=[step])
+    approved(bank, unit("u-odd", typed, plan=[typed], subtasks=[subtask]))
+    page = search(tab, typed, why="u-odd")
+    assert page.locator(".lens-hit a").all_inner_texts() == [typed] * 6
+    for variant in VARIANTS:
+        memory = bank.search.for_run(typed, variant)
+        asks = [
+            Ask(moment="plan", task=typed, role="orchestrator"),
+            Ask(moment="delegation", task=typed, role=subtask.agent, subtask=typed),
+        ]
+        assert prompts(page, variant) == [memory.recall(ask).text for ask in asks]
+
+    tab.click("Save query")
+    tab.click("Save", exact=True)
+    page.get_by_text("Saved queries", exact=True).click()
+    expect(page.locator(".lens-expected a")).to_have_text(typed)
+    assert not [url for url in tab.requests if url.startswith("http://127.0.0.1:9/")]
+
+
+def test_the_link_carries_an_edited_query_and_a_mangled_one_is_explained(tab, bank, new_tab):
+    cancel = Subtask(id="u-off.1", agent="calendar", description="cancel an event")
+    approved(bank, meeting(), unit("u-off", "Call off my lunch", subtasks=[cancel]))
+    page = search(tab, ROOM, options='{"k":1,"agent_k":1}')
+    enter(tab, "Dynamic's delegation", "cancel an event", "Control+Enter")
+    expect(rows(page, "u-off.1")).to_contain_text("only here")
+
+    other = new_tab(tab.address, tab.bank)
+    copy = search(other, **link_of(page))
+    assert [prompts(copy, v) for v in VARIANTS] == [prompts(page, v) for v in VARIANTS]
+    expect(copy.get_by_text("Dynamic's delegation · yours")).to_have_count(1)
+    expect(copy.get_by_text("Dynamic's delegation · stand-in")).to_have_count(1)
+
+    search(other, ROOM, options=link_of(page)["options"][:-4])
+    expect(copy.get_by_text("'options' is cut off")).to_be_visible()
+    expect(rows(copy, "u-room")).to_have_count(3)
+
+
+def test_a_saved_query_is_scored_again_after_a_change(tab, bank):
+    approved(bank, meeting(), meeting("u-hall", "Book a hall for the party"))
+    page = search(tab, ROOM)
+    tab.click("Save query")
+    tab.click("Save", exact=True)
+    expect(rows(page, "u-room").first).to_contain_text("expected")
+    page.get_by_text("Saved queries", exact=True).click()
+    values = page.locator(".st-key-lens-total-vanilla").get_by_test_id("stMetricValue")
+    expect(values).to_have_text(["1.00", "1.00"])
+
+    page.locator('[class*="st-key-lens-open-"] button').click()
+    act(tab, "reject", "u-room")
+    page.get_by_text("Saved queries", exact=True).click()
+    expect(values).to_have_text(["0.00", "0.00"])
+    expect(page.get_by_text("Missed by every variant: It is rejected")).to_be_visible()
+
+
+def test_a_file_of_tasks_is_run_and_exported(tab, bank, tmp_path):
+    units = filled(bank, tmp_path)
+    bank.approve(*(each.id for each in units))
+    file = tmp_path / "tasks.csv"
+    file.write_text("id;Task\n1;=Order more printer paper\n2;Restart the server\n", "utf-16")
+    page = tab.open("retrieval", view="batch", options='{"k":1}')
+    expect(page.get_by_role("button", name="Run 5 tasks")).to_be_enabled()
+    page.get_by_text("A file of tasks").click()
+    page.locator("input[type=file]").set_input_files(file)
+    tab.click("Run 2 tasks")
+    expect(page.get_by_role("tab", name="All tasks (2)")).to_be_visible()
+    with page.expect_download() as download:
+        tab.click("Results as CSV")
+    first = next(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+    assert (first["task"], first["id"]) == ("'=Order more printer paper", units[2].id)
+
+
+def test_offline_the_demo_is_searched_by_words_and_a_model_drafts_only_when_asked(
+    new_tab, tmp_path
+):
+    draft = {"steps": [{"agent": "excel", "subtask": "add a row to the expenses"}]}
+    offline = {"HF_HUB_CACHE": str(tmp_path / "no-models"), "HF_HUB_OFFLINE": "1"}
+    with ChatServer([draft]) as server, running_app(tmp_path, server.env | offline) as address:
+        tab = new_tab(address)
+        page = tab.open("retrieval")
+        tab.click(example_tasks()[0])
+        expect(page.get_by_text("Searched by words only")).to_be_visible()
+        expect(page.locator(".lens-hit").first).to_contain_text("matched:")
+        assert not server.requests
+
+        page.locator(".st-key-lens-ask-query-rewrite button:visible").click()
+        written = page.get_by_label("QueryRewrite's steps · the chat model's")
+        expect(written).to_have_value("add a row to the expenses")
+        assert json.loads(link_of(page)["options"])["draft"] == draft["steps"]

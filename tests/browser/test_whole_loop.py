@@ -1,0 +1,98 @@
+"""A newcomer's first visit, to the app as a wheel installs it. The chat server is scripted."""
+
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from legomem_core import Bank
+from legomem_core.bank.demo import demo_units
+from legomem_core.office.catalog import load_task
+from tests.browser.map_page import MapPage
+from tests.browser.studio import running_app
+from tests.chat_server import ChatServer
+from tests.study.players import TASK, miss_then_solve
+
+LESSON = "Read the count before adding to it"
+
+
+@pytest.fixture
+def installed(tmp_path):
+    """The wheel's files, beside a `torch` that leaves a trace when it is imported."""
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=Path(__file__).parents[2], check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+    (tmp_path / "site" / "torch.py").write_text("open(__file__ + '.imported', 'w').close()")
+    return tmp_path / "site"
+
+
+def test_browse_edit_map_retrieve_and_compare(installed, new_tab, home, monkeypatch):
+    monkeypatch.chdir(installed.parent)
+    with (
+        ChatServer(miss_then_solve()) as server,
+        running_app(home, server.env | {"PYTHONPATH": str(installed)}) as address,
+    ):
+        tab = new_tab(address)
+        page = tab.open()
+        expect(page.get_by_text("This is the demo bank")).to_be_visible()
+        bank = Bank.open()
+        extract_from_a_run(tab)
+        unit = edit_and_approve(tab, bank)
+        open_from_the_map(tab, unit)
+        retrieve(tab, unit)
+        compare(tab, unit, server)
+    assert not (installed / "torch.py.imported").exists()
+
+
+def extract_from_a_run(tab):
+    page = tab.open("trajectories", unit_state="awaiting", text="stock.xlsx", role="excel")
+    timeline = page.locator('[class*="st-key-timeline-"]')
+    for part in ("plans", "delegates to", "set_cell"):
+        expect(timeline).to_contain_text(part)
+    tab.click("Extract 16 successes")
+    expect(page.get_by_role("button", name="Extract 16 successes")).to_have_count(0)
+
+
+def edit_and_approve(tab, bank):
+    shipped = {unit.id for unit in demo_units()}
+    expect(tab.page.get_by_role("link", name="Next: review them")).to_be_visible()
+    unit = next(u for u in bank.units() if u.id not in shipped and "stock" in u.to_json())
+    page = tab.open("review", unit=unit.id, edit=1)
+    expect(page.locator('[class*="st-key-pane-source"]')).to_contain_text(unit.task)
+    for label, text in {"Task": load_task(TASK).text, "Reflections": LESSON}.items():
+        page.get_by_role("textbox", name=label, exact=True).fill(text)
+        page.get_by_role("textbox", name=label, exact=True).blur()
+        tab.settle()
+    tab.click("Save")
+    tab.click(re.compile("^Approve(?! all)"))
+    expect(page.get_by_text("Approved 1 unit")).to_be_visible()
+    return bank.history(unit.id)[-1].unit
+
+
+def open_from_the_map(tab, unit):
+    MapPage(tab).open().click_point(unit.id)
+    tab.page.get_by_role("link", name="Open in Review").click()
+    expect(tab.page).to_have_url(re.compile(f"review.*{unit.id}"))
+
+
+def retrieve(tab, unit):
+    page = tab.open("retrieval", task=unit.task)
+    expect(page.locator(f'.lens-hit[data-id="{unit.id}"]')).to_have_count(3)
+    expect(page.locator('[class*="st-key-lens-prompt-"] code', has_text=LESSON)).to_have_count(3)
+
+
+def compare(tab, unit, server):
+    page = tab.open("compare", task=TASK)
+    expect(page.get_by_text("for both runs")).to_be_visible()
+    tab.click("Run both")
+    expect(page.locator(".cmp-verdict")).to_have_text(["✗ Failed", "✓ Passed"])
+    expect(page.get_by_text("The runs part here")).to_have_count(2)
+    expect(page.get_by_role("link", name=f"orchestrator: {unit.task[:30]}").first).to_be_visible()
+    with_lesson = [LESSON in str(request.body) for request in server.requests]
+    assert not with_lesson[0]
+    assert with_lesson[-1]
