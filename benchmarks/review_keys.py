@@ -22,25 +22,31 @@ from legomem_core.records.trajectory import JudgedTrajectory
 from tests.browser.studio import QUIET_CHROMIUM, Tab, running, running_app
 
 SIZES = (100, 10_000)
-PRESSES = 40
+PRESSES = 25
 
 BARE_APP = """
 import streamlit as st
 st.session_state.n = st.session_state.get("n", 0) + st.button("Approve", shortcut="A")
 st.html(f'<h1 class="lm-task">{st.session_state.n}</h1>')
 """
-# Resolves after the frame in which another unit is first drawn.
+# The milliseconds to the frame in which another unit is first drawn, and to that in which the page
+# itself has it. The two differ where the unit was sent ahead.
 STOPWATCH = """() => {
-  const shown = () => { const t = document.querySelector('.lm-task'); return t && t.innerText };
-  const before = shown();
-  window.lap = new Promise(done => addEventListener('keydown', key => {
-    const watch = new MutationObserver(() => {
+  const task = within => document.querySelector(`${within} .lm-task`)?.innerText;
+  const before = task('.stApp');
+  const until = (key, shown) => new Promise(done => {
+    const look = () => {
       if (!shown() || shown() === before) return;
       watch.disconnect();
       requestAnimationFrame(() => setTimeout(() => done(performance.now() - key.timeStamp)));
-    });
+    };
+    const watch = new MutationObserver(look);
     watch.observe(document.body, {childList: true, subtree: true, characterData: true});
-  }, {once: true, capture: true}));
+    look();
+  });
+  window.lap = new Promise(done => addEventListener('keydown', key => done(Promise.all([
+    until(key, () => task('.lm-ahead') ?? task('.stApp')), until(key, () => task('.stApp')),
+  ])), {once: true, capture: true}));
 }"""
 
 
@@ -64,12 +70,12 @@ def pending_bank(folder: Path, size: int) -> Path:
     return folder
 
 
-def press(tab: Tab) -> float:
+def press(tab: Tab) -> list[float]:
     tab.page.bring_to_front()
     tab.settle()
     tab.page.evaluate(STOPWATCH)
     tab.page.keyboard.press("a")
-    milliseconds = float(tab.page.evaluate("window.lap"))
+    milliseconds = tab.page.evaluate("window.lap")
     tab.settle()
     return milliseconds
 
@@ -89,13 +95,12 @@ def main(scratch: Path) -> None:
             tabs[name] = Tab(browser, stack.enter_context(running_app(scratch, bank=folder)))
             tabs[name].open("review").locator(".lm-task").wait_for(timeout=600_000)
         laps = [{name: press(tab) for name, tab in tabs.items()} for _ in range(PRESSES)]
-    medians = {name: statistics.median(lap[name] for lap in laps) for name in tabs}
-    for name, median in medians.items():
-        ratios = ", ".join(
-            f"{median / medians[other]:.2f}× {other}" for other in tabs if other != name
-        )
-        slowest = max(lap[name] for lap in laps)
-        print(f"{name}: median {median:.0f} ms ({ratios}); slowest {slowest:.0f} ms")
+    for place, moment in enumerate(("The next unit is on screen", "The page has caught up")):
+        print(moment)
+        medians = {name: statistics.median(lap[name][place] for lap in laps) for name in tabs}
+        for name, median in medians.items():
+            ratios = ", ".join(f"{median / medians[o]:.2f}× {o}" for o in tabs if o != name)
+            print(f"  {name}: {median:.0f} ms ({ratios})")
 
 
 if __name__ == "__main__":

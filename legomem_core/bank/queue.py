@@ -1,7 +1,7 @@
 """Which unit a curator sees next."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from legomem_core.bank.inspection import NO_FLAG, Entry
@@ -48,12 +48,25 @@ class Queue:
     """The unit on show. It stays there, whatever its flags become, until the curator moves on."""
     _passed: dict[str, int] = field(default_factory=dict)
     _turns: int = 0
+    _promised: str = ""
 
     def current(self, entries: Mapping[str, Entry], selected: list[Entry]) -> Entry | None:
         if self.focus not in entries:
-            first = min(selected, key=self._place, default=None)
+            promised = [entry for entry in selected if entry.head.unit_id == self._promised]
+            first = min(promised or selected, key=self._place, default=None)
             self.focus = first.head.unit_id if first else ""
+        self._promised = ""
         return entries.get(self.focus)
+
+    def look_ahead(self, selected: Sequence[Entry]) -> Entry | None:
+        """The unit after this one. It comes next even if the decision changes the order."""
+        others = (entry for entry in selected if entry.head.unit_id != self.focus)
+        upcoming = min(others, key=self._place, default=None)
+        self._promised = upcoming.head.unit_id if upcoming else ""
+        return upcoming
+
+    def start_over(self) -> None:
+        self.focus = self._promised = ""
 
     def move_on(self) -> None:
         self._turns += 1

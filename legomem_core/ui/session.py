@@ -23,13 +23,20 @@ def banks() -> dict[str, Path]:
 
 
 def bank_name() -> str:
-    return st.session_state.get("bank-name") or next(iter(banks()))
+    return st.session_state.get("bank-name") or _first_bank()
+
+
+def _first_bank() -> str:
+    """Kept, since every link and every remembered value asks."""
+    if "first-bank" not in st.session_state:
+        st.session_state["first-bank"] = next(iter(banks()))
+    return str(st.session_state["first-bank"])
 
 
 def bank_params() -> dict[str, str]:
     """What a link needs in order to lead into this tab's bank."""
     name = bank_name()
-    return {} if name == next(iter(banks())) else {"bank": name}
+    return {} if name == _first_bank() else {"bank": name}
 
 
 def current_bank() -> Bank:

@@ -13,7 +13,7 @@ def units(bank, tmp_path):
 
 
 def in_focus(tab):
-    return tab.page.locator(".lm-task")
+    return tab.page.locator(".stApp .lm-task")
 
 
 def press(tab, key):
@@ -60,6 +60,18 @@ def test_five_approvals_show_each_of_five_units_once(tab, bank, units):
     expect(page.get_by_text("The queue is empty")).to_be_visible()
     assert sorted(shown) == sorted(unit.task for unit in units)
     assert statuses(bank) == ["approved"] * 5
+
+
+def test_the_unit_shown_at_the_key_press_is_the_one_that_comes(tab, bank, units):
+    page = tab.open("review")
+    first = in_focus(tab).inner_text()
+    page.evaluate(
+        "addEventListener('keydown', () => shown = document.querySelector('.lm-ahead').innerText)"
+    )
+    press(tab, "a")
+    expect(page.locator(".lm-ahead")).to_have_count(0)
+    expect(in_focus(tab)).not_to_have_text(first)
+    assert page.evaluate("shown").startswith(in_focus(tab).inner_text())
 
 
 def test_skip_reject_with_a_reason_and_undo_by_key(tab, bank, units):

@@ -29,7 +29,7 @@ def flag_list(
     """A flag of low severity takes one line, so that the unit itself stays in view."""
     counts = units_by_flag(queue) if flags else {}
     for place, flag in enumerate(flags[:_SHOWN]):
-        title = f"{state_chip(flag.severity)} <b>{esc(KINDS[flag.kind])}</b>"
+        title = _title(flag)
         message = f'<div class="lm-text">{esc(flag.message)}</div>'
         with st.container(horizontal=True, gap="small", vertical_alignment="top"):
             if flag.severity == "low":
@@ -48,6 +48,14 @@ def flag_list(
             )
     if len(flags) > _SHOWN:
         st.caption(f"{len(flags) - _SHOWN} more flags show when these are dealt with.")
+
+
+def flags_html(flags: Sequence[Flag]) -> str:
+    return "".join(f'<div class="lm-ahead-flag">{_title(flag)}</div>' for flag in flags[:_SHOWN])
+
+
+def _title(flag: Flag) -> str:
+    return f"{state_chip(flag.severity)} <b>{esc(KINDS[flag.kind])}</b>"
 
 
 def _both_sides(flag: Flag, unit: Unit, sources: Sequence[Trajectory]) -> str:

@@ -13,6 +13,7 @@ from legomem_core.ui.checked import inspection
 from legomem_core.ui.jobs import watch_job
 from legomem_core.ui.links import page_link
 from legomem_core.ui.review.actions import EXTRACT_AGAIN, actions, review_undo
+from legomem_core.ui.review.ahead import send_ahead
 from legomem_core.ui.review.beside import beside
 from legomem_core.ui.review.bulk import approve_dialog, fix_label, flag_dialog
 from legomem_core.ui.review.draft import drafts, start_draft
@@ -94,7 +95,7 @@ def _focus(entry: Entry, entries: Mapping[str, Entry], selected: Sequence[Entry]
         editor_actions(draft, head, skip=desk().queue.move_on)
     else:
         actions(head, group)
-    left, right = st.columns([11, 9])
+    left, right = st.container(key="panes").columns([11, 9])
     with left.container(key=f"pane-unit-{unit.id}", height=460, gap="xsmall"):
         if draft:
             editor(draft, head)
@@ -106,6 +107,8 @@ def _focus(entry: Entry, entries: Mapping[str, Entry], selected: Sequence[Entry]
             st.html(unit_html(unit, flags, task=False))
     with right.container(key=f"pane-source-{unit.id}", height=460, gap="xsmall"):
         beside(head, flags, sources, group)
+    if not draft and (upcoming := desk().queue.look_ahead(selected)):
+        send_ahead(upcoming)
 
 
 def _empty(has_units: bool) -> None:

@@ -23,6 +23,7 @@ class Desk:
     """The unit that the address named before, and until when."""
 
     def show(self, unit_id: str) -> None:
+        self.queue.start_over()
         self.view, self.queue.focus = "Queue", unit_id
 
 

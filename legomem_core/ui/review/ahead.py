@@ -1,0 +1,24 @@
+"""The next unit, sent ahead so that it shows at the key press and not a redraw later.
+
+It has no buttons, and a key pressed while it shows decides nothing: see `actions`.
+"""
+
+from pathlib import Path
+
+import streamlit as st
+
+from legomem_core.bank.inspection import Entry
+from legomem_core.records.base import new_id
+from legomem_core.ui.review.flags import flags_html
+from legomem_core.ui.unit_view import task_html, unit_html
+
+_SCRIPT = f"<script>{Path(__file__).with_suffix('.js').read_text(encoding='utf-8')}</script>"
+
+
+def send_ahead(entry: Entry) -> None:
+    """Call last on the page: the script takes a new template as the sign that all is drawn."""
+    unit, flags = entry.head.unit, entry.flags
+    pane = task_html(unit, []) + flags_html(flags) + unit_html(unit, flags, task=False)
+    st.html(_SCRIPT, unsafe_allow_javascript=True)
+    drawing = new_id("drawing")
+    st.html(f'<div><template data-ahead="{drawing}"><div>{pane}</div><div></div></template></div>')
