@@ -12,6 +12,7 @@ from legomem_core.retrieve.masking import mask
 from legomem_core.retrieve.names import is_english
 
 _NOUN_FOLLOWS = re.compile(r"\b(?:the|an?|my|our|your|his|their|this|last|first) $", re.IGNORECASE)
+_WORD = re.compile(r"[a-z-]+")
 _ADJECTIVES = ("first", "last", "next", "overdue")
 
 
@@ -21,6 +22,8 @@ def gist(text: str) -> str:
 
 
 def in_plain_words(masked: str) -> str:
+    if _openings().isdisjoint(_WORD.findall(masked.lower())):
+        return masked
     plain = _everyday().sub(_replacement, masked)
     return plain if plain == masked or is_english(masked) else masked
 
@@ -36,6 +39,11 @@ def _plain_words() -> dict[str, str]:
     text = (Path(__file__).parent / "english" / "plain.txt").read_text(encoding="utf-8")
     rows = (line.split(": ") for line in text.splitlines() if not line.startswith("#"))
     return {word: plain for plain, words in rows for word in words.split(", ")}
+
+
+@cache
+def _openings() -> frozenset[str]:
+    return frozenset(phrase.split()[0] for phrase in _plain_words())
 
 
 @cache

@@ -114,7 +114,7 @@ class Scorer:
         return self._rankings[shelf, query]
 
     def vectors(self, shelf: Shelf) -> Vectors:
-        return shelf.vectors(self._encoder.stored, masked=self.method.masked)
+        return shelf.vectors(self._encoder, masked=self.method.masked)
 
     def _rank(self, shelf: Shelf, query: str) -> Ranking:
         searched_as = mask(query) if self.method.masked else query

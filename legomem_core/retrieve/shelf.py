@@ -1,7 +1,7 @@
 """Texts of one kind, full-task or subtask, held ready for search."""
 
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
@@ -19,6 +19,8 @@ from legomem_core.retrieve.terms import terms
 from legomem_core.retrieve.words import WordIndex
 
 Flags = NDArray[np.bool_]
+_FEW_CHANGES = 3
+"""Embedding so many texts takes less than looking them up and storing them. A new index will."""
 
 
 class Encoder(Protocol):
@@ -141,7 +143,7 @@ class Shelf:
             self._still_counted = []
         return self._words
 
-    def vectors(self, stored: Callable[[Sequence[str]], Vectors], *, masked: bool) -> Vectors:
+    def vectors(self, encoder: Encoder, *, masked: bool) -> Vectors:
         vectors = self._vectors[masked]
         if waiting := self.entries[len(vectors) :]:
             living = np.flatnonzero(self._alive.rows[len(vectors) :]).tolist()
@@ -150,9 +152,9 @@ class Shelf:
                 stand_in = self.entries[next(iter(self.row_of.values()))]
                 kept = set(living)
                 waiting = [e if i in kept else stand_in for i, e in enumerate(waiting)]
-            vectors.extend(
-                stored([in_plain_words(e.masked) if masked else e.text for e in waiting])
-            )
+            texts = [in_plain_words(e.masked) if masked else e.text for e in waiting]
+            few = len(vectors) and len(texts) <= _FEW_CHANGES
+            vectors.extend(list(map(encoder.query, texts)) if few else encoder.stored(texts))
         return vectors.rows
 
     def _withdraw(self, entry_id: str) -> None:
