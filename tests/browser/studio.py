@@ -65,6 +65,12 @@ class Tab:
         self.address, self.bank = address, bank
         self.requests = []
         self.page.on("request", lambda request: self.requests.append(request.url))
+        self._unanswered = False
+        self.page.on("websocket", self._listen)
+
+    def _listen(self, socket):
+        socket.on("framesent", lambda _: setattr(self, "_unanswered", True))
+        socket.on("framereceived", lambda _: setattr(self, "_unanswered", False))
 
     def open(self, name="", **params):
         if self.bank:
@@ -76,7 +82,11 @@ class Tab:
 
     def settle(self):
         """Wait until the page has been drawn, and fail on a traceback."""
-        self.page.wait_for_timeout(300)
+        self.page.wait_for_timeout(250)
+        for _ in range(40):  # a busy server may not have begun the rerun yet
+            if not self._unanswered:
+                break
+            self.page.wait_for_timeout(100)
         self.page.locator(IDLE).wait_for()
         expect(self.page.get_by_test_id("stSkeleton")).to_have_count(0)
         assert self.page.get_by_test_id("stException").all_inner_texts() == []
