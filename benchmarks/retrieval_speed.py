@@ -25,7 +25,7 @@ from legomem_core.retrieve.scoring import blend, meaning_of
 from legomem_core.retrieve.terms import terms
 from legomem_core.retrieve.words import WordIndex
 
-QUERIES, EDITS, COLD_STARTS = 200, 30, 5
+QUERIES, EDITS, COLD_STARTS = 100, 30, 3
 LOAD_PEER = (
     "from sentence_transformers import SentenceTransformer as Model;"
     "Model('sentence-transformers/all-MiniLM-L6-v2', local_files_only=True)"

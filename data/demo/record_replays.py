@@ -2,7 +2,8 @@
 
     python data/demo/record_replays.py "one core of an AMD EPYC" [TASK_ID ...]
 
-The tasks were fixed before any was run, on development seeds. Every pair is kept, whatever its verdicts.
+The tasks are on development seeds, and were chosen before they were run. Every pair is kept,
+whatever its verdicts.
 """
 
 import sys
