@@ -1,5 +1,6 @@
 """What surrounds every page: the styles, the header, and errors without a traceback."""
 
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,6 +14,7 @@ _STYLES = Path(__file__).with_name("styles.css")
 
 
 def run_page(page: Callable[[], None]) -> None:
+    st.session_state["drawing-since"] = time.monotonic()  # for `watch_job`
     st.html(_STYLES)
     try:
         follow_link()

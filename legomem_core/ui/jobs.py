@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -26,6 +27,7 @@ class Job:
     total: int = 0
     result: Any = None
     error: str = ""
+    ended_at: float = 0.0
     stop: threading.Event = field(default_factory=threading.Event)
     ended: threading.Event = field(default_factory=threading.Event)
 
@@ -75,6 +77,8 @@ def watch_job(name: str) -> Job | None:
     job = find_job(name)
     if job and job.running:
         _progress_bar(name, job)
+    elif job and job.ended_at > st.session_state["drawing-since"]:
+        st.rerun()  # it ended while the page was being drawn, from the bank as it was before
     elif job and job.error:
         st.error(md(job.error))
     return job
@@ -106,4 +110,5 @@ def _run(job: Job, work: Callable[[Job], Any]) -> None:
         logging.getLogger(__name__).exception("%s failed", job.label)
         job.error = f"{job.label} failed: {error}"
     finally:
+        job.ended_at = time.monotonic()
         job.ended.set()
