@@ -18,10 +18,9 @@ MAX_EXPANSION = 500
 ANY_EXPANSION_BYTES = 32 * 2**20
 TOO_LARGE = f"It holds more than {MAX_BYTES // 2**20} MB, which is the limit. Split it."
 GZIP, ZIP = b"\x1f\x8b", (b"PK\x03\x04", b"PK\x05\x06")
-EXPANDS_TOO_MUCH = (
-    f"It expands more than {MAX_EXPANSION} times, the limit for gzip and zip. "
-    "If it really is a log, unpack it first."
-)
+EXPANDS_TOO_MUCH = f"It expands more than {MAX_EXPANSION} times, the limit for gzip and zip."
+UNPACK_IT = f"{EXPANDS_TOO_MUCH} If you trust it, unpack it first."
+"""For a reader that takes the file unpacked as well."""
 
 UNDECODED = "\uffff"
 """Stands for bytes that are no text, so that only the run that holds them is refused."""
@@ -46,7 +45,7 @@ def decode(data: bytes) -> str:
     if len(data) > MAX_BYTES:
         raise LegomemError(TOO_LARGE)
     if data.startswith(GZIP):
-        data = expand(data, MAX_BYTES)
+        data = expand(data, MAX_BYTES, UNPACK_IT)
     if data.startswith(ZIP):
         raise LegomemError("It is a workbook or a zip archive. Save it as CSV or JSON.")
     return decoder_for(data).decode(data, final=True).replace("\ufeff", "").rstrip("\x1a\x00")
@@ -73,14 +72,14 @@ def allowed_size(packed: int) -> int:
     return max(ANY_EXPANSION_BYTES, packed * MAX_EXPANSION)
 
 
-def expand(data: bytes, most: float = math.inf) -> bytes:
+def expand(data: bytes, most: float = math.inf, refusal: str = EXPANDS_TOO_MUCH) -> bytes:
     """Unpacks gzip, and refuses it as soon as it passes `most` bytes or the limit on expansion."""
     packed, expanded = io.BytesIO(data), io.BytesIO()
     stream = gzip.GzipFile(fileobj=packed)
     try:
         while expanded.write(stream.read(2**20)):
             if (size := expanded.tell()) > min(most, allowed_size(packed.tell())):
-                raise LegomemError(TOO_LARGE if size > most else EXPANDS_TOO_MUCH)
+                raise LegomemError(TOO_LARGE if size > most else refusal)
     except (OSError, EOFError, zlib.error) as error:
         raise LegomemError(f"Its gzip data is damaged or cut off ({error}).") from error
     return expanded.getvalue()

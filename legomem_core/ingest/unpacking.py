@@ -12,9 +12,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from legomem_core.ingest.decoding import (
-    EXPANDS_TOO_MUCH,
     GZIP,
     UNDECODED,
+    UNPACK_IT,
     ZIP,
     allowed_size,
     decoder_for,
@@ -151,4 +151,4 @@ class _Unpacker:
         if unpacked <= min(allowed_size(packed), MAX_FILE_BYTES):
             return ""
         self._beyond_limit = True
-        return _TOO_LARGE if unpacked > MAX_FILE_BYTES else EXPANDS_TOO_MUCH
+        return _TOO_LARGE if unpacked > MAX_FILE_BYTES else UNPACK_IT

@@ -91,3 +91,4 @@ def test_each_limit_is_told_within_seconds_and_a_cap_on_memory(tmp_path):
     for case, line in zip(cases, ran.stdout.splitlines(), strict=True):
         told, seconds = json.loads(line)
         assert case[3] in told and seconds < 5, (case, told, seconds)
+        assert ("unpack it first" in told) == case[1].startswith("bomb"), (case, told)
