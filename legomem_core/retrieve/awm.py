@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.text import as_reply, counted, one_line
+from legomem_core.records.unit import Step
 from legomem_core.retrieve.finder import Finder
+from legomem_core.retrieve.masking import generalised_among
 from legomem_core.retrieve.offers import Offer
 from legomem_core.retrieve.render import DETAILS, ends
 from legomem_core.retrieve.selection import Candidate
@@ -19,6 +22,8 @@ _SUMMED_UP = 30
 """Members of a cluster that its workflow is made from."""
 
 Cluster = tuple[Candidate, list[Entry]]
+Kind = Sequence[Entry]
+"""The subtasks of a cluster that one role did with the same tools."""
 
 
 def nearest_clusters(finder: Finder) -> list[Cluster]:
@@ -47,12 +52,12 @@ def workflows(clusters: Sequence[Cluster], role: str | None, count: int) -> Offe
     """For one role, or with None for the orchestrator."""
     summed = [(nearest, members, _common(members, role)) for nearest, members in clusters]
     shown = [item for item in summed if item[2] or role is None][:count]
-    renderings = [partial(_render, members, steps, role) for _, members, steps in shown]
+    renderings = [partial(_render, members, kinds, role) for _, members, kinds in shown]
     return Offer(HEADER, [nearest for nearest, _, _ in shown], renderings)
 
 
-def _common(members: Sequence[Entry], role: str | None) -> list[Entry]:
-    """A subtask of each kind: the commonest kinds, in the order in which they usually come."""
+def _common(members: Sequence[Entry], role: str | None) -> list[Kind]:
+    """The commonest kinds, in the order in which they usually come."""
     places: dict[tuple[str, ...], list[tuple[int, Entry]]] = {}
     for member in members:
         for place, child in enumerate(member.children):
@@ -60,7 +65,7 @@ def _common(members: Sequence[Entry], role: str | None) -> list[Entry]:
                 places.setdefault((child.role, *child.procedure[1:]), []).append((place, child))
     commonest = sorted(places.values(), key=len, reverse=True)[:6]
     commonest.sort(key=lambda seen: sum(place for place, _ in seen) / len(seen))
-    return [_typical([child for _, child in seen]) for seen in commonest]
+    return [[child for _, child in seen] for seen in commonest]
 
 
 def _typical(entries: Sequence[Entry]) -> Entry:
@@ -68,23 +73,38 @@ def _typical(entries: Sequence[Entry]) -> Entry:
     return max(entries, key=lambda entry: counts[entry.masked])
 
 
-def _render(members: Sequence[Entry], steps: Sequence[Entry], role: str | None, level: int) -> str:
+def _render(members: Sequence[Entry], kinds: Sequence[Kind], role: str | None, level: int) -> str:
     detail = DETAILS[level]
     lines = []
-    for step in steps:
-        description = one_line(step.masked, detail.line)
-        lines += [f"{step.role}: {description}"] if role is None else [description, *_calls(step)]
-    example = one_line(_typical(members).masked, detail.task)
+    for kind in kinds:
+        wording = one_line(_wording(kind), detail.line)
+        lines += [wording, *_calls(kind, detail.line)] if role else [f"{kind[0].role}: {wording}"]
+    example = one_line(_wording(members), detail.task)
     title = f"Workflow from {counted(len(members), 'task')} such as: {example}"
     return "\n".join([title, *ends(lines, detail.lines)])
 
 
-def _calls(entry: Entry) -> list[str]:
-    steps = entry.subtask.steps if entry.subtask else []
+def _wording(entries: Sequence[Entry]) -> str:
+    return generalised_among(_typical(entries).text, [entry.text for entry in entries])
+
+
+def _calls(kind: Kind, longest: int) -> list[str]:
+    """An argument is a slot, unless several subtasks all gave it one short value."""
+    steps = [step for entry in kind for step in _steps(entry)]
+
+    def shown(call: Step, name: str) -> Any:
+        value = call.arguments[name]
+        same = all(s.arguments.get(name) == value for s in steps if s.tool == call.tool)
+        return value if same and len(kind) > 1 and len(str(value)) <= longest else f"<{name}>"
+
     shapes = (
-        as_reply({"tool": s.tool, "arguments": {name: f"<{name}>" for name in s.arguments}})
+        as_reply({"tool": s.tool, "arguments": {name: shown(s, name) for name in s.arguments}})
         if s.kind == "call"
         else f"{s.kind} the user"
-        for s in steps
+        for s in _steps(_typical(kind))
     )
     return list(dict.fromkeys(shapes))
+
+
+def _steps(entry: Entry) -> list[Step]:
+    return entry.subtask.steps if entry.subtask else []

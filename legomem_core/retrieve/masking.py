@@ -1,6 +1,7 @@
 """Taking who, when and how much out of a request, so that what is to be done remains."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from legomem_core.retrieve.names import PERSON, TITLE, mask_names
@@ -56,8 +57,11 @@ _ONLY_PLACEHOLDERS = re.compile(rf"(?:{PERSON}|{TITLE}|[\W1])*")
 
 
 def mask(text: str) -> str:
-    """Particulars become placeholders and courtesies go, unless nothing would be left."""
-    return _masked(" ".join(text[:LONGEST].split()))
+    """Particulars become placeholders and courtesies go, unless nothing would be left.
+
+    For searching only: in a prompt, a model takes a placeholder such as "1" for a value.
+    """
+    return _masked(_line(text))
 
 
 @lru_cache(maxsize=4096)  # subtasks repeat
@@ -69,8 +73,14 @@ def _masked(line: str) -> str:
 
 def generalised(text: str) -> str:
     """For a prompt: particulars become slots such as `<date>`, which no model takes for a value."""
-    line = _FILE.sub("<file>", " ".join(text[:LONGEST].split()))
-    return mask_names(_PARTICULAR.sub(_slot, line))
+    return mask_names(_PARTICULAR.sub(_slot, _FILE.sub("<file>", _line(text))))
+
+
+def generalised_among(text: str, examples: Sequence[str]) -> str:
+    """Like `generalised`, but files stay, and so does a value that several examples all have."""
+    values = [{found[0] for found in _PARTICULAR.finditer(_line(each))} for each in examples]
+    fixed = set.intersection(*values) if len(values) > 1 else set()
+    return mask_names(_PARTICULAR.sub(lambda v: v[0] if v[0] in fixed else _slot(v), _line(text)))
 
 
 def particulars(text: str) -> list[str]:
@@ -80,6 +90,10 @@ def particulars(text: str) -> list[str]:
     tokens = _TOKEN.findall(text[:LONGEST])
     # The plain words of a quotation are gone too, and say nothing alone.
     return [t for t in dict.fromkeys(tokens) if t not in general and not _is_plain(t)]
+
+
+def _line(text: str) -> str:
+    return " ".join(text[:LONGEST].split())
 
 
 def _is_plain(token: str) -> bool:

@@ -5,9 +5,13 @@ import pytest
 from legomem_core import Bank, LegomemError, RetrievalOptions
 from legomem_core.models.scripted import ScriptedModel
 from legomem_core.records.recall import Ask, DraftStep
+from legomem_core.records.revision import next_revision
 from legomem_core.records.unit import Step, Subtask
+from legomem_core.retrieve import awm
 from legomem_core.retrieve.budget import estimate_tokens
 from legomem_core.retrieve.methods import METHODS
+from legomem_core.retrieve.selection import Candidate
+from legomem_core.retrieve.shelf import Entry
 from tests.samples import stocked, unit
 
 VARIANTS = ["vanilla", "dynamic", "query-rewrite"]
@@ -112,6 +116,31 @@ def test_the_baselines_give_raw_runs_and_workflows_and_the_control_follows_its_s
     drawn = [ids(recall_of(bank, retriever="random", seed=s).orchestrator) for s in (1, 1, 2, 3)]
     assert drawn[0] == drawn[1]
     assert len(set(map(tuple, drawn))) > 1
+
+
+def test_a_workflow_has_slots_for_what_varies_and_keeps_what_its_examples_share():
+    def entry(n, day, total):
+        text = f"Record {total} in data/paid.xlsx on {day} at 08:15"
+        made = with_subtask(
+            f"u-{n}", text, "excel", text, arguments={"sheet": "Paid", "sum": total}
+        )
+        revision = next_revision(made, None, action="extract", author="test")
+        return Entry(made.id, text, "", revision, standing=None)
+
+    members = [entry(1, "2026-03-04", "12.50"), entry(2, "2026-05-06", "99")]
+
+    def workflow(members):
+        nearest = Candidate(members[0], None, 0)
+        return awm.workflows([(nearest, members)], "excel", 1).renderings[0](0).splitlines()[1:]
+
+    assert workflow(members) == [
+        "Record <number> in data/paid.xlsx on <date> at 08:15",
+        '{"tool": "act", "arguments": {"sheet": "Paid", "sum": "<sum>"}}',
+    ]
+    assert workflow(members[:1]) == [
+        "Record <number> in data/paid.xlsx on <date> at <time>",
+        '{"tool": "act", "arguments": {"sheet": "<sheet>", "sum": "<sum>"}}',
+    ]
 
 
 @pytest.mark.parametrize("budget", [0, 150, 400, 1200])
