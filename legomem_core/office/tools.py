@@ -15,6 +15,8 @@ Function = Callable[..., str]
 
 MAX_ARGUMENT = 20_000
 _MOST_ITEMS = 24  # asked of the model, not checked: a small one would go on for ever
+# Held to a string where it would write a number, a small model writes ":" and loses the number.
+_MAY_BE_NUMBERS = ("id", "row", "value", "values")
 
 
 @dataclass(frozen=True)
@@ -36,19 +38,12 @@ class Action:
 
     @property
     def tool(self) -> Tool:
-        text = {"type": "string"}
-        properties = {
-            p.name: text
-            if p.annotation is str
-            else {"type": "array", "items": text, "maxItems": _MOST_ITEMS}
-            for p in self.parameters
-        }
         return Tool(
             name=self.function.__name__,
             description=inspect.getdoc(self.function) or "",
             parameters={
                 "type": "object",
-                "properties": properties,
+                "properties": {p.name: _schema(p) for p in self.parameters},
                 "required": [p.name for p in self.parameters if _required(p)],
                 "additionalProperties": False,
             },
@@ -130,6 +125,13 @@ def _held(path: str, content: bytes) -> str:
     """A sheet with its headings, which say what it is for and how a row is laid out."""
     headings = lines_of(path, content)[:1] if path.lower().endswith(".xlsx") else ()
     return path + "".join(f" ({one_line(line, 100)})" for line in headings)
+
+
+def _schema(parameter: inspect.Parameter) -> dict[str, Any]:
+    text = {"type": ["string", "number"] if parameter.name in _MAY_BE_NUMBERS else "string"}
+    if parameter.annotation is str:
+        return text
+    return {"type": "array", "items": text, "maxItems": _MOST_ITEMS}
 
 
 def _required(parameter: inspect.Parameter) -> bool:

@@ -40,6 +40,21 @@ def refusal(office, role, tool, **arguments):
     return result.text
 
 
+def test_a_model_may_write_a_row_a_cell_or_an_id_as_a_number(office):
+    fields = {
+        tool.name: tool.parameters["properties"] for role in office.roles for tool in role.tools
+    }
+    cell = fields["set_cell"]
+    figures = cell["row"], cell["value"], fields["add_row"]["values"]["items"]
+    assert all("number" in field["type"] for field in (*figures, fields["read_email"]["id"]))
+    assert cell["file"] == {"type": "string"}
+    use(office, "excel", "set_cell", file=STOCK, row=2, column="B", value=71.5)
+    use(office, "excel", "add_row", file=STOCK, values=["Glue", 8])
+    sheet = use(office, "excel", "read_sheet", file=STOCK)
+    assert "| 71.5" in sheet.splitlines()[1] and sheet.endswith("Glue | 8")
+    assert use(office, "email", "read_email", id=1) == use(office, "email", "read_email", id="1")
+
+
 def test_no_path_leads_out_of_the_workspace(office, tmp_path):
     secret = tmp_path / "secret.txt"
     secret.write_text("top secret")
