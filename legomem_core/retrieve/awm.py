@@ -90,7 +90,7 @@ def _wording(entries: Sequence[Entry]) -> str:
 
 def _calls(kind: Kind, longest: int) -> list[str]:
     """An argument is a slot, unless several subtasks all gave it one short value."""
-    steps = [step for entry in kind for step in _steps(entry)]
+    steps = [step for entry in kind for step in entry.steps]
 
     def shown(call: Step, name: str) -> Any:
         value = call.arguments[name]
@@ -101,10 +101,6 @@ def _calls(kind: Kind, longest: int) -> list[str]:
         as_reply({"tool": s.tool, "arguments": {name: shown(s, name) for name in s.arguments}})
         if s.kind == "call"
         else f"{s.kind} the user"
-        for s in _steps(_typical(kind))
+        for s in _typical(kind).steps
     )
     return list(dict.fromkeys(shapes))
-
-
-def _steps(entry: Entry) -> list[Step]:
-    return entry.subtask.steps if entry.subtask else []

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from legomem_core.records.protocols import Vectors
 from legomem_core.records.revision import Revision
-from legomem_core.records.unit import Standing, Subtask, Unit
+from legomem_core.records.unit import Standing, Step, Subtask, Unit
 from legomem_core.retrieve.growing import Growing
 from legomem_core.retrieve.masking import mask
 from legomem_core.retrieve.plain import in_plain_words
@@ -52,6 +52,11 @@ class Entry:
     @cached_property
     def subtask(self) -> Subtask | None:
         return next((s for s in self.unit.kept_subtasks if self.role and s.id == self.id), None)
+
+    @property
+    def steps(self) -> list[Step]:
+        """Of the subtask. A whole unit has none of its own."""
+        return self.subtask.steps if self.subtask else []
 
     @cached_property
     def content_digest(self) -> str:

@@ -56,8 +56,7 @@ def _callers(finder: Finder, ask: Ask) -> list[Candidate]:
 
 
 def _calls(entry: Entry, tool: str) -> list[Step]:
-    steps = entry.subtask.steps if entry.subtask else []
-    return [step for step in steps if step.kind == "call" and step.tool == tool]
+    return [step for step in entry.steps if step.kind == "call" and step.tool == tool]
 
 
 def _lesson(entry: Entry, tool: str) -> str:
