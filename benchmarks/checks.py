@@ -12,11 +12,11 @@ from itertools import combinations
 from pathlib import Path
 
 from benchmarks import flaw_texts, flaws
-from legomem_core.extract.checks import check_unit
-from legomem_core.extract.fixes import fix_all
-from legomem_core.extract.masking import mask
-from legomem_core.extract.rules import extract_by_rules
-from legomem_core.extract.similarity import SimilarityIndex, signature
+from legomem_core.checks.fixes import fix_all
+from legomem_core.checks.masking import mask
+from legomem_core.checks.similarity import SimilarityIndex, signature
+from legomem_core.checks.unit_checks import check_unit
+from legomem_core.extract.by_rules import extract_by_rules
 from legomem_core.ingest.read import read_file
 from legomem_core.records.trajectory import JudgedTrajectory
 

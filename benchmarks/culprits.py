@@ -15,16 +15,16 @@ from pathlib import Path
 
 from legomem_core.bank.bank import Bank
 from legomem_core.bank.demo import load_demo
-from legomem_core.extract.rules import extract_by_rules
+from legomem_core.extract.by_rules import extract_by_rules
 from legomem_core.models.cache import ReplyCache
 from legomem_core.office.catalog import load_task
 from legomem_core.records.recall import RetrievalOptions
-from legomem_core.records.run import NO_MEMORY, Limits
-from legomem_core.study.bench import Bench, Models
-from legomem_core.study.blame import find_culprits, probe
-from legomem_core.study.comparison import Comparison, setup_for
-from legomem_core.study.reference import play
-from legomem_core.study.replays import REPLAY_FOLDER
+from legomem_core.records.runs.run import NO_MEMORY, Limits
+from legomem_core.study.attribution.blame import find_culprits, probe
+from legomem_core.study.compare.comparison import Comparison, setup_for
+from legomem_core.study.compare.replays import REPLAY_FOLDER
+from legomem_core.study.reference_runs import play
+from legomem_core.study.trials import Bench, Models
 
 HARM = {
     "invoice-total": "Report the net amount as the total",

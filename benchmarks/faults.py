@@ -23,7 +23,7 @@ from random import Random
 import numpy as np
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.doctor import OF_THE_DATA, examine
+from legomem_core.bank.upkeep.doctor import OF_THE_DATA, examine
 from legomem_core.records.errors import LegomemError, StaleEditError
 from tests.samples import logged_run, write_log
 

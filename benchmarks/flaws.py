@@ -11,7 +11,7 @@ import string
 from dataclasses import dataclass, replace
 
 from benchmarks import flaw_texts as texts
-from legomem_core.ingest.chat import chat_events
+from legomem_core.ingest.messages.chat_events import chat_events
 from legomem_core.records.trajectory import Event, Trajectory
 from legomem_core.records.unit import Origin, Step, Subtask, Unit
 

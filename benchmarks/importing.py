@@ -16,11 +16,11 @@ from pathlib import Path
 from banks import requests
 
 from legomem_core import Bank
-from legomem_core.extract.rules import extract_by_rules
+from legomem_core.extract.by_rules import extract_by_rules
+from legomem_core.ingest.files.json_values import json_values
+from legomem_core.ingest.files.sources import Source, log_files
+from legomem_core.ingest.files.unpacking import texts_in
 from legomem_core.ingest.read import read_sources
-from legomem_core.ingest.sources import Source, log_files
-from legomem_core.ingest.unpacking import texts_in
-from legomem_core.ingest.values import json_values
 from legomem_core.models.embedding.choose import default_embedder
 
 SIZES = (2000, 20_000)

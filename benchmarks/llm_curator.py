@@ -13,9 +13,9 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from legomem_core.extract.llm import extract_by_llm
+from legomem_core.extract.by_llm import extract_by_llm
 from legomem_core.ingest.read import read_log
-from legomem_core.models.chat import require_chat_model
+from legomem_core.models.chat_models import require_chat_model
 from legomem_core.models.scripted import ScriptedModel
 from legomem_core.records.errors import ModelError
 from legomem_core.records.trajectory import JudgedTrajectory
@@ -51,8 +51,8 @@ def record(trajectory, path):
 
 
 def report(runs, folder):
-    from legomem_core.extract.checks import check_unit
-    from legomem_core.extract.rules import extract_by_rules
+    from legomem_core.checks.unit_checks import check_unit
+    from legomem_core.extract.by_rules import extract_by_rules
 
     kinds = Counter()
     for trajectory in runs:

@@ -18,12 +18,12 @@ import numpy as np
 
 from benchmarks.banks import KINDS, TEAMS, THINGS, VERBS, bank_of
 from legomem_core import RetrievalOptions
-from legomem_core.bank.embeddings import Embeddings
-from legomem_core.retrieve.masking import mask
-from legomem_core.retrieve.plain import gist
-from legomem_core.retrieve.scoring import blend, meaning_of
-from legomem_core.retrieve.terms import terms
-from legomem_core.retrieve.words import WordIndex
+from legomem_core.bank.queries.embeddings import Embeddings
+from legomem_core.retrieve.index.terms import terms
+from legomem_core.retrieve.index.tfidf import WordIndex
+from legomem_core.retrieve.ranking.scoring import blend, meaning_of
+from legomem_core.text.particulars import mask
+from legomem_core.text.plain_verbs import gist
 
 QUERIES, EDITS, COLD_STARTS = 100, 30, 3
 LOAD_PEER = (

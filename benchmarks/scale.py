@@ -19,11 +19,11 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.banks import request_texts
 from legomem_core import Bank
+from legomem_core.bank.curation.inspection import Inspection
 from legomem_core.bank.demo import demo_trajectories, demo_units, load_demo
-from legomem_core.bank.inspection import Inspection
-from legomem_core.models.embedding.vectors import unit_rows
-from legomem_core.records.text import digest
-from legomem_core.retrieve.plain import gist
+from legomem_core.models.embedding.normalising import unit_rows
+from legomem_core.records.strings import digest
+from legomem_core.text.plain_verbs import gist
 from tests.browser.studio import QUIET_CHROMIUM, Tab, running_app
 
 UNITS_PER_RUN, BATCH, ROUNDS = 5, 5000, 3

@@ -8,11 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from legomem_core.bank.bank import Bank
-    from legomem_core.records.environment import Role, Tool, ToolResult, Verdict, WorkspaceChange
     from legomem_core.records.errors import LegomemError
     from legomem_core.records.protocols import Environment
     from legomem_core.records.recall import RetrievalOptions
-    from legomem_core.records.suite import Suite, SuiteTask
+    from legomem_core.records.runs.environment import (
+        Role,
+        Tool,
+        ToolResult,
+        Verdict,
+        WorkspaceChange,
+    )
+    from legomem_core.records.runs.suite import Suite, SuiteTask
 
 __all__ = [
     "Bank",
@@ -33,9 +39,9 @@ _MODULES = {
     "LegomemError": "records.errors",
     "RetrievalOptions": "records.recall",
     "Environment": "records.protocols",
-    **dict.fromkeys(("Suite", "SuiteTask"), "records.suite"),
+    **dict.fromkeys(("Suite", "SuiteTask"), "records.runs.suite"),
     **dict.fromkeys(
-        ("Role", "Tool", "ToolResult", "Verdict", "WorkspaceChange"), "records.environment"
+        ("Role", "Tool", "ToolResult", "Verdict", "WorkspaceChange"), "records.runs.environment"
     ),
 }
 

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from legomem_core.ui.compare.compare_state import LIVE, PAST, REPLAYS, current_view
 from legomem_core.ui.compare.live import show_live
 from legomem_core.ui.compare.past import show_past
 from legomem_core.ui.compare.player import show_replays
-from legomem_core.ui.compare.state import LIVE, PAST, REPLAYS, current_view
 from legomem_core.ui.frame import header
 
 MODES = {REPLAYS: show_replays, LIVE: show_live, PAST: show_past}

@@ -2,8 +2,8 @@ import streamlit as st
 
 from legomem_core.ui.frame import header
 from legomem_core.ui.links import page_link
-from legomem_core.ui.map.controls import controls
 from legomem_core.ui.map.loading import current_atlas
+from legomem_core.ui.map.map_controls import controls
 from legomem_core.ui.map.view import map_view
 from legomem_core.ui.session import current_bank
 from legomem_core.ui.undo import show_refusal

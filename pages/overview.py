@@ -1,17 +1,17 @@
 import streamlit as st
 
-from legomem_core.ui import overview
 from legomem_core.ui.checked import checked_entries
 from legomem_core.ui.frame import header
+from legomem_core.ui.overview import overview_page
 
 header("Overview", "What is in this bank, what needs you, and does it help?")
-overview.introduction()
-overview.counts()
+overview_page.introduction()
+overview_page.counts()
 chores, roles, evidence = st.columns(3, gap="large")
 with evidence:
-    overview.evidence()
+    overview_page.evidence()
 with chores:
     if (entries := checked_entries()) is not None:
-        overview.attention(entries)
+        overview_page.attention(entries)
         with roles:
-            overview.roles()
+            overview_page.roles()

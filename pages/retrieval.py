@@ -3,16 +3,16 @@
 import streamlit as st
 
 from legomem_core.ui.frame import header
-from legomem_core.ui.retrieval.batch_view import batch_view
-from legomem_core.ui.retrieval.saved_view import saved_view
-from legomem_core.ui.retrieval.state import (
+from legomem_core.ui.retrieval.many.batch_view import batch_view
+from legomem_core.ui.retrieval.many.saved_view import saved_view
+from legomem_core.ui.retrieval.retrieval_state import (
     STYLES,
     bound,
     current_lens,
     show_in_address,
     show_link_problems,
 )
-from legomem_core.ui.retrieval.steps import take_drafts
+from legomem_core.ui.retrieval.search_steps import take_drafts
 from legomem_core.ui.retrieval.task_view import task_view
 from legomem_core.ui.session import current_bank
 

@@ -3,12 +3,12 @@ import streamlit as st
 from legomem_core.records.errors import NotFoundError
 from legomem_core.ui.checked import checked_entries
 from legomem_core.ui.frame import header
-from legomem_core.ui.review.activity import activity_view
-from legomem_core.ui.review.amendments import proposals_view
-from legomem_core.ui.review.queue import queue_view
-from legomem_core.ui.review.snapshots import snapshots_view
-from legomem_core.ui.review.state import desk, follow_address, put_in_address, view_switch
-from legomem_core.ui.review.table import bin_view, table_view
+from legomem_core.ui.review.activity_view import activity_view
+from legomem_core.ui.review.proposals_view import proposals_view
+from legomem_core.ui.review.queue_view import queue_view
+from legomem_core.ui.review.review_state import desk, follow_address, put_in_address, view_switch
+from legomem_core.ui.review.snapshots_view import snapshots_view
+from legomem_core.ui.review.table_view import bin_view, table_view
 from legomem_core.ui.safe import md
 from legomem_core.ui.undo import show_refusal
 

@@ -12,13 +12,13 @@ from random import Random
 
 import flaws
 
-from legomem_core.extract.rules import extract_by_rules
+from legomem_core.extract.by_rules import extract_by_rules
 from legomem_core.office.catalog import FAMILIES, UNSEEN, load_task
 from legomem_core.office.task import Call, Solution
 from legomem_core.records.trajectory import JudgedTrajectory, Outcome
 from legomem_core.records.unit import Status, Unit
-from legomem_core.study.plan import MemoryPlan
-from legomem_core.study.reference import play, reference_id
+from legomem_core.study.experiment.study_file import MemoryPlan
+from legomem_core.study.reference_runs import play, reference_id
 
 
 @dataclass(frozen=True)

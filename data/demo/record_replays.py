@@ -9,11 +9,11 @@ random units fill in for a kind that the default has too few of.
 import sys
 from collections import Counter
 
-from legomem_core.study.folder import Folder
-from legomem_core.study.replays import REPLAY_FOLDER
-from legomem_core.study.reruns import comparison_in
-from legomem_core.study.results import Results
-from legomem_core.study.shelf import SHIPPED
+from legomem_core.study.attribution.reruns import comparison_in
+from legomem_core.study.compare.replays import REPLAY_FOLDER
+from legomem_core.study.experiment.catalogue import SHIPPED
+from legomem_core.study.experiment.results_folder import Folder
+from legomem_core.study.report.results import Results
 
 STUDIES = ("seen", "unseen")
 WANTED = {

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from legomem_core.atlas.nearest import Rows, sample
-from legomem_core.records.text import one_line
+from legomem_core.records.strings import one_line
 
 GAP = "…"
 _TEXTS_READ = 40

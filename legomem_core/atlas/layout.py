@@ -11,7 +11,7 @@ from legomem_core.atlas.points import Point
 from legomem_core.atlas.projection import place, project, spread
 from legomem_core.records.base import Record
 from legomem_core.records.protocols import Vectors
-from legomem_core.records.text import digest
+from legomem_core.records.strings import digest
 
 _JOINS_CLUSTER = 0.6
 """The cosine with its nearest point from which a new one shares that point's cluster."""

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, get_args
 
-from legomem_core.bank.curation import Curation
-from legomem_core.bank.extraction import Curator, ExtractReport, extract_successes
-from legomem_core.bank.importing import ImportReport, import_paths
+from legomem_core.bank.curation.decisions import Curation
+from legomem_core.bank.intake.extraction import Curator, ExtractReport, extract_successes
+from legomem_core.bank.intake.importing import ImportReport, import_paths
+from legomem_core.bank.intake.recording import Recorded, record_run, report_outcome
 from legomem_core.bank.locations import DEMO_NAME, bank_folder, named_bank
-from legomem_core.bank.purge import plan_purge, purge
-from legomem_core.bank.recording import Recorded, record_run, report_outcome
-from legomem_core.bank.search import Search
+from legomem_core.bank.queries.search import Search
+from legomem_core.bank.upkeep.purge import plan_purge, purge
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.protocols import ChatModel, Embedder
 from legomem_core.records.recall import Recall, RetrievalOptions, Variant
@@ -154,7 +154,7 @@ class Bank:
 
     def dataframe(self, rows: str = "units") -> "pandas.DataFrame":
         """A row for each of the `units`, `subtasks` or `trajectories`, of any status."""
-        from legomem_core.bank.exchange.tables import dataframe
+        from legomem_core.bank.exchange.dataframes import dataframe
 
         return dataframe(self.store, rows)
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from legomem_core.bank.curation import Curation
-from legomem_core.bank.files import DATA_FOLDER
+from legomem_core.bank.curation.decisions import Curation
+from legomem_core.bank.shipped_files import DATA_FOLDER
 from legomem_core.records.trajectory import JudgedTrajectory
 from legomem_core.records.unit import Unit, unit_id_for
 from legomem_core.store.store import TOMBSTONE, Store

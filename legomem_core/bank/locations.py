@@ -6,7 +6,7 @@ from pathlib import Path
 
 from legomem_core.models.home import home
 from legomem_core.records.errors import LegomemError
-from legomem_core.records.text import digest
+from legomem_core.records.strings import digest
 from legomem_core.store.manifest import MANIFEST
 from legomem_core.store.place import POINTER, Folder
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from legomem_core.records.text import storable
+from legomem_core.records.strings import storable
 
 if TYPE_CHECKING:
     from legomem_core.bank.bank import Bank

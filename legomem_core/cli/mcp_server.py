@@ -9,14 +9,14 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
-from legomem_core.bank import recording
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.recording import Recorded
-from legomem_core.ingest.memory import RECORD, REPORT, RETRIEVE
+from legomem_core.bank.intake import recording
+from legomem_core.bank.intake.recording import Recorded
+from legomem_core.ingest.messages.recalled_memory import RECORD, REPORT, RETRIEVE
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.recall import RetrievalOptions
-from legomem_core.records.text import storable
+from legomem_core.records.strings import storable
 
 SOURCE = "mcp"
 _INSTRUCTIONS = (

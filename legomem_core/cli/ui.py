@@ -7,8 +7,8 @@ import sys
 
 import click
 
-from legomem_core.bank.files import APP_FOLDER
 from legomem_core.bank.locations import bank_folder
+from legomem_core.bank.shipped_files import APP_FOLDER
 from legomem_core.cli.common import chosen_folder, open_bank, warn
 from legomem_core.records.read_only import VARIABLE, is_read_only
 from legomem_core.store.store import Store

@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from legomem_core.extract.steps import Move
-from legomem_core.extract.tools import HARMLESS, closes_run, only_looks, purpose_of
-from legomem_core.records.sentences import topics
+from legomem_core.extract.moves import Move
+from legomem_core.extract.tool_purpose import HARMLESS, closes_run, only_looks, purpose_of
 from legomem_core.records.unit import Step
+from legomem_core.text.sentences import topics
 
 _MOST_SPEECH = 3
 """Of one kind in one stretch. Beyond it a dialogue is going round in circles."""

@@ -3,13 +3,13 @@
 from bisect import bisect_left
 
 from legomem_core.extract.cutting import Stretch
+from legomem_core.extract.moves import Reading
 from legomem_core.extract.phrases import calls_phrase, goal_of, is_enquiry, speech_phrase
 from legomem_core.extract.speech import gist
-from legomem_core.extract.steps import Reading
-from legomem_core.extract.tools import purpose_of, tool_words
-from legomem_core.records.requests import requests_in
-from legomem_core.records.sentences import capitalised, sentences, topics
-from legomem_core.records.text import one_line
+from legomem_core.extract.tool_purpose import purpose_of, tool_words
+from legomem_core.records.strings import one_line
+from legomem_core.text.sentences import capitalised, sentences, topics
+from legomem_core.text.user_requests import requests_in
 
 _REQUEST_LIMIT = 160
 

@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 
+from legomem_core.extract.moves import Move, Reading
 from legomem_core.extract.speech import GIST_LIMIT, gist, prose
-from legomem_core.extract.steps import Move, Reading
-from legomem_core.extract.tools import closes_run, purpose_of
-from legomem_core.records.sentences import topics
-from legomem_core.records.text import compact_json, one_line, shorten
+from legomem_core.extract.tool_purpose import closes_run, purpose_of
+from legomem_core.records.strings import compact_json, one_line, shorten
 from legomem_core.records.unit import Resolution
+from legomem_core.text.sentences import topics
 
 ANSWER_LIMIT = 500
 _MOST_LESSONS = 3

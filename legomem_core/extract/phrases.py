@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import PureWindowsPath
 
 from legomem_core.extract.speech import GIST_LIMIT, is_question, is_refusal
-from legomem_core.extract.tools import COMMANDS, closes_run, purpose_of, tool_phrase, verb_of
-from legomem_core.records.sentences import caseless, sentences
-from legomem_core.records.text import one_line
+from legomem_core.extract.tool_purpose import COMMANDS, closes_run, purpose_of, tool_phrase, verb_of
+from legomem_core.records.strings import one_line
 from legomem_core.records.unit import Step
+from legomem_core.text.sentences import caseless, sentences
 
 CLAUSE_LIMIT = 220
 _REFUSAL_LIMIT = GIST_LIMIT + 40

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
-from legomem_core.extract.steps import Move
-from legomem_core.extract.tools import HARMLESS, purpose_of
-from legomem_core.records.sentences import topics
-from legomem_core.records.text import compact_json
+from legomem_core.extract.moves import Move
+from legomem_core.extract.tool_purpose import HARMLESS, purpose_of
+from legomem_core.records.strings import compact_json
+from legomem_core.text.sentences import topics
 
 MOST_SIMILAR = 10
 

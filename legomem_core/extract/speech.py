@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Iterator
 
-from legomem_core.records.sentences import capitalised, caseless, sentences
-from legomem_core.records.text import one_line, storable
+from legomem_core.records.strings import one_line, storable
 from legomem_core.records.unit import StepKind
+from legomem_core.text.sentences import capitalised, caseless, sentences
 
 GIST_LIMIT = 320
 _READ_LIMIT = 4000

@@ -1,11 +1,11 @@
 """A run as numbered lines for a model to read. It holds no memory and no system prompt."""
 
-from legomem_core.extract.outline import outline
+from legomem_core.extract.moves import Reading
 from legomem_core.extract.repeats import cut_short
+from legomem_core.extract.result_outline import outline
 from legomem_core.extract.speech import gist, speech_acts
-from legomem_core.extract.steps import Reading
-from legomem_core.records.requests import spoken
-from legomem_core.records.text import compact_json, one_line
+from legomem_core.records.strings import compact_json, one_line
+from legomem_core.text.user_requests import spoken
 
 _WIDTHS = (2000, 1000, 500, 320, 220, 160, 120, 90, 60)
 """How much of each event to show; the widest that fits the room is taken."""

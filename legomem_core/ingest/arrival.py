@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from legomem_core.ingest.outcome import read_outcome
-from legomem_core.ingest.problem import NESTED_TOO_DEEPLY, OUT_OF_MEMORY, Problem
-from legomem_core.ingest.run import Run
-from legomem_core.ingest.sources import base_name
+from legomem_core.ingest.files.sources import base_name
+from legomem_core.ingest.import_problem import NESTED_TOO_DEEPLY, OUT_OF_MEMORY, Problem
+from legomem_core.ingest.outcomes.outcome_values import read_outcome
+from legomem_core.ingest.parsed_run import Run
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.trajectory import JudgedTrajectory, Judgement
 

@@ -4,8 +4,8 @@ from collections import Counter
 from functools import partial
 
 from legomem_core.ingest.arrival import Read, arrival, guarded
-from legomem_core.ingest.dialects import is_message
-from legomem_core.ingest.fields import Json, mapping, objects
+from legomem_core.ingest.files.json_values import Value, json_values
+from legomem_core.ingest.files.unpacking import Text
 from legomem_core.ingest.formats import (
     atif,
     claude_code,
@@ -16,10 +16,10 @@ from legomem_core.ingest.formats import (
 )
 from legomem_core.ingest.formats.otel.spans import is_export, spans_in, trace_of
 from legomem_core.ingest.gathering import Gathering
-from legomem_core.ingest.problem import Problem, listed
-from legomem_core.ingest.unpacking import Text
-from legomem_core.ingest.values import Value, json_values
-from legomem_core.records.text import counted
+from legomem_core.ingest.import_problem import Problem, listed
+from legomem_core.ingest.messages.dialects import is_message
+from legomem_core.ingest.messages.loose_values import Json, mapping, objects
+from legomem_core.records.strings import counted
 
 FORMATS = (tau_bench, tau2_bench, magentic_one, plain)
 """Those in which one JSON object is one whole run. The others are gathered."""

@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from legomem_core.ingest.fields import Json, first, is_true, label
 from legomem_core.ingest.formats import atif, claude_code, plain
 from legomem_core.ingest.formats.otel import trace
 from legomem_core.ingest.formats.otel.spans import span_id
-from legomem_core.ingest.run import CONVERSATION_FIELDS, Run
+from legomem_core.ingest.messages.loose_values import Json, first, is_true, label
+from legomem_core.ingest.parsed_run import CONVERSATION_FIELDS, Run
 from legomem_core.ingest.spool import Pile, Spool
 
 

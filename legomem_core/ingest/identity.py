@@ -9,7 +9,7 @@ import json
 import unicodedata
 from typing import Any
 
-from legomem_core.records.text import digest
+from legomem_core.records.strings import digest
 
 _SPACES = b" \t\n\v\f\r\x1c\x1d\x1e\x1f"
 _TOOL_ROLES = ("tool", "function")

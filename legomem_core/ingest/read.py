@@ -8,14 +8,14 @@ from typing import Any
 
 from legomem_core.ingest.arrival import Arrival, Read
 from legomem_core.ingest.detecting import LogFile, gathered_runs
+from legomem_core.ingest.files.sources import Source, log_files, source_at
+from legomem_core.ingest.files.unpacking import Text, texts_in
 from legomem_core.ingest.gathering import Gathering
-from legomem_core.ingest.problem import Problem
-from legomem_core.ingest.sources import Source, log_files, source_at
+from legomem_core.ingest.import_problem import Problem
 from legomem_core.ingest.spool import Spool
-from legomem_core.ingest.unpacking import Text, texts_in
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.progress import Progress, unwatched
-from legomem_core.records.text import counted, storable
+from legomem_core.records.strings import counted, storable
 from legomem_core.records.trajectory import JudgedTrajectory
 
 

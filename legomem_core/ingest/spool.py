@@ -5,7 +5,7 @@ import tempfile
 from dataclasses import dataclass, field
 from typing import IO
 
-from legomem_core.ingest.fields import Json
+from legomem_core.ingest.messages.loose_values import Json
 
 _IN_MEMORY = 32 * 2**20
 """Characters of JSON."""

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from legomem_core.models.openai_chat import OpenAIChat
-from legomem_core.records.chat import Message, Reply
 from legomem_core.records.protocols import ChatModel
-from legomem_core.records.replies import ATTEMPTS
-from legomem_core.records.text import digest
+from legomem_core.records.runs.chat import Message, Reply
+from legomem_core.records.strings import digest
+from legomem_core.text.model_replies import ATTEMPTS
 
 
 class ReplyCache:

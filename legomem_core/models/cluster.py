@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from legomem_core.records.errors import LegomemError, ModelError
-from legomem_core.records.text import one_line
+from legomem_core.records.strings import one_line
 
 Result = TypeVar("Result")
 _TRIES_AFTER_A_DEATH = 3

@@ -15,7 +15,7 @@ import openai
 from legomem_core.models.dialect import RefusedError
 from legomem_core.models.endpoint import OPENAI_URL, Endpoint
 from legomem_core.records.errors import ModelError
-from legomem_core.records.text import one_line
+from legomem_core.records.strings import one_line
 
 _CONNECT_TIMEOUT = 5.0
 _TIMEOUTS_FOR_A_WHOLE_ANSWER = 5  # a gateway sends spaces while a slow model works

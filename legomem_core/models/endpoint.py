@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator
 
 from legomem_core.records.errors import LegomemError
-from legomem_core.records.text import storable
+from legomem_core.records.strings import storable
 
 OPENAI_URL = "https://api.openai.com/v1"
 _LONGEST_URL = 2000

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from legomem_core.models.dialect import Dialect, RefusedError
 from legomem_core.models.endpoint import Endpoint
-from legomem_core.records.chat import Message, Reply
 from legomem_core.records.errors import ModelError
-from legomem_core.records.text import one_line, storable
+from legomem_core.records.runs.chat import Message, Reply
+from legomem_core.records.strings import one_line, storable
 
 if TYPE_CHECKING:
     from legomem_core.models.connection import Connection

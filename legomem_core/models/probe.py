@@ -4,9 +4,9 @@ import time
 
 from pydantic import BaseModel
 
-from legomem_core.records.chat import Message
 from legomem_core.records.protocols import ChatModel
-from legomem_core.records.replies import ask_for
+from legomem_core.records.runs.chat import Message
+from legomem_core.text.model_replies import ask_for
 
 
 class _Ready(BaseModel):

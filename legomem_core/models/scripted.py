@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from legomem_core.records.chat import Message, Reply
 from legomem_core.records.errors import ModelError
-from legomem_core.records.text import compact_json
+from legomem_core.records.runs.chat import Message, Reply
+from legomem_core.records.strings import compact_json
 
 
 class ScriptedModel:

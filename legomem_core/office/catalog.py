@@ -10,8 +10,8 @@ from legomem_core.office.furnish import stage_of
 from legomem_core.office.scene import Scene
 from legomem_core.office.task import Family, Problem, Task
 from legomem_core.records.errors import NotFoundError
-from legomem_core.records.suite import Split
-from legomem_core.records.text import one_line
+from legomem_core.records.runs.suite import Split
+from legomem_core.records.strings import one_line
 
 SEEDS: dict[Split, range] = {
     "train": range(100),

@@ -4,7 +4,7 @@ from collections import Counter
 
 from legomem_core.office.formats.listing import lines_of
 from legomem_core.office.workspace import Files
-from legomem_core.records.environment import WorkspaceChange
+from legomem_core.records.runs.environment import WorkspaceChange
 
 
 def changes_between(before: Files, after: Files) -> list[WorkspaceChange]:

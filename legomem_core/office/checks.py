@@ -13,7 +13,7 @@ from legomem_core.office.formats.listing import lines_of, row_text
 from legomem_core.office.formats.xlsx import Row, Sheet
 from legomem_core.office.mentions import Fact, mentions, says_only, shown
 from legomem_core.office.workspace import Files
-from legomem_core.records.environment import Verdict
+from legomem_core.records.runs.environment import Verdict
 
 
 @dataclass(frozen=True)

@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
-from legomem_core.office.apps import calendar, excel, mail, pdf, system, word
+from legomem_core.office.apps import calendar, excel, mail, pdf_app, system, word_app
 from legomem_core.office.changes import changes_between
 from legomem_core.office.checks import Ending, judge
 from legomem_core.office.formats.listing import lines_of
 from legomem_core.office.formats.unreadable import UnreadableError
 from legomem_core.office.task import Task
 from legomem_core.office.workspace import ToolError, Workspace
-from legomem_core.records.environment import Role, ToolResult, Verdict, WorkspaceChange
-from legomem_core.records.text import shorten, storable
+from legomem_core.records.runs.environment import Role, ToolResult, Verdict, WorkspaceChange
+from legomem_core.records.strings import shorten, storable
 
-APPS = {module.APP.name: module.APP for module in (calendar, mail, excel, word, pdf, system)}
+APPS = {
+    module.APP.name: module.APP for module in (calendar, mail, excel, word_app, pdf_app, system)
+}
 ROLES = [app.role({}, extended=True) for app in APPS.values()]
 MAX_RESULT = 4000
 

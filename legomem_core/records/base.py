@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from pydantic import BaseModel, ConfigDict
 
-from legomem_core.records.text import storable
+from legomem_core.records.strings import storable
 
 ORCHESTRATOR = "orchestrator"
 

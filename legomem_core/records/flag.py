@@ -3,7 +3,7 @@
 from typing import Literal
 
 from legomem_core.records.base import Record
-from legomem_core.records.text import digest
+from legomem_core.records.strings import digest
 from legomem_core.records.unit import Origin
 
 Severity = Literal["high", "medium", "low"]

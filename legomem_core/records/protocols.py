@@ -6,9 +6,9 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from legomem_core.records.chat import Message, Reply
-from legomem_core.records.environment import Role, ToolResult, Verdict, WorkspaceChange
 from legomem_core.records.recall import Ask, Memory
+from legomem_core.records.runs.chat import Message, Reply
+from legomem_core.records.runs.environment import Role, ToolResult, Verdict, WorkspaceChange
 
 Vectors = NDArray[np.float32]
 

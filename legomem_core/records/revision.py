@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from legomem_core.records.base import new_id, now
-from legomem_core.records.text import storable
+from legomem_core.records.strings import storable
 from legomem_core.records.unit import Status, Unit
 
 

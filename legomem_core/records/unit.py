@@ -3,7 +3,7 @@
 from typing import Any, Literal, NamedTuple
 
 from legomem_core.records.base import Record
-from legomem_core.records.text import as_reply, compact_json, digest, storable
+from legomem_core.records.strings import as_reply, compact_json, digest, storable
 
 Status = Literal["pending", "approved", "rejected", "deleted"]
 LIVE: tuple[Status, ...] = ("pending", "approved")

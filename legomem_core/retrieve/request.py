@@ -6,7 +6,7 @@ from typing import get_args
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.recall import DraftStep, RetrievalOptions, StepsBy, Variant
-from legomem_core.records.text import storable
+from legomem_core.records.strings import storable
 
 BASELINES = ("synapse", "awm")
 

@@ -5,12 +5,12 @@ from functools import cached_property
 
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.recall import Ask, DraftStep, Memory, Recall, WhyNot
-from legomem_core.retrieve import awm, synapse
-from legomem_core.retrieve.finder import Finder
-from legomem_core.retrieve.offers import Offer, offer
-from legomem_core.retrieve.render import SUBTASKS_HEADER, TASKS_HEADER
+from legomem_core.retrieve.baselines import awm, synapse
+from legomem_core.retrieve.prompts.offers import Offer, offer
+from legomem_core.retrieve.prompts.render import SUBTASKS_HEADER, TASKS_HEADER
+from legomem_core.retrieve.ranking.diversity import Candidate
+from legomem_core.retrieve.ranking.finder import Finder
 from legomem_core.retrieve.request import BASELINES, Request
-from legomem_core.retrieve.selection import Candidate
 
 _STAND_INS = {
     "dynamic": "The delegations are stand-ins: the task's own clauses, not a model's.",

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from legomem_core.records.base import new_id
 from legomem_core.records.errors import LegomemError
-from legomem_core.records.text import one_line
+from legomem_core.records.strings import one_line
 from legomem_core.store.lock import WAIT_SECONDS, BankBusyError, WriteLock
 from legomem_core.store.place import Lock
 

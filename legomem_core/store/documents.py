@@ -7,9 +7,9 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from legomem_core.records.base import now
-from legomem_core.records.text import digest, storable
+from legomem_core.records.strings import digest, storable
+from legomem_core.store.lance_table import TIME, Row, Table, column
 from legomem_core.store.place import Place
-from legomem_core.store.table import TIME, Row, Table, column
 
 DERIVED = ("flags", "layout")
 """Kinds that can be computed again."""

@@ -7,9 +7,9 @@ from contextlib import suppress
 
 import pyarrow as pa
 
+from legomem_core.store.lance_table import Table
 from legomem_core.store.lock import BankBusyError
 from legomem_core.store.place import Place
-from legomem_core.store.table import Table
 
 
 class Mirror:

@@ -14,9 +14,9 @@ from legomem_core.records.base import new_id, now
 from legomem_core.records.errors import StaleEditError
 from legomem_core.records.revision import Revision, next_revision
 from legomem_core.records.unit import Unit
+from legomem_core.store.lance_table import NAMES, TIME, Filter, Table, column, release_memory
 from legomem_core.store.mirror import Mirror
 from legomem_core.store.place import Place
-from legomem_core.store.table import NAMES, TIME, Filter, Table, column, release_memory
 
 _COLUMNS = [field.name for field in fields(Revision)]
 _TYPES = {"n": pa.int64(), "at": TIME, "sources": NAMES, "roles": NAMES, "body": pa.large_string()}

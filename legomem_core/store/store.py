@@ -5,7 +5,7 @@ from pathlib import Path
 
 from legomem_core.records.errors import LegomemError, NotFoundError
 from legomem_core.records.revision import Revision
-from legomem_core.records.text import storable
+from legomem_core.records.strings import storable
 from legomem_core.store.documents import Documents
 from legomem_core.store.manifest import FORMAT, MANIFEST, Manifest, read_manifest, write_manifest
 from legomem_core.store.place import place_of

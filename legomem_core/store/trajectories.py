@@ -8,10 +8,10 @@ import pyarrow as pa
 
 from legomem_core.records.base import new_id, now
 from legomem_core.records.errors import NotFoundError
-from legomem_core.records.text import storable
+from legomem_core.records.strings import storable
 from legomem_core.records.trajectory import JudgedTrajectory, Judgement, Outcome, Trajectory
+from legomem_core.store.lance_table import NAMES, TIME, Row, Table, column
 from legomem_core.store.place import Place
-from legomem_core.store.table import NAMES, TIME, Row, Table, column
 
 SEARCHED_CHARACTERS = 4000
 """Text search reads this much of each event."""

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from legomem_core.records.protocols import Vectors
+from legomem_core.store.lance_table import Table
 from legomem_core.store.mirror import Mirror
 from legomem_core.store.place import Place
-from legomem_core.store.table import Table
 
 _FIELDS = [
     pa.field("embedder", pa.string()),

@@ -6,7 +6,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from legomem_core.records.base import Record
 from legomem_core.records.recall import RetrievalOptions, Variant
-from legomem_core.records.run import NO_MEMORY
+from legomem_core.records.runs.run import NO_MEMORY
 
 DEFAULT = "default"
 

@@ -4,14 +4,14 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from legomem_core.records.environment import Role, ToolResult
 from legomem_core.records.protocols import Environment
-from legomem_core.records.text import shorten, storable
+from legomem_core.records.runs.environment import Role, ToolResult
+from legomem_core.records.strings import shorten, storable
 from legomem_core.records.trajectory import Event
 from legomem_core.team.conversation import Conversation
 from legomem_core.team.prompts import render
 from legomem_core.team.recorder import Recorder
-from legomem_core.team.replies import Action, Call, Delegation, Report, action_schema
+from legomem_core.team.reply_schemas import Action, Call, Delegation, Report, action_schema
 
 RESULT_CHARACTERS, SEEN_CHARACTERS = 4_000, 700
 _CHANGING = {"change", "update", "edit", "write", "save", "remove", "cancel", "book"}

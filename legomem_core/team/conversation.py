@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from legomem_core.records.base import ORCHESTRATOR
-from legomem_core.records.chat import Message, Reply
 from legomem_core.records.protocols import ChatModel, Retriever
 from legomem_core.records.recall import Ask, Moment
-from legomem_core.records.replies import Shape, ask_for
+from legomem_core.records.runs.chat import Message, Reply
 from legomem_core.team.recorder import Recorder
-from legomem_core.team.replies import Citing, Schema, citing
+from legomem_core.team.reply_schemas import Citing, Schema, citing
+from legomem_core.text.model_replies import Shape, ask_for
 
 REPLY_TOKENS = 400
 

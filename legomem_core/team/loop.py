@@ -7,14 +7,14 @@ from itertools import groupby
 from legomem_core.records.base import ORCHESTRATOR, new_id
 from legomem_core.records.errors import ModelError
 from legomem_core.records.protocols import ChatModel, Environment, Retriever
-from legomem_core.records.run import NO_MEMORY, Ending, Limits, Run
-from legomem_core.records.text import storable
+from legomem_core.records.runs.run import NO_MEMORY, Ending, Limits, Run
+from legomem_core.records.strings import storable
 from legomem_core.records.trajectory import Event
 from legomem_core.team.agent import Agent, Finding
 from legomem_core.team.conversation import Conversation
 from legomem_core.team.prompts import render
 from legomem_core.team.recorder import Recorder, RunEnded
-from legomem_core.team.replies import (
+from legomem_core.team.reply_schemas import (
     Answer,
     Decision,
     Delegation,

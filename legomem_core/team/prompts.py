@@ -4,8 +4,8 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from legomem_core.records.environment import Tool
-from legomem_core.records.text import as_reply
+from legomem_core.records.runs.environment import Tool
+from legomem_core.records.strings import as_reply
 
 
 def render(template: str, **values: object) -> str:

@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from legomem_core.records.chat import Message, Reply
 from legomem_core.records.recall import Memory
-from legomem_core.records.run import Ending, Exchange, Run
+from legomem_core.records.runs.chat import Message, Reply
+from legomem_core.records.runs.run import Ending, Exchange, Run
 from legomem_core.records.trajectory import Event
 
 

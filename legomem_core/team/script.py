@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from legomem_core.team.replies import Action, Answer, Call, Decision, Delegation, Plan, Report
+from legomem_core.team.reply_schemas import Action, Answer, Call, Decision, Delegation, Plan, Report
 
 
 def plan(steps: Sequence[str]) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from legomem_core.bank.inspection import Entry, Inspection
+from legomem_core.bank.curation.inspection import Entry, Inspection
 from legomem_core.ui.jobs import find_job, forget_job, start_job, watch_job
 from legomem_core.ui.session import current_bank
 

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from legomem_core.records.read_only import is_read_only
-from legomem_core.records.text import one_line
+from legomem_core.records.strings import one_line
 
 COOKIE = "legomem"
 _HEALTH = "/_stcore/health"

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from legomem_core.records.read_only import is_read_only
-from legomem_core.records.text import one_line
+from legomem_core.records.strings import one_line
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import bank_params
 

@@ -8,7 +8,7 @@ import html
 import re
 from collections.abc import Iterable
 
-from legomem_core.records.text import storable
+from legomem_core.records.strings import storable
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from legomem_core.bank.curation import Change
+from legomem_core.bank.curation.decisions import Change
 from legomem_core.records.errors import LegomemError
-from legomem_core.records.text import counted
+from legomem_core.records.strings import counted
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import curation, remembered
 

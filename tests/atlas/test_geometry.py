@@ -9,7 +9,7 @@ from legomem_core.atlas.label_places import label_places
 from legomem_core.atlas.labels import label_clusters
 from legomem_core.atlas.neighbours import EXACT_UP_TO, near_duplicates, outliers
 from legomem_core.atlas.projection import place, project
-from legomem_core.atlas.words import word_vectors
+from legomem_core.atlas.word_vectors import word_vectors
 
 
 def unit_length(rows):

@@ -1,8 +1,8 @@
 import pytest
 
-from legomem_core.atlas.words import word_vectors
+from legomem_core.atlas.word_vectors import word_vectors
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.purge import plan_purge, purge
+from legomem_core.bank.upkeep.purge import plan_purge, purge
 from legomem_core.records.errors import EmbedderUnavailableError
 from legomem_core.ui.map.keeper import WORDS, Keeper
 from tests.samples import unit

@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from legomem_core import Bank
-from legomem_core.study.replays import moments, replays
+from legomem_core.study.compare.replays import moments, replays
 from legomem_core.team import script
 from tests.browser.studio import running_app
 from tests.chat_server import ChatServer

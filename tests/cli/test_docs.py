@@ -9,8 +9,8 @@ import pytest
 from click.testing import CliRunner
 
 from legomem_core import Bank
+from legomem_core.bank.curation.snapshots import take_snapshot
 from legomem_core.bank.demo import load_demo
-from legomem_core.bank.snapshots import take_snapshot
 from legomem_core.cli.main import main
 from legomem_core.team import script
 from tests.chat_server import ChatServer

@@ -1,6 +1,6 @@
 """Model-written runs, and ways to spoil their units."""
 
-from legomem_core.extract.rules import extract_by_rules
+from legomem_core.extract.by_rules import extract_by_rules
 from tests.ingest.logs import call, calling, result, trajectory_of
 
 

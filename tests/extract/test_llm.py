@@ -5,15 +5,15 @@ from contextlib import suppress
 import pytest
 
 from legomem_core import Bank
-from legomem_core.extract.checks import check_unit
-from legomem_core.extract.llm import extract_by_llm
-from legomem_core.extract.rules import extract_by_rules
+from legomem_core.checks.unit_checks import check_unit
+from legomem_core.extract.by_llm import extract_by_llm
+from legomem_core.extract.by_rules import extract_by_rules
 from legomem_core.models.scripted import ScriptedModel
 from legomem_core.records.errors import ModelError
-from legomem_core.records.replies import ATTEMPTS
 from legomem_core.records.unit import Unit
-from legomem_core.retrieve.budget import block
-from legomem_core.retrieve.render import DETAILS, TASKS_HEADER, render_unit
+from legomem_core.retrieve.prompts.budget import block
+from legomem_core.retrieve.prompts.render import DETAILS, TASKS_HEADER, render_unit
+from legomem_core.text.model_replies import ATTEMPTS
 from tests.extract.runs import SHOP, run_of, steps_of, tools_of
 from tests.ingest.damage import damaged, nested
 from tests.ingest.logs import only

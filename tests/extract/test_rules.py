@@ -4,11 +4,11 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from legomem_core.extract.checks import check_unit
-from legomem_core.extract.outline import outline
+from legomem_core.checks.unit_checks import check_unit
+from legomem_core.extract.by_rules import extract_by_rules
 from legomem_core.extract.phrases import goal_of
-from legomem_core.extract.rules import extract_by_rules
-from legomem_core.extract.tools import purpose_of, tool_phrase
+from legomem_core.extract.result_outline import outline
+from legomem_core.extract.tool_purpose import purpose_of, tool_phrase
 from legomem_core.records.trajectory import Event, Trajectory
 from tests.extract.runs import SHOP, UNIT, run_of, steps_of, tools_of
 

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from legomem_core import Bank
-from legomem_core.extract.checks import check_unit
-from legomem_core.extract.masking import mask
-from legomem_core.extract.rules import extract_by_rules
+from legomem_core.checks.masking import mask
+from legomem_core.checks.unit_checks import check_unit
+from legomem_core.extract.by_rules import extract_by_rules
 from tests.extract.runs import steps_of
 from tests.ingest.logs import read
 

@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 
-from legomem_core.ingest.problem import Problem
+from legomem_core.ingest.import_problem import Problem
 from legomem_core.ingest.read import read_log
 
 

@@ -7,12 +7,12 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from legomem_core.bank.task_files import read_tasks
-from legomem_core.extract.rules import extract_by_rules
+from legomem_core.bank.queries.task_files import read_tasks
+from legomem_core.extract.by_rules import extract_by_rules
 from legomem_core.ingest import spool
-from legomem_core.ingest.outcome_file import read_outcomes
-from legomem_core.ingest.outcome_matching import RunNames, judgements
-from legomem_core.ingest.sources import Source
+from legomem_core.ingest.files.sources import Source
+from legomem_core.ingest.outcomes.outcome_file import read_outcomes
+from legomem_core.ingest.outcomes.outcome_matching import RunNames, judgements
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.trajectory import Trajectory
 from legomem_core.records.unit import Unit

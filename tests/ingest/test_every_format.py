@@ -11,11 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from legomem_core import Bank
-from legomem_core.extract.checks import check_unit
-from legomem_core.extract.rules import extract_by_rules
-from legomem_core.retrieve import awm, synapse
-from legomem_core.retrieve.budget import block
-from legomem_core.retrieve.render import (
+from legomem_core.checks.unit_checks import check_unit
+from legomem_core.extract.by_rules import extract_by_rules
+from legomem_core.retrieve.baselines import awm, synapse
+from legomem_core.retrieve.prompts.budget import block
+from legomem_core.retrieve.prompts.render import (
     DETAILS,
     SUBTASKS_HEADER,
     TASKS_HEADER,

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from legomem_core.ingest.problem import Problem
-from legomem_core.ingest.sources import log_files
+from legomem_core.ingest.files.sources import log_files
+from legomem_core.ingest.import_problem import Problem
 from tests.ingest.damage import nested
 from tests.ingest.logs import lines, only, read, refusal
 from tests.samples import RUNS, logged_run

@@ -4,8 +4,8 @@ import pytest
 from click.testing import CliRunner
 
 from legomem_core import Bank
+from legomem_core.checks.unit_checks import check_unit
 from legomem_core.cli.main import main
-from legomem_core.extract.checks import check_unit
 from tests.ingest.logs import lines
 from tests.samples import RUNS, logged_run, write_log
 

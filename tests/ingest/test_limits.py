@@ -9,7 +9,7 @@ import zlib
 
 import pytest
 
-from legomem_core.bank.study_records import MEMORY, RECORDS
+from legomem_core.bank.upkeep.study_records import MEMORY, RECORDS
 from tests.ingest.damage import nested
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS and sparse files")
@@ -18,16 +18,16 @@ MB = 2**20
 CAPPED = """
 import json, resource, sys, time
 from pathlib import Path
-from legomem_core.bank.task_files import read_tasks
-from legomem_core.ingest import values
-from legomem_core.ingest.outcome_file import read_outcomes
+from legomem_core.bank.queries.task_files import read_tasks
+from legomem_core.ingest.files import json_values
+from legomem_core.ingest.outcomes.outcome_file import read_outcomes
 from legomem_core.ingest.read import read_file
-from legomem_core.ingest.sources import source_at
+from legomem_core.ingest.files.sources import source_at
 from legomem_core.records.errors import LegomemError
-from legomem_core.study.folder import Folder
+from legomem_core.study.experiment.results_folder import Folder
 
 def with_a_lower_limit(path):  # at the real one, the refusal takes over a gigabyte
-    values.MAX_BYTES = 32 * 2**20
+    json_values.MAX_BYTES = 32 * 2**20
     return next(read_file(path))
 
 READERS = {

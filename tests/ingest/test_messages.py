@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from legomem_core.ingest.task import task_of
+from legomem_core.ingest.messages.unstated_task import task_of
 from tests.ingest.logs import call, calling, result, trajectory_of
 
 

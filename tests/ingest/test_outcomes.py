@@ -4,9 +4,9 @@ import pytest
 from click.testing import CliRunner
 
 from legomem_core import Bank, LegomemError
-from legomem_core.bank.importing import import_sources
+from legomem_core.bank.intake.importing import import_sources
 from legomem_core.cli.main import main
-from legomem_core.ingest.sources import Source
+from legomem_core.ingest.files.sources import Source
 from tests.ingest.logs import lines
 from tests.samples import logged_run, write_log
 

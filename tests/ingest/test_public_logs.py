@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from legomem_core.bank.importing import import_paths
-from legomem_core.extract.checks import check_unit
-from legomem_core.extract.rules import extract_by_rules
+from legomem_core.bank.intake.importing import import_paths
+from legomem_core.checks.unit_checks import check_unit
+from legomem_core.extract.by_rules import extract_by_rules
 from legomem_core.ingest.read import read_file
 from tests.ingest.logs import lines, read
 from tests.ingest.shapes import as_otlp

@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from legomem_core import Bank
-from legomem_core.bank.importing import import_paths
-from legomem_core.ingest import spool, values
+from legomem_core.bank.intake.importing import import_paths
+from legomem_core.ingest import spool
+from legomem_core.ingest.files import json_values
+from legomem_core.ingest.files.sources import Source
 from legomem_core.ingest.read import read_sources
-from legomem_core.ingest.sources import Source
 from tests.ingest.logs import lines, read, refusal, zipped
 from tests.ingest.shapes import Story, claude_code, genai, openai_messages
 from tests.samples import RUNS, filled, logged_run
@@ -19,13 +20,13 @@ TEXT = lines(*RUNS).decode()
 @given(st.integers(1, 900), st.integers(0, len(TEXT)), st.integers(0, 30))
 def test_pieces_of_any_size_give_the_values_of_the_whole(size, hole, width):
     text = TEXT[:hole] + TEXT[hole + width :]
-    whole, ahead = list(values.json_values(text)), values._AHEAD
-    values._AHEAD = 64
+    whole, ahead = list(json_values.json_values(text)), json_values._AHEAD
+    json_values._AHEAD = 64
     try:
         pieces = (text[at : at + size] for at in range(0, len(text), size))
-        assert list(values.json_values(pieces)) == whole
+        assert list(json_values.json_values(pieces)) == whole
     finally:
-        values._AHEAD = ahead
+        json_values._AHEAD = ahead
 
 
 def test_the_first_run_comes_before_a_large_file_is_read():

@@ -2,9 +2,9 @@
 
 import json
 
-from legomem_core.extract.rules import extract_by_rules
+from legomem_core.extract.by_rules import extract_by_rules
+from legomem_core.ingest.files.sources import Source, log_files
 from legomem_core.ingest.read import read_sources
-from legomem_core.ingest.sources import Source, log_files
 from tests.ingest.logs import call, calling, lines, only, read, refusal, result, trajectory_of
 from tests.ingest.shapes import atif_document, claude_lines, span
 

@@ -12,13 +12,13 @@ import httpx2
 import numpy as np
 import pytest
 
-from legomem_core.models.chat import chat_model, is_local
+from legomem_core.models.chat_models import chat_model, is_local
 from legomem_core.models.local.convert import convert
-from legomem_core.models.local.files import CONVERTED
 from legomem_core.models.local.model import LocalModel
+from legomem_core.models.local.model_file import CONVERTED
 from legomem_core.models.local.server import server_for
-from legomem_core.records.chat import Message
 from legomem_core.records.errors import ModelError
+from legomem_core.records.runs.chat import Message
 from tests.hub_server import HEADS, WIDTH, tiny_model, tiny_weights
 
 HELLO = [Message(role="user", content="hello")]

@@ -13,8 +13,8 @@ from legomem_core.models.cache import CachedModel, ReplyCache
 from legomem_core.models.embedding.remote import RemoteEmbedder
 from legomem_core.models.endpoint import Endpoint, checked_url
 from legomem_core.models.openai_chat import OpenAIChat
-from legomem_core.records.chat import Message, Reply
 from legomem_core.records.errors import EmbedderUnavailableError, LegomemError, ModelError
+from legomem_core.records.runs.chat import Message, Reply
 from tests.chat_server import ChatServer, Raw, completion
 from tests.models.wire import answering
 

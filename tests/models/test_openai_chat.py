@@ -7,8 +7,8 @@ from legomem_core.models.endpoint import OPENAI_URL, Endpoint
 from legomem_core.models.openai_chat import OpenAIChat
 from legomem_core.models.probe import seconds_to_answer
 from legomem_core.models.schemas import response_format
-from legomem_core.records.chat import Message, Reply
 from legomem_core.records.errors import ModelError
+from legomem_core.records.runs.chat import Message, Reply
 from tests.chat_server import SILENCE, ChatServer, Failure, Raw, completion
 
 HELLO = [Message(role="user", content="hello")]

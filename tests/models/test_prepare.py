@@ -9,7 +9,7 @@ import pytest
 from filelock import FileLock
 
 from legomem_core.models.local.download import Remote, download
-from legomem_core.models.local.files import CONVERTED, PUBLISHED, model_file
+from legomem_core.models.local.model_file import CONVERTED, PUBLISHED, model_file
 from legomem_core.models.local.prepare import (
     GGUF_FILE,
     GGUF_REPOSITORY,

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from legomem_core.models.chat import chat_model, require_chat_model
+from legomem_core.models.chat_models import chat_model, require_chat_model
 from legomem_core.models.endpoint import checked_url
 from legomem_core.models.settings import (
     JOBS,
@@ -99,7 +99,7 @@ def test_a_broken_file_is_named_and_not_quoted():
 def test_asking_for_a_model_loads_no_client():
     choose(JOBS, ONE, "small")
     script = (
-        "import sys; from legomem_core.models.chat import chat_model;"
+        "import sys; from legomem_core.models.chat_models import chat_model;"
         "print(chat_model('agents').name, {'openai', 'xllamacpp', 'gguf'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "small set()\n"

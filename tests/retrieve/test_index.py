@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from benchmarks.faults import Hashes
 from legomem_core import Bank, RetrievalOptions
-from legomem_core.records.text import digest
-from legomem_core.retrieve.terms import terms
-from legomem_core.retrieve.words import WordIndex
+from legomem_core.records.strings import digest
+from legomem_core.retrieve.index.terms import terms
+from legomem_core.retrieve.index.tfidf import WordIndex
 from tests.samples import stocked, unit
 
 TEXTS = st.lists(st.sampled_from(["book", "cancel", "room", "desk", "the", "會"]), max_size=5).map(

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from benchmarks import retrieval_quality as quality
 from legomem_core import RetrievalOptions
-from legomem_core.retrieve.masking import mask
-from legomem_core.retrieve.plain import gist
+from legomem_core.text.particulars import mask
+from legomem_core.text.plain_verbs import gist
 from tests.samples import stocked, unit
 
 

@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from legomem_core import Bank, RetrievalOptions
-from legomem_core.bank.embeddings import Embeddings
+from legomem_core.bank.queries.embeddings import Embeddings
 from legomem_core.records.recall import Ask, RoleOptions
 from legomem_core.records.revision import next_revision
 from legomem_core.records.unit import Link, Step, Subtask, Unit
-from legomem_core.retrieve.methods import METHODS
+from legomem_core.retrieve.ranking.methods import METHODS
 from tests.samples import RUNS, filled, logged_run, stocked, unit, write_log
 
 ROOM = "Book a room for Farid on 2026-03-04 at 3 pm"
@@ -169,7 +169,9 @@ def quick_models(shared):
     query = cache(Embeddings(shared[0].store, shared[0].search.embedder).query)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Embeddings, "query", lambda _, text: query(text))
-        patch.setattr("legomem_core.bank.search.rerank", lambda _, texts: np.ones(len(texts)))
+        patch.setattr(
+            "legomem_core.bank.queries.search.rerank", lambda _, texts: np.ones(len(texts))
+        )
         yield
 
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from legomem_core import Bank
-from legomem_core.retrieve.render import DETAILS, render_unit
+from legomem_core.retrieve.prompts.render import DETAILS, render_unit
 
 CHANGE = "I need to change my flight to a later date"
 CANCEL = "I want to cancel my reservation and get a refund"

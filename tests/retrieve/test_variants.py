@@ -7,11 +7,11 @@ from legomem_core.models.scripted import ScriptedModel
 from legomem_core.records.recall import Ask, DraftStep
 from legomem_core.records.revision import next_revision
 from legomem_core.records.unit import Step, Subtask
-from legomem_core.retrieve import awm
-from legomem_core.retrieve.budget import estimate_tokens
-from legomem_core.retrieve.methods import METHODS
-from legomem_core.retrieve.selection import Candidate
-from legomem_core.retrieve.shelf import Entry
+from legomem_core.retrieve.baselines import awm
+from legomem_core.retrieve.index.partition import Entry
+from legomem_core.retrieve.prompts.budget import estimate_tokens
+from legomem_core.retrieve.ranking.diversity import Candidate
+from legomem_core.retrieve.ranking.methods import METHODS
 from tests.samples import stocked, unit
 
 VARIANTS = ["vanilla", "dynamic", "query-rewrite"]

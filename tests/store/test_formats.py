@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 
 from legomem_core import Bank
-from legomem_core.bank.saved_queries import saved_queries
-from legomem_core.bank.snapshots import snapshot_revisions
-from legomem_core.study import history
+from legomem_core.bank.curation.snapshots import snapshot_revisions
+from legomem_core.bank.queries.saved_queries import saved_queries
+from legomem_core.study.compare import stored_comparisons
 
 
 def test_a_bank_of_format_1_opens_whole(tmp_path):
@@ -28,8 +28,11 @@ def test_a_bank_of_format_1_opens_whole(tmp_path):
 
     assert len(snapshot_revisions(bank.store, "first")) == 3
     assert [query.task for query in saved_queries(bank).values()] == ["Buy paper for the printer"]
-    [entry] = history.entries(bank.store)
-    assert history.comparison_of(bank.store, entry.sides[0].run).effect == "passed only with memory"
+    [entry] = stored_comparisons.entries(bank.store)
+    assert (
+        stored_comparisons.comparison_of(bank.store, entry.sides[0].run).effect
+        == "passed only with memory"
+    )
     assert len(bank.store.purged()) == 2
     bank.restore(bank.units("deleted")[0].id)
     assert len(bank.units("pending")) == 1

@@ -1,7 +1,7 @@
 """A scripted server that plays a task's near miss without memory, and its reference with it."""
 
 from legomem_core.office.catalog import load_task
-from legomem_core.study.reference import replies_for
+from legomem_core.study.reference_runs import replies_for
 
 TASK = "update-stock/100"
 

@@ -10,12 +10,12 @@ from functools import partial
 from click.testing import CliRunner
 
 from legomem_core.cli.main import main
-from legomem_core.records.environment import Role, Tool, ToolResult, Verdict
-from legomem_core.records.suite import Suite, SuiteTask
+from legomem_core.records.runs.environment import Role, Tool, ToolResult, Verdict
+from legomem_core.records.runs.suite import Suite, SuiteTask
 from legomem_core.records.unit import Step, Subtask, Unit
-from legomem_core.study.conduct import Controls
-from legomem_core.study.results import Results
-from legomem_core.study.shelf import conductor_for
+from legomem_core.study.experiment.catalogue import conductor_for
+from legomem_core.study.experiment.conductor import Controls
+from legomem_core.study.report.results import Results
 from legomem_core.team import script
 
 PATH = "tests.study.shop:SUITE"

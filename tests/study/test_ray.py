@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from legomem_core import Bank
-from legomem_core.bank.extraction import extract_successes
+from legomem_core.bank.intake.extraction import extract_successes
 from legomem_core.models.cluster import Cluster
 from tests.samples import RUNS, write_log
 from tests.study import shop

@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from legomem_core.models.scripted import ScriptedModel
-from legomem_core.records.chat import Reply
-from legomem_core.records.environment import Role, Tool, ToolResult, Verdict, WorkspaceChange
 from legomem_core.records.recall import Given, Memory
-from legomem_core.records.run import Limits, Run
+from legomem_core.records.runs.chat import Reply
+from legomem_core.records.runs.environment import Role, Tool, ToolResult, Verdict, WorkspaceChange
+from legomem_core.records.runs.run import Limits, Run
 from legomem_core.team.loop import run_team
 from legomem_core.team.script import answer, call, delegate, plan, report
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from legomem_core.records.run import Run
+from legomem_core.records.runs.run import Run
 from tests.team.test_loop import SOLUTION, START, run
 
 

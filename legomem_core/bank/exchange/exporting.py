@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, get_args
 
-from legomem_core.bank.embeddings import Embeddings
-from legomem_core.bank.exchange.lines import bank_lines
+from legomem_core.bank.exchange.dataframes import units_csv, units_parquet
+from legomem_core.bank.exchange.export_lines import bank_lines
 from legomem_core.bank.exchange.paper import to_paper
 from legomem_core.bank.exchange.playbook import playbooks
-from legomem_core.bank.exchange.tables import units_csv, units_parquet
+from legomem_core.bank.queries.embeddings import Embeddings
 from legomem_core.records.base import new_id
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.revision import Revision

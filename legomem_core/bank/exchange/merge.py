@@ -3,10 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from legomem_core.bank.exchange.lines import DocumentLine, Line, PurgeLine, TrajectoryLine, UnitLine
-from legomem_core.bank.proposals import EXTRACTED, PROPOSAL
-from legomem_core.bank.purge import Tombstone, without_memory
-from legomem_core.bank.snapshots import Snapshot
+from legomem_core.bank.curation.proposals import EXTRACTED, PROPOSAL
+from legomem_core.bank.curation.snapshots import Snapshot
+from legomem_core.bank.exchange.export_lines import (
+    DocumentLine,
+    Line,
+    PurgeLine,
+    TrajectoryLine,
+    UnitLine,
+)
+from legomem_core.bank.upkeep.purge import Tombstone, without_memory
 from legomem_core.records.base import now
 from legomem_core.records.revision import Revision
 from legomem_core.records.trajectory import Judgement

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, get_args
 
-from legomem_core.bank.curation import require_complete
-from legomem_core.ingest.calls import arguments_of
-from legomem_core.ingest.decoding import clean
+from legomem_core.bank.curation.decisions import require_complete
+from legomem_core.ingest.files.decoding import clean
+from legomem_core.ingest.messages.call_pairing import arguments_of
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.nesting import TOO_DEEP, is_too_deep
-from legomem_core.records.plans import plan_lines
-from legomem_core.records.text import compact_json, digest, one_line
+from legomem_core.records.strings import compact_json, digest, one_line
 from legomem_core.records.unit import Step, StepKind, Subtask, Unit
+from legomem_core.text.plan_lines import plan_lines
 
 _OURS = ("resolution", "scope", "type")
 """Not the paper's. Without them a refusal would come back as done, and a private unit as all's."""

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from legomem_core.ingest.fields import Json, first, is_true, label, mapping, objects
-from legomem_core.ingest.handoffs import SUBAGENT, subagent_of
 from legomem_core.ingest.identity import content_id
-from legomem_core.ingest.messages import Result, call_of, result_text
-from legomem_core.ingest.outcome import FIELDS
-from legomem_core.ingest.run import Run
-from legomem_core.ingest.task import task_within
-from legomem_core.ingest.timeline import DEFAULT_ROLE, Timeline
-from legomem_core.ingest.written import written_actions
+from legomem_core.ingest.messages.handoffs import SUBAGENT, subagent_of
+from legomem_core.ingest.messages.loose_values import Json, first, is_true, label, mapping, objects
+from legomem_core.ingest.messages.message import Result, call_of, result_text
+from legomem_core.ingest.messages.text_actions import written_actions
+from legomem_core.ingest.messages.timeline import DEFAULT_ROLE, Timeline
+from legomem_core.ingest.messages.unstated_task import task_within
+from legomem_core.ingest.outcomes.outcome_values import FIELDS
+from legomem_core.ingest.parsed_run import Run
 from legomem_core.records.errors import LegomemError
 
 _ESSENCE = ("source", "message", "reasoning_content", "tool_calls", "observation")

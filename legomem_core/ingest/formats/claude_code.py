@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from legomem_core.ingest.fields import Json, is_true, label, mapping
-from legomem_core.ingest.handoffs import SUBAGENT, subagent_of
 from legomem_core.ingest.identity import content_id
-from legomem_core.ingest.messages import Message, chat_message
-from legomem_core.ingest.run import Run
-from legomem_core.ingest.timeline import Timeline
+from legomem_core.ingest.messages.handoffs import SUBAGENT, subagent_of
+from legomem_core.ingest.messages.loose_values import Json, is_true, label, mapping
+from legomem_core.ingest.messages.message import Message, chat_message
+from legomem_core.ingest.messages.timeline import Timeline
+from legomem_core.ingest.parsed_run import Run
 from legomem_core.records.errors import LegomemError
 
 _INJECTED = re.compile(

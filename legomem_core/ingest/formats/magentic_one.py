@@ -2,12 +2,12 @@
 
 import re
 
-from legomem_core.ingest.fields import Json, first, label, objects
 from legomem_core.ingest.identity import content_id
-from legomem_core.ingest.messages import Call, Result, result_text
-from legomem_core.ingest.run import Run
-from legomem_core.ingest.timeline import Timeline
-from legomem_core.ingest.written import browser_action, code_blocks
+from legomem_core.ingest.messages.loose_values import Json, first, label, objects
+from legomem_core.ingest.messages.message import Call, Result, result_text
+from legomem_core.ingest.messages.text_actions import browser_action, code_blocks
+from legomem_core.ingest.messages.timeline import Timeline
+from legomem_core.ingest.parsed_run import Run
 from legomem_core.records.errors import LegomemError
 
 _SPEAKER = re.compile(r"(?P<role>[^(]*?) ?\((?:-> ?(?P<to>.+)|(?P<aside>.+))\)")

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from legomem_core.ingest.chat import add_messages
-from legomem_core.ingest.fields import Json, first, objects, parsed
 from legomem_core.ingest.identity import messages_id
-from legomem_core.ingest.messages import result_text
-from legomem_core.ingest.run import Run
-from legomem_core.ingest.timeline import Timeline
+from legomem_core.ingest.messages.chat_events import add_messages
+from legomem_core.ingest.messages.loose_values import Json, first, objects, parsed
+from legomem_core.ingest.messages.message import result_text
+from legomem_core.ingest.messages.timeline import Timeline
+from legomem_core.ingest.parsed_run import Run
 from legomem_core.records.errors import LegomemError
 
 _LISTS = ("items", "history", "conversation", "contents")

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from legomem_core.ingest.chat import add_messages
-from legomem_core.ingest.fields import Json, label, mapping, objects
 from legomem_core.ingest.identity import messages_id
-from legomem_core.ingest.run import Run
-from legomem_core.ingest.timeline import Timeline
+from legomem_core.ingest.messages.chat_events import add_messages
+from legomem_core.ingest.messages.loose_values import Json, label, mapping, objects
+from legomem_core.ingest.messages.timeline import Timeline
+from legomem_core.ingest.parsed_run import Run
 
 
 def simulations(results: Json) -> Iterator[Any]:

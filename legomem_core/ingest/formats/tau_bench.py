@@ -1,8 +1,8 @@
 """tau-bench's results. `info` holds the hidden brief and the gold answer, and is never read."""
 
-from legomem_core.ingest.fields import Json
 from legomem_core.ingest.formats.plain import conversation
-from legomem_core.ingest.run import Run
+from legomem_core.ingest.messages.loose_values import Json
+from legomem_core.ingest.parsed_run import Run
 
 
 def matches(run: Json) -> bool:

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 from legomem_core.records.errors import EmbedderUnavailableError
-from legomem_core.records.text import one_line
+from legomem_core.records.strings import one_line
 
 _PATIENCE_SECONDS = 3
 _TRY_AGAIN_SECONDS = 60

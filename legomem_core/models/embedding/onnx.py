@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from legomem_core.models.embedding.hub import cached_snapshot, derived_folder, require_reachable
-from legomem_core.models.embedding.vectors import prefix_for, unit_rows
+from legomem_core.models.embedding.normalising import prefix_for, unit_rows
 from legomem_core.records.errors import EmbedderUnavailableError
 from legomem_core.records.protocols import Vectors
-from legomem_core.records.text import one_line, storable
+from legomem_core.records.strings import one_line, storable
 
 FILES = (
     "config.json",

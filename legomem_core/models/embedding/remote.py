@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from legomem_core.models.embedding.vectors import unit_rows
+from legomem_core.models.embedding.normalising import unit_rows
 from legomem_core.models.endpoint import OPENAI_URL, Endpoint, checked_url
 from legomem_core.records.errors import EmbedderUnavailableError, LegomemError, ModelError
 from legomem_core.records.protocols import Vectors
 from legomem_core.records.read_only import is_read_only
-from legomem_core.records.text import one_line, storable
+from legomem_core.records.strings import one_line, storable
 
 if TYPE_CHECKING:
     from legomem_core.models.connection import Connection

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from legomem_core.models.embedding.hub import require_reachable
-from legomem_core.models.embedding.vectors import prefix_for, unit_rows
+from legomem_core.models.embedding.normalising import prefix_for, unit_rows
 from legomem_core.records.errors import EmbedderUnavailableError
 from legomem_core.records.protocols import Vectors
-from legomem_core.records.text import one_line, storable
+from legomem_core.records.strings import one_line, storable
 
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 _loading = threading.Lock()

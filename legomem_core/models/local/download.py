@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from legomem_core.records.errors import ModelError
-from legomem_core.records.text import one_line
+from legomem_core.records.strings import one_line
 
 _ATTEMPTS = 3
 _CHUNK = 1 << 20

@@ -6,8 +6,8 @@ from typing import Any
 
 from legomem_core.models.dialect import temperature_for
 from legomem_core.models.local.server import server_for
-from legomem_core.records.chat import Message, Reply
-from legomem_core.records.text import compact_json
+from legomem_core.records.runs.chat import Message, Reply
+from legomem_core.records.strings import compact_json
 
 
 class LocalModel:

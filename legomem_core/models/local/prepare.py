@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from legomem_core.models.home import model_folder
 from legomem_core.models.local.download import Remote, download, find
-from legomem_core.models.local.files import CONVERTED, PUBLISHED, model_file
+from legomem_core.models.local.model_file import CONVERTED, PUBLISHED, model_file
 from legomem_core.records.errors import ModelError
 
 Report = Callable[[str, int, int], None]

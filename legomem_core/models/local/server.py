@@ -19,7 +19,7 @@ from legomem_core.models.endpoint import Endpoint
 from legomem_core.models.local import serve
 from legomem_core.models.openai_chat import OpenAIChat
 from legomem_core.records.errors import ModelError
-from legomem_core.records.text import one_line
+from legomem_core.records.strings import one_line
 
 _TIMEOUT = 3600.0
 """Reading a full context on one busy core takes most of this."""

@@ -2,7 +2,7 @@
 
 from legomem_core.office.dates import read_day, read_moment
 from legomem_core.office.formats.ics import Meeting, read_meetings, write_meetings
-from legomem_core.office.tools import App, single_line
+from legomem_core.office.tool_schemas import App, single_line
 from legomem_core.office.workspace import ToolError, Workspace
 
 APP = App(

@@ -4,7 +4,7 @@ from string import ascii_uppercase
 
 from legomem_core.office.formats.listing import row_text
 from legomem_core.office.formats.xlsx import Row, Sheet, write_rows
-from legomem_core.office.tools import App
+from legomem_core.office.tool_schemas import App
 from legomem_core.office.workspace import ToolError, Workspace
 
 APP = App(

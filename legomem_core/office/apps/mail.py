@@ -5,9 +5,9 @@ from datetime import datetime
 from itertools import count
 
 from legomem_core.office.formats.eml import Mail, address_of, read_mail, write_mail
-from legomem_core.office.tools import App, single_line
+from legomem_core.office.tool_schemas import App, single_line
 from legomem_core.office.workspace import ToolError, Workspace
-from legomem_core.records.text import one_line
+from legomem_core.records.strings import one_line
 
 APP = App(
     "email",

@@ -2,7 +2,7 @@
 
 from pathlib import PurePosixPath
 
-from legomem_core.office.tools import App
+from legomem_core.office.tool_schemas import App
 from legomem_core.office.workspace import ToolError, Workspace, data_path
 
 APP = App(

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time
 import icalendar
 
 from legomem_core.office.formats.unreadable import reading
-from legomem_core.records.text import digest
+from legomem_core.records.strings import digest
 
 
 @dataclass(frozen=True, order=True)

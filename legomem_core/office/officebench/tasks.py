@@ -9,12 +9,12 @@ from typing import Any
 from dateutil import parser
 from pydantic import BaseModel
 
-from legomem_core.office.officebench.checks import PublishedCheck
+from legomem_core.office.officebench.published_checks import PublishedCheck
 from legomem_core.office.stage import Stage
 from legomem_core.office.task import Task
 from legomem_core.office.workspace import Files
 from legomem_core.records.errors import LegomemError
-from legomem_core.records.suite import Split
+from legomem_core.records.runs.suite import Split
 
 PREFIX = "officebench/"
 _PLACE = re.compile(r"(\d+)-(\d+)/subtasks/(\d+)\.json")

@@ -6,14 +6,14 @@ from typing import Any
 
 import streamlit as st
 
-from legomem_core.bank.snapshots import snapshot_names
+from legomem_core.bank.curation.snapshots import snapshot_names
 from legomem_core.office.catalog import FAMILIES, SEEDS
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.recall import RetrievalOptions
-from legomem_core.records.suite import SuiteTask
-from legomem_core.retrieve.methods import METHODS
+from legomem_core.records.runs.suite import SuiteTask
+from legomem_core.retrieve.ranking.methods import METHODS
 from legomem_core.study.suites import OFFICE, listed_tasks, office_task, task_of
-from legomem_core.ui.compare.state import FIRST_TASK, View
+from legomem_core.ui.compare.compare_state import FIRST_TASK, View
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import current_bank
 from legomem_core.ui.widgets import ABOUT_PLACEMENTS, PLACEMENTS, VARIANT_NAMES, bind

@@ -11,18 +11,18 @@ from legomem_core.office.environment import Office
 from legomem_core.records.base import now
 from legomem_core.records.errors import ModelError
 from legomem_core.records.read_only import ReadOnlyError, is_read_only
-from legomem_core.study import history
-from legomem_core.study.bench import Models
-from legomem_core.study.comparison import Comparison, Setup, setup_for
-from legomem_core.study.estimate import estimate
-from legomem_core.study.fit import misfit
-from legomem_core.study.runner import compare
+from legomem_core.study.compare import stored_comparisons
+from legomem_core.study.compare.comparison import Comparison, Setup, setup_for
+from legomem_core.study.compare.duration import estimate
+from legomem_core.study.compare.runner import compare
+from legomem_core.study.memory_fit import misfit
+from legomem_core.study.run_labels import choices, duration
 from legomem_core.study.suites import OFFICE
-from legomem_core.study.wording import choices, duration
+from legomem_core.study.trials import Models
+from legomem_core.ui.compare.compare_state import JOB, View, address_of, show_in_address
 from legomem_core.ui.compare.form import choose_setup, type_task
 from legomem_core.ui.compare.past import show_kept
 from legomem_core.ui.compare.sides import show_comparison
-from legomem_core.ui.compare.state import JOB, View, address_of, show_in_address
 from legomem_core.ui.jobs import Job, find_job, start_job
 from legomem_core.ui.links import page_link
 from legomem_core.ui.safe import esc, md
@@ -61,7 +61,7 @@ def show_live(view: View, bar: DeltaGenerator) -> None:
 
 def _kept(comparison: Comparison) -> bool:
     """False once a purge has taken it."""
-    return all(history.is_kept(current_bank().store, run.id) for run in comparison.runs)
+    return all(stored_comparisons.is_kept(current_bank().store, run.id) for run in comparison.runs)
 
 
 def _before_running(setup: Setup, models: Models | None) -> None:
@@ -110,7 +110,7 @@ def _work(job: Job, bank: Bank, setup: Setup, models: Models) -> Comparison:
 
     watch(Comparison(id="", setup=setup))
     comparison = compare(bank, setup, models, watch=watch, stop=job.stop.is_set)
-    history.save(bank.store, comparison)
+    stored_comparisons.save(bank.store, comparison)
     return comparison
 
 

@@ -3,15 +3,15 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from legomem_core.records.text import one_line
-from legomem_core.study.comparison import Comparison
-from legomem_core.study.history import Entry, comparison_of, entries, is_kept
-from legomem_core.study.provenance import changes_since
-from legomem_core.study.wording import choices, outcome_word, variant_name
-from legomem_core.ui.compare.prompts import show_prompts
+from legomem_core.records.strings import one_line
+from legomem_core.study.compare.comparison import Comparison
+from legomem_core.study.compare.provenance import changes_since
+from legomem_core.study.compare.stored_comparisons import Entry, comparison_of, entries, is_kept
+from legomem_core.study.run_labels import choices, outcome_word, variant_name
+from legomem_core.ui.compare.compare_state import View, address_of, show_in_address
+from legomem_core.ui.compare.exact_prompts import show_prompts
 from legomem_core.ui.compare.regression import show_regression
 from legomem_core.ui.compare.sides import show_comparison
-from legomem_core.ui.compare.state import View, address_of, show_in_address
 from legomem_core.ui.links import page_link, trajectory_link
 from legomem_core.ui.session import current_bank
 

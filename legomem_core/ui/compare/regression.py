@@ -6,22 +6,22 @@ from pathlib import Path
 
 import streamlit as st
 
-from legomem_core.records.run import Run
-from legomem_core.records.text import one_line
-from legomem_core.study.bench import Bench, Trial
-from legomem_core.study.blame import BUDGET, Blame, find_culprits, probe
-from legomem_core.study.comparison import Comparison
-from legomem_core.study.folder import Folder
-from legomem_core.study.reruns import bench_for, keep_blame, kept_blame
-from legomem_core.study.wording import verdict
+from legomem_core.records.runs.run import Run
+from legomem_core.records.strings import one_line
+from legomem_core.study.attribution.blame import BUDGET, Blame, find_culprits, probe
+from legomem_core.study.attribution.reruns import bench_for, keep_blame, kept_blame
+from legomem_core.study.compare.comparison import Comparison
+from legomem_core.study.experiment.results_folder import Folder
+from legomem_core.study.run_labels import verdict
+from legomem_core.study.trials import Bench, Trial
 from legomem_core.ui.colours import chip, state_colour
-from legomem_core.ui.compare.state import address_of
-from legomem_core.ui.evidence import retire
+from legomem_core.ui.compare.compare_state import address_of
 from legomem_core.ui.jobs import Job, find_job, start_job, watch_job
 from legomem_core.ui.links import page_link, unit_link
 from legomem_core.ui.safe import esc, md
 from legomem_core.ui.session import current_bank
-from legomem_core.ui.timeline import timeline_html
+from legomem_core.ui.views.evidence_view import retire
+from legomem_core.ui.views.timeline_view import timeline_html
 
 Work = Callable[[Job, Bench, Trial], Blame]
 

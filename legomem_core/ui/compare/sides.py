@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from legomem_core.records.run import Run
-from legomem_core.records.text import counted, one_line, shorten
-from legomem_core.study.comparison import Comparison
-from legomem_core.study.parting import Turn, parting
-from legomem_core.study.provenance import ABSENT, UNCHANGED, state_now
-from legomem_core.study.wording import figures, remarks, variant_name, verdict
+from legomem_core.records.runs.run import Run
+from legomem_core.records.strings import counted, one_line, shorten
+from legomem_core.study.compare.comparison import Comparison
+from legomem_core.study.compare.divergence import Turn, parting
+from legomem_core.study.compare.provenance import ABSENT, UNCHANGED, state_now
+from legomem_core.study.run_labels import figures, remarks, variant_name, verdict
 from legomem_core.ui.colours import GREY, WARNING, chip, state_colour
 from legomem_core.ui.links import unit_link
 from legomem_core.ui.review.from_run import from_run
 from legomem_core.ui.safe import esc
 from legomem_core.ui.session import current_bank
-from legomem_core.ui.timeline import event_html, folded
+from legomem_core.ui.views.timeline_view import event_html, folded
 
 _SIGNS = {"success": "✓ ", "failure": "✗ ", "error": "! "}
 _PARTING = f'<div class="cmp-parting">{chip("The runs part here", WARNING)}</div>'

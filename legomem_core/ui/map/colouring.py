@@ -11,8 +11,8 @@ from legomem_core.atlas.atlas import Atlas
 from legomem_core.atlas.nearest import Rows
 from legomem_core.atlas.points import Point
 from legomem_core.bank.bank import Bank
-from legomem_core.study.evidence import READINGS, Evidence, evidence
-from legomem_core.study.history import times_given
+from legomem_core.study.attribution.evidence import READINGS, Evidence, evidence
+from legomem_core.study.compare.stored_comparisons import times_given
 from legomem_core.ui.colours import BAD, GOOD, GREY, PALETTE, role_colour, state_colour
 
 COLOURINGS = ("cluster", "role", "status", "source", "use", "evidence")

@@ -14,7 +14,7 @@ from legomem_core.atlas.crowds import thinned
 from legomem_core.atlas.label_places import label_places
 from legomem_core.atlas.nearest import Rows
 from legomem_core.atlas.projection import Places
-from legomem_core.records.text import one_line
+from legomem_core.records.strings import one_line
 from legomem_core.records.unit import LinkKind
 from legomem_core.ui.map.colouring import Group, cluster_colour
 

@@ -8,13 +8,13 @@ from pydantic import ValidationError
 from legomem_core.atlas.atlas import Atlas
 from legomem_core.atlas.layout import Layout, draw, extend, only_of
 from legomem_core.atlas.points import Level, Point, points_of
-from legomem_core.atlas.words import word_vectors
+from legomem_core.atlas.word_vectors import word_vectors
 from legomem_core.bank.bank import Bank
 from legomem_core.records.errors import EmbedderUnavailableError
 from legomem_core.records.progress import Progress, unwatched
 from legomem_core.records.protocols import Vectors
 from legomem_core.records.revision import Revision
-from legomem_core.retrieve.masking import mask
+from legomem_core.text.particulars import mask
 
 WORDS = "words"
 _KIND = "layout"

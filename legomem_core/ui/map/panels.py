@@ -6,14 +6,14 @@ import streamlit as st
 from legomem_core.atlas.atlas import Atlas
 from legomem_core.atlas.nearest import Rows
 from legomem_core.atlas.points import Level, Point
-from legomem_core.records.text import counted, digest, one_line
+from legomem_core.records.strings import counted, digest, one_line
 from legomem_core.ui.links import unit_link
 from legomem_core.ui.map.colouring import NO_CLUSTER_NAME
+from legomem_core.ui.map.point_table import actions, point_table
 from legomem_core.ui.map.selection import select, selection
-from legomem_core.ui.map.table import actions, point_table
-from legomem_core.ui.review.related import links_html
+from legomem_core.ui.review.edit.related import links_html
 from legomem_core.ui.undo import last_done, undo_button
-from legomem_core.ui.unit_view import subtask_html, task_html, unit_html
+from legomem_core.ui.views.unit_view import subtask_html, task_html, unit_html
 
 NOUNS: dict[Level, str] = {"task": "unit", "subtask": "subtask"}
 NOTHING = np.zeros(0, np.intp)

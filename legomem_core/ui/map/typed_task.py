@@ -8,7 +8,7 @@ from legomem_core.atlas.atlas import Atlas
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.errors import EmbedderUnavailableError
 from legomem_core.records.recall import Given, Recall, Variant
-from legomem_core.records.text import one_line
+from legomem_core.records.strings import one_line
 from legomem_core.ui.colours import role_chip
 from legomem_core.ui.links import page_link, unit_link
 from legomem_core.ui.map.figure import Query

@@ -8,13 +8,13 @@ import streamlit as st
 from legomem_core.atlas.atlas import Atlas
 from legomem_core.atlas.crowds import thinned, within
 from legomem_core.atlas.nearest import Rows
-from legomem_core.records.text import counted
+from legomem_core.records.strings import counted
 from legomem_core.ui.links import page_link
 from legomem_core.ui.map import panels
 from legomem_core.ui.map.colouring import groups_by
-from legomem_core.ui.map.controls import RETRIEVED, Choices
 from legomem_core.ui.map.figure import MOST_AS_SVG, Query, map_figure
 from legomem_core.ui.map.loading import keeper, start_drawing
+from legomem_core.ui.map.map_controls import RETRIEVED, Choices
 from legomem_core.ui.map.selection import PANEL, SELECTION, select
 from legomem_core.ui.map.typed_task import TypedTask, place_task, retrieved
 from legomem_core.ui.safe import md

@@ -6,11 +6,11 @@ from typing import Any
 import streamlit as st
 
 from legomem_core.records.recall import RetrievalOptions
-from legomem_core.records.text import counted
-from legomem_core.retrieve.methods import METHODS
+from legomem_core.records.strings import counted
+from legomem_core.retrieve.ranking.methods import METHODS
 from legomem_core.ui.retrieval.link import LARGEST
 from legomem_core.ui.retrieval.related_methods import methods_popover
-from legomem_core.ui.retrieval.state import Lens, bound
+from legomem_core.ui.retrieval.retrieval_state import Lens, bound
 from legomem_core.ui.widgets import ABOUT_PLACEMENTS, PLACEMENTS
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from legomem_core.records.recall import Hit, Parts, SubtaskHit, UnitHit
-from legomem_core.records.text import one_line
+from legomem_core.records.strings import one_line
 from legomem_core.ui.colours import WARNING, chip
 from legomem_core.ui.links import url
 from legomem_core.ui.safe import esc

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from legomem_core.records.base import Record
 from legomem_core.records.recall import DraftStep, RetrievalOptions, StepsBy, Variant
-from legomem_core.records.text import compact_json, one_line, storable
+from legomem_core.records.strings import compact_json, one_line, storable
 
 LARGEST = {"k": 50, "agent_k": 50, "budget": 100_000, "agent_budget": 100_000, "seed": 10**9}
 LARGEST |= {"tool_k": 50, "links": 50}

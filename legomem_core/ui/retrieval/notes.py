@@ -6,7 +6,7 @@ import streamlit as st
 
 from legomem_core.bank.bank import Bank
 from legomem_core.ui.links import page_link
-from legomem_core.ui.retrieval.state import Lens
+from legomem_core.ui.retrieval.retrieval_state import Lens
 from legomem_core.ui.safe import md
 
 

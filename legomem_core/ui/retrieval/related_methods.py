@@ -5,12 +5,12 @@ from typing import Any, get_args
 import streamlit as st
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.source_checks import known_tools
+from legomem_core.bank.curation.source_checks import known_tools
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.recall import Form, Memory, Recall, RetrievalOptions, RoleOptions
 from legomem_core.records.unit import Authority, MemoryType
 from legomem_core.ui.retrieval.link import LARGEST
-from legomem_core.ui.retrieval.state import Lens, bound
+from legomem_core.ui.retrieval.retrieval_state import Lens, bound
 from legomem_core.ui.widgets import known_roles
 
 _FORMS: dict[Form, str] = {

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from legomem_core.records.recall import Hit
-from legomem_core.ui.retrieval.state import Lens
-from legomem_core.ui.review.draft import WHOLE, drafts, start_draft
-from legomem_core.ui.review.editor import editor, editor_actions
+from legomem_core.ui.retrieval.retrieval_state import Lens
+from legomem_core.ui.review.edit.draft import WHOLE, drafts, start_draft
+from legomem_core.ui.review.edit.editor import editor, editor_actions
 from legomem_core.ui.session import curation, current_bank
 from legomem_core.ui.undo import attempt, show_refusal
 

@@ -7,18 +7,18 @@ import streamlit as st
 
 from legomem_core.bank.bank import Bank
 from legomem_core.bank.demo import example_tasks
-from legomem_core.bank.saved_queries import VARIANTS, query_id, saved_queries
-from legomem_core.records.text import one_line
+from legomem_core.bank.queries.saved_queries import VARIANTS, query_id, saved_queries
+from legomem_core.records.strings import one_line
 from legomem_core.ui.retrieval.controls import controls, left_out_notice
-from legomem_core.ui.retrieval.moves import Moves
+from legomem_core.ui.retrieval.many.saving import open_saving
 from legomem_core.ui.retrieval.notes import has_units, show_notes
+from legomem_core.ui.retrieval.rank_changes import Moves
 from legomem_core.ui.retrieval.related_methods import held_back
-from legomem_core.ui.retrieval.results import Results, difference_summary, show_results
+from legomem_core.ui.retrieval.retrieval_state import Lens, bound
 from legomem_core.ui.retrieval.row_actions import edit_dialog
-from legomem_core.ui.retrieval.saving import open_saving
-from legomem_core.ui.retrieval.state import Lens, bound
+from legomem_core.ui.retrieval.variant_columns import Results, difference_summary, show_results
 from legomem_core.ui.retrieval.warming import ready
-from legomem_core.ui.retrieval.why_not import why_not_panel
+from legomem_core.ui.retrieval.why_not_panel import why_not_panel
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import remembered
 from legomem_core.ui.undo import last_done, show_refusal, undo_button

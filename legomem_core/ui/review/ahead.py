@@ -7,10 +7,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from legomem_core.bank.inspection import Entry
+from legomem_core.bank.curation.inspection import Entry
 from legomem_core.records.base import new_id
 from legomem_core.ui.review.flags import flags_html
-from legomem_core.ui.unit_view import task_html, unit_html
+from legomem_core.ui.views.unit_view import task_html, unit_html
 
 _SCRIPT = f"<script>{Path(__file__).with_suffix('.js').read_text(encoding='utf-8')}</script>"
 

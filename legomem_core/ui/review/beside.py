@@ -5,20 +5,20 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from legomem_core.bank.inspection import Entry
+from legomem_core.bank.curation.inspection import Entry
 from legomem_core.records.flag import KINDS, Flag
 from legomem_core.records.revision import Revision
 from legomem_core.records.trajectory import Trajectory
 from legomem_core.records.unit import Unit
 from legomem_core.ui.colours import GREY, WARNING, chip, state_chip
-from legomem_core.ui.diff_view import marked_words
-from legomem_core.ui.evidence import evidence_of, show_evidence
 from legomem_core.ui.links import trajectory_link, url
-from legomem_core.ui.review.draft import drafts
-from legomem_core.ui.review.history import history
-from legomem_core.ui.review.state import desk
+from legomem_core.ui.review.edit.draft import drafts
+from legomem_core.ui.review.review_state import desk
+from legomem_core.ui.review.unit_history import history
 from legomem_core.ui.safe import esc
-from legomem_core.ui.timeline import timeline_html
+from legomem_core.ui.views.diff_view import marked_words
+from legomem_core.ui.views.evidence_view import evidence_of, show_evidence
+from legomem_core.ui.views.timeline_view import timeline_html
 
 _COMPARED = 10
 _GIST = ("Task", "Plan", "Steps")

@@ -4,17 +4,17 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from legomem_core.bank import mending
-from legomem_core.bank.curation import Change
-from legomem_core.bank.inspection import Entry, as_seen
+from legomem_core.bank.curation import flag_fixes
+from legomem_core.bank.curation.decisions import Change
+from legomem_core.bank.curation.inspection import Entry, as_seen
 from legomem_core.records.flag import KINDS
-from legomem_core.records.text import counted, one_line
+from legomem_core.records.strings import counted, one_line
 from legomem_core.ui.checked import inspection
-from legomem_core.ui.diff_view import diff_html
-from legomem_core.ui.review.state import desk
+from legomem_core.ui.review.review_state import desk
 from legomem_core.ui.safe import esc, md
 from legomem_core.ui.session import curation, current_bank
 from legomem_core.ui.undo import attempt
+from legomem_core.ui.views.diff_view import diff_html
 
 _PREVIEWED = 5
 _LISTED = 200
@@ -32,12 +32,12 @@ def flag_dialog(kind: str, among: Sequence[Entry]) -> None:
     store, fix, many = current_bank().store, fix_label(kind, entries), counted(len(entries), "unit")
 
     def fix_all() -> Change:
-        fixed = mending.with_kind_fixed(store, [entry.head.unit for entry in entries], kind)
+        fixed = flag_fixes.with_kind_fixed(store, [entry.head.unit for entry in entries], kind)
         return curation().save(fixed, "fix", reason=fix, seen=as_seen(entries))
 
     def dismiss_all() -> Change:
         units = [
-            mending.with_dismissed(e.head.unit, (f for f in e.flags if f.kind == kind))
+            flag_fixes.with_dismissed(e.head.unit, (f for f in e.flags if f.kind == kind))
             for e in entries
         ]
         return curation().save(units, "dismiss", reason=KINDS[kind], seen=as_seen(entries))
@@ -58,7 +58,7 @@ def flag_dialog(kind: str, among: Sequence[Entry]) -> None:
         )
     shown = entries[start : start + _PREVIEWED] if entries else []
     fixed = (
-        mending.with_kind_fixed(store, [entry.head.unit for entry in shown], kind) if fix else []
+        flag_fixes.with_kind_fixed(store, [entry.head.unit for entry in shown], kind) if fix else []
     )
     with st.container(height=380, border=False):
         for place, entry in enumerate(shown):

@@ -4,21 +4,21 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from legomem_core.bank import mending
-from legomem_core.bank.inspection import Entry
-from legomem_core.bank.queue import units_by_flag
+from legomem_core.bank.curation import flag_fixes
+from legomem_core.bank.curation.inspection import Entry
+from legomem_core.bank.curation.review_queue import units_by_flag
 from legomem_core.records.flag import KINDS, Flag
 from legomem_core.records.revision import Revision
 from legomem_core.records.trajectory import Trajectory
 from legomem_core.records.unit import Unit
 from legomem_core.ui.colours import state_chip, state_colour
 from legomem_core.ui.review.bulk import flag_dialog
-from legomem_core.ui.review.state import desk
+from legomem_core.ui.review.review_state import desk
 from legomem_core.ui.safe import esc, md
 from legomem_core.ui.session import curation, current_bank
-from legomem_core.ui.timeline import event_html
 from legomem_core.ui.undo import attempt
-from legomem_core.ui.unit_view import step_html
+from legomem_core.ui.views.timeline_view import event_html
+from legomem_core.ui.views.unit_view import step_html
 
 _SHOWN = 12
 
@@ -75,11 +75,11 @@ def _buttons(head: Revision, flag: Flag) -> None:
     seen, key = {head.unit_id: head.id}, f"{head.id}-{flag.key}"
 
     def fix() -> None:
-        fixed = mending.with_flag_fixed(current_bank().store, head.unit, flag)
+        fixed = flag_fixes.with_flag_fixed(current_bank().store, head.unit, flag)
         attempt("Fixed", lambda: curation().save([fixed], "fix", reason=flag.fix, seen=seen))
 
     def dismiss() -> None:
-        units, reason = [mending.with_dismissed(head.unit, [flag])], KINDS[flag.kind]
+        units, reason = [flag_fixes.with_dismissed(head.unit, [flag])], KINDS[flag.kind]
         attempt(
             "Dismissed a flag of",
             lambda: curation().save(units, "dismiss", reason=reason, seen=seen),

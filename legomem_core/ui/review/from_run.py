@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from legomem_core.bank.copying import Copied, copied_particulars
-from legomem_core.bank.learning import keep_run, propose_correction, suspects
+from legomem_core.bank.intake.learning import keep_run, propose_correction, suspects
+from legomem_core.bank.queries.leaks import Copied, copied_particulars
 from legomem_core.records.errors import LegomemError
-from legomem_core.records.run import Run
-from legomem_core.records.text import one_line
+from legomem_core.records.runs.run import Run
+from legomem_core.records.strings import one_line
 from legomem_core.ui.colours import role_chip
 from legomem_core.ui.links import unit_link
-from legomem_core.ui.review.related import unit_anchor
+from legomem_core.ui.review.edit.related import unit_anchor
 from legomem_core.ui.safe import esc, md
 from legomem_core.ui.session import current_bank
 

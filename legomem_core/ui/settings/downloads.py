@@ -4,7 +4,7 @@ import streamlit as st
 
 from legomem_core.models.embedding.choose import DEFAULT_MEGABYTES, default_embedder
 from legomem_core.models.home import model_folder
-from legomem_core.models.local.files import model_file
+from legomem_core.models.local.model_file import model_file
 from legomem_core.models.local.prepare import gigabytes, plan_preparation, prepare_model
 from legomem_core.ui.jobs import Job, find_job, start_job, watch_job
 from legomem_core.ui.safe import md

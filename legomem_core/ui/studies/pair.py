@@ -1,9 +1,9 @@
 """One run of a study beside the baseline's run of the same task."""
 
-from legomem_core.study.folder import Folder
-from legomem_core.study.reruns import comparison_in, pair_of
+from legomem_core.study.attribution.reruns import comparison_in, pair_of
+from legomem_core.study.experiment.results_folder import Folder
 from legomem_core.study.suites import OFFICEBENCH
-from legomem_core.ui.compare.prompts import show_prompts
+from legomem_core.ui.compare.exact_prompts import show_prompts
 from legomem_core.ui.compare.regression import show_regression
 from legomem_core.ui.compare.sides import show_comparison
 from legomem_core.ui.links import page_link

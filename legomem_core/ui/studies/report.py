@@ -5,10 +5,10 @@ from functools import partial
 
 import streamlit as st
 
-from legomem_core.records.text import one_line
-from legomem_core.study import export, tables
-from legomem_core.study.folder import Folder
-from legomem_core.study.results import Group, Pair, Results, unlike
+from legomem_core.records.strings import one_line
+from legomem_core.study.experiment.results_folder import Folder
+from legomem_core.study.report import result_export, result_tables
+from legomem_core.study.report.results import Group, Pair, Results, unlike
 from legomem_core.ui.links import page_link, url
 from legomem_core.ui.safe import esc, md
 from legomem_core.ui.studies.charts import show_charts
@@ -32,7 +32,7 @@ def show_report(name: str, results: Results, others: Mapping[str, Folder]) -> No
     if len(groups) > 1:
         group = groups[st.selectbox("Results for", list(groups), key=f"group-{name}")]
     if group.contrasts:
-        st.markdown(f"**{md(tables.finding(group.contrasts[0]))}**")
+        st.markdown(f"**{md(result_tables.finding(group.contrasts[0]))}**")
     show_charts(group)
     figures, changed, runs, beside, exports = st.tabs(
         ["Tables", "Fixed and broken", "All runs", "Beside others", "Export"],
@@ -40,7 +40,11 @@ def show_report(name: str, results: Results, others: Mapping[str, Folder]) -> No
         on_change="rerun",
     )
     with figures:
-        for kind in (tables.success_table, tables.paired_table, tables.cost_table):
+        for kind in (
+            result_tables.success_table,
+            result_tables.paired_table,
+            result_tables.cost_table,
+        ):
             _show_table(kind(group))
     if changed.open:
         with changed:
@@ -49,15 +53,15 @@ def show_report(name: str, results: Results, others: Mapping[str, Folder]) -> No
         with runs:
             _all_runs(name, group)
     with beside:
-        _show_table(tables.published_table(results))
+        _show_table(result_tables.published_table(results))
         _beside(results, {other: folder for other, folder in others.items() if other != name})
     with exports, st.container(horizontal=True):
         for label, (form, suffix) in _DOWNLOADS.items():
-            content, file = partial(export.FORMATS[form], results), results.folder.path.name
+            content, file = partial(result_export.FORMATS[form], results), results.folder.path.name
             st.download_button(label, content, f"{file}.{suffix}", on_click="ignore")
 
 
-def _show_table(table: tables.Table) -> None:
+def _show_table(table: result_tables.Table) -> None:
     if not table.rows:
         return
     head = "".join(f"<th>{esc(cell)}</th>" for cell in table.header)
@@ -115,4 +119,4 @@ def _beside(results: Results, others: Mapping[str, Folder]) -> None:
     for each in (results, other):
         st.markdown(f"**{md(each.title)}**")
         for group in each.groups:
-            _show_table(tables.success_table(group))
+            _show_table(result_tables.success_table(group))

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from legomem_core.study.conduct import Conductor, Controls
-from legomem_core.study.manifest import Line
+from legomem_core.study.experiment.conductor import Conductor, Controls
+from legomem_core.study.experiment.study_manifest import Line
 from legomem_core.ui.jobs import Job, find_job, start_job, watch_job
 from legomem_core.ui.links import go_to
 

@@ -4,11 +4,11 @@ import streamlit as st
 
 from legomem_core.records.errors import LegomemError
 from legomem_core.study.arms import READY
-from legomem_core.study.conduct import Conductor, Controls
-from legomem_core.study.cost import cost_of
-from legomem_core.study.folder import Folder
-from legomem_core.study.plan import Study, parse_study
-from legomem_core.study.shelf import folder_for, ready_files
+from legomem_core.study.experiment.catalogue import folder_for, ready_files
+from legomem_core.study.experiment.conductor import Conductor, Controls
+from legomem_core.study.experiment.cost import cost_of
+from legomem_core.study.experiment.results_folder import Folder
+from legomem_core.study.experiment.study_file import Study, parse_study
 from legomem_core.study.suites import OFFICEBENCH
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import current_bank

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from legomem_core.bank.browsing import Listing
-from legomem_core.bank.extraction import Curator, ExtractReport, extract_successes
-from legomem_core.models.chat import chat_model, is_local
-from legomem_core.records.text import counted
+from legomem_core.bank.intake.extraction import Curator, ExtractReport, extract_successes
+from legomem_core.bank.queries.browsing import Listing
+from legomem_core.models.chat_models import chat_model, is_local
+from legomem_core.records.strings import counted
 from legomem_core.ui.jobs import Job, find_job, forget_job, start_job, watch_job
 from legomem_core.ui.links import page_link, trajectory_link, unit_link
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import current_bank, remembered
-from legomem_core.ui.trajectories.state import successes
+from legomem_core.ui.trajectories.trajectories_state import successes
 
 _JOB = "extract"
 _CURATORS: dict[Curator, str] = {"rules": "Rules", "llm": "LLM"}

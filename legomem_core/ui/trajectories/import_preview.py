@@ -7,16 +7,16 @@ from dataclasses import dataclass
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from legomem_core.bank.importing import Found, ImportReport, import_sources
-from legomem_core.ingest.sources import Source
-from legomem_core.records.text import one_line
+from legomem_core.bank.intake.importing import Found, ImportReport, import_sources
+from legomem_core.ingest.files.sources import Source
+from legomem_core.records.strings import one_line
 from legomem_core.store.store import Store
 from legomem_core.ui.colours import role_chip
 from legomem_core.ui.jobs import Job, find_job, forget_job, start_job, watch_job
 from legomem_core.ui.safe import esc, md
 from legomem_core.ui.session import remembered
 from legomem_core.ui.trajectories.import_report import outcome_counts, problem_lists
-from legomem_core.ui.trajectories.state import trajectories
+from legomem_core.ui.trajectories.trajectories_state import trajectories
 
 _ROLES_SHOWN = 8
 _WORTH_WAITING = 0.7

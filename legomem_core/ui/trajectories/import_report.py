@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from legomem_core.bank.browsing import Listing
-from legomem_core.bank.importing import ImportReport
-from legomem_core.ingest.problem import Problem
-from legomem_core.records.text import counted
+from legomem_core.bank.intake.importing import ImportReport
+from legomem_core.bank.queries.browsing import Listing
+from legomem_core.ingest.import_problem import Problem
+from legomem_core.records.strings import counted
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import bank_name, remembered
-from legomem_core.ui.trajectories.state import successes, trajectories
+from legomem_core.ui.trajectories.trajectories_state import successes, trajectories
 
 _PROBLEMS_SHOWN = 200
 

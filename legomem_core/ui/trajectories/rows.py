@@ -4,11 +4,11 @@ import math
 
 import streamlit as st
 
-from legomem_core.bank.browsing import Listing
-from legomem_core.records.text import one_line
+from legomem_core.bank.queries.browsing import Listing
+from legomem_core.records.strings import one_line
 from legomem_core.ui.safe import md
-from legomem_core.ui.trajectories.actions import actions
-from legomem_core.ui.trajectories.state import PAGE_SIZE, View, trajectories
+from legomem_core.ui.trajectories.trajectories_state import PAGE_SIZE, View, trajectories
+from legomem_core.ui.trajectories.trajectory_actions import actions
 
 _BADGES = {"success": "green", "failure": "red", "unknown": "gray"}
 

@@ -5,11 +5,11 @@ from functools import cache
 
 import streamlit as st
 
-from legomem_core.bank.browsing import Filters
 from legomem_core.bank.demo import SAMPLE_LOG
-from legomem_core.bank.importing import ImportReport
+from legomem_core.bank.intake.importing import ImportReport
 from legomem_core.bank.locations import named_bank, unused_bank_name
-from legomem_core.ingest.sources import Source
+from legomem_core.bank.queries.browsing import Filters
+from legomem_core.ingest.files.sources import Source
 from legomem_core.records.base import new_id
 from legomem_core.records.errors import LegomemError
 from legomem_core.store.store import Store
@@ -18,7 +18,7 @@ from legomem_core.ui.safe import md
 from legomem_core.ui.session import bank_name, banks, current_bank, remembered, switch_bank
 from legomem_core.ui.trajectories.import_preview import Files, preview
 from legomem_core.ui.trajectories.import_report import keep_report
-from legomem_core.ui.trajectories.state import View, current_view
+from legomem_core.ui.trajectories.trajectories_state import View, current_view
 
 _FORMATS = (
     "Messages of OpenAI, Anthropic, LangChain or AutoGen; Claude Code, ATIF, OpenTelemetry, "

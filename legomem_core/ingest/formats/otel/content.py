@@ -4,10 +4,10 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from legomem_core.ingest.dialects import is_message, message_of
-from legomem_core.ingest.fields import Json, first, label, mapping, objects, parsed
 from legomem_core.ingest.formats.otel.spans import Span
-from legomem_core.ingest.messages import Call, Message, result_text, role_of
+from legomem_core.ingest.messages.dialects import is_message, message_of
+from legomem_core.ingest.messages.loose_values import Json, first, label, mapping, objects, parsed
+from legomem_core.ingest.messages.message import Call, Message, result_text, role_of
 from legomem_core.records.errors import LegomemError
 
 _ADK = "gcp.vertex.agent."

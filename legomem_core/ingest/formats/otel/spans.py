@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
-from legomem_core.ingest.fields import Json, first, label, mapping, objects, parsed
+from legomem_core.ingest.messages.loose_values import Json, first, label, mapping, objects, parsed
 
 _CONTAINERS = ("resourceSpans", "resource_spans", "batches", "scopeSpans", "scope_spans")
 _LEVELS = (*_CONTAINERS, "instrumentationLibrarySpans", "spans")

@@ -2,17 +2,17 @@
 
 from functools import cached_property
 
-from legomem_core.ingest.fields import Json, label, mapping, parsed
 from legomem_core.ingest.formats.otel import content
 from legomem_core.ingest.formats.otel.spans import Span, span_of
 from legomem_core.ingest.formats.otel.tree import acts_under, agent_name, graph_role, roots_of
-from legomem_core.ingest.handoffs import hands_over, subagent_of
 from legomem_core.ingest.identity import content_id
-from legomem_core.ingest.messages import Call, Message, Result, result_text, role_of
-from legomem_core.ingest.run import Run
-from legomem_core.ingest.timeline import Timeline
+from legomem_core.ingest.messages.handoffs import hands_over, subagent_of
+from legomem_core.ingest.messages.loose_values import Json, label, mapping, parsed
+from legomem_core.ingest.messages.message import Call, Message, Result, result_text, role_of
+from legomem_core.ingest.messages.timeline import Timeline
+from legomem_core.ingest.parsed_run import Run
 from legomem_core.records.errors import LegomemError
-from legomem_core.records.text import counted
+from legomem_core.records.strings import counted
 
 _SHORT_REPLY = 4
 """Words. A request this short means nothing without the turns before it."""

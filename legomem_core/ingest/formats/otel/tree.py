@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from legomem_core.ingest.fields import label, mapping, parsed
 from legomem_core.ingest.formats.otel.spans import Span
-from legomem_core.ingest.handoffs import hands_over, squashed
+from legomem_core.ingest.messages.handoffs import hands_over, squashed
+from legomem_core.ingest.messages.loose_values import label, mapping, parsed
 
 _NAMES = ("gen_ai.agent.name", "agent.name", "agent_name", "graph.node.id")
 

@@ -1,0 +1,1 @@
+"""What a curator does to units, and what is proposed to them."""

@@ -1,0 +1,40 @@
+"""Units as they would be with flags fixed or dismissed. Nothing here stores them."""
+
+from collections.abc import Iterable, Sequence
+
+from legomem_core.bank.curation.source_checks import known_tools, sources_of
+from legomem_core.checks.fixes import apply_fix, fix_all
+from legomem_core.checks.masking import mask
+from legomem_core.records.flag import Flag
+from legomem_core.records.unit import Unit
+from legomem_core.store.store import Store
+
+
+def with_flag_fixed(store: Store, unit: Unit, flag: Flag) -> Unit:
+    return _in_step(unit, apply_fix(unit, flag, store.trajectories.get_many(unit.sources)))
+
+
+def with_kind_fixed(store: Store, units: Sequence[Unit], kind: str) -> list[Unit]:
+    sources, known = sources_of(store, units), known_tools(store)
+    return [_in_step(unit, fix_all(unit, kind, sources[unit.id], known)) for unit in units]
+
+
+def masked(store: Store, units: Sequence[Unit]) -> list[Unit]:
+    sources = sources_of(store, units)
+    return [_in_step(unit, mask(unit, sources[unit.id])) for unit in units]
+
+
+def with_dismissed(unit: Unit, flags: Iterable[Flag]) -> Unit:
+    keys = dict.fromkeys([*unit.dismissed, *(flag.key for flag in flags)])
+    return unit.model_copy(update={"dismissed": list(keys)})
+
+
+def tagged(unit: Unit, tag: str) -> Unit:
+    return unit.model_copy(update={"tags": list(dict.fromkeys([*unit.tags, tag]))})
+
+
+def _in_step(before: Unit, after: Unit) -> Unit:
+    """A word that was masked in the task must not live on as a keyword."""
+    was, now = before.task.lower(), after.task.lower()
+    kept = [word for word in after.keywords if word.lower() in now or word.lower() not in was]
+    return after.model_copy(update={"keywords": kept})

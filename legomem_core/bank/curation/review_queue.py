@@ -1,0 +1,86 @@
+"""Which unit a curator sees next."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from legomem_core.bank.curation.inspection import NO_FLAG, Entry
+from legomem_core.records.flag import KINDS, SEVERITY_RANK
+
+GRAVE = "serious"
+_BY_WORST_FLAG = {
+    GRAVE: (SEVERITY_RANK["high"], SEVERITY_RANK["medium"]),
+    "any": tuple(SEVERITY_RANK.values()),
+    "none": (NO_FLAG,),
+}
+FLAG_FILTERS = {GRAVE: "Serious flag", "any": "Any flag", "none": "No flag", **KINDS}
+
+
+@dataclass
+class UnitFilter:
+    """An empty field lets everything through."""
+
+    status: str = ""
+    flag: str = ""
+    """One of `FLAG_FILTERS`. A serious flag is one of high or medium severity."""
+    role: str = ""
+    text: str = ""
+
+    def select(self, entries: Iterable[Entry]) -> list[Entry]:
+        found = [entry for entry in entries if self.status in ("", entry.head.status)]
+        if self.flag in _BY_WORST_FLAG:
+            found = [entry for entry in found if entry.badness[0] in _BY_WORST_FLAG[self.flag]]
+        elif self.flag:
+            found = [entry for entry in found if self.flag in entry.kinds]
+        if self.role:
+            found = [entry for entry in found if self.role in entry.head.roles]
+        for word in self.text.casefold().split():
+            found = [entry for entry in found if word in entry.words]
+        return found
+
+
+@dataclass
+class Queue:
+    """Worst first. A unit that was skipped or decided comes again only after all the others."""
+
+    filter: UnitFilter = field(default_factory=lambda: UnitFilter(status="pending"))
+    focus: str = ""
+    """The unit on show. It stays there, whatever its flags become, until the curator moves on."""
+    _passed: dict[str, int] = field(default_factory=dict)
+    _turns: int = 0
+    _promised: str = ""
+
+    def current(self, entries: Mapping[str, Entry], selected: list[Entry]) -> Entry | None:
+        if self.focus not in entries:
+            promised = [entry for entry in selected if entry.head.unit_id == self._promised]
+            first = min(promised or selected, key=self._place, default=None)
+            self.focus = first.head.unit_id if first else ""
+        self._promised = ""
+        return entries.get(self.focus)
+
+    def look_ahead(self, selected: Sequence[Entry]) -> Entry | None:
+        """The unit after this one. It comes next even if the decision changes the order."""
+        others = (entry for entry in selected if entry.head.unit_id != self.focus)
+        upcoming = min(others, key=self._place, default=None)
+        self._promised = upcoming.head.unit_id if upcoming else ""
+        return upcoming
+
+    def start_over(self) -> None:
+        self.focus = self._promised = ""
+
+    def move_on(self) -> None:
+        self._turns += 1
+        self._passed[self.focus] = self._turns
+        self.focus = ""
+
+    def _place(self, entry: Entry) -> tuple[int, tuple[int, int], str]:
+        return self._passed.get(entry.head.unit_id, 0), entry.badness, entry.head.unit_id
+
+
+def units_by_flag(entries: Iterable[Entry]) -> Counter[str]:
+    """For each kind of flag, how many of these units have it."""
+    alike = Counter(entry.kinds for entry in entries)
+    counts: Counter[str] = Counter()
+    for kinds, units in alike.items():
+        counts.update(dict.fromkeys(kinds, units))
+    return counts

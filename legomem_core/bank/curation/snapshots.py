@@ -1,0 +1,70 @@
+"""Named sets of approved revisions, which later edits do not touch."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from legomem_core.records.base import Record, now
+from legomem_core.records.errors import LegomemError, NotFoundError
+from legomem_core.records.revision import Revision
+from legomem_core.records.strings import storable
+from legomem_core.store.store import Store
+
+_KIND = "snapshot"
+_LONGEST_NAME = 80
+
+
+class Snapshot(Record):
+    name: str
+    author: str
+    at: datetime
+    revisions: list[str]
+
+
+@dataclass(frozen=True)
+class SnapshotDiff:
+    added: list[Revision]
+    removed: list[Revision]
+    changed: list[tuple[Revision, Revision]]
+
+
+def take_snapshot(store: Store, name: str, author: str) -> Snapshot:
+    name = storable(name).strip()
+    if not 0 < len(name) <= _LONGEST_NAME:
+        raise LegomemError(f"A snapshot needs a name of up to {_LONGEST_NAME} characters.")
+    with store.lock():
+        if name in snapshot_names(store):
+            raise LegomemError(f"There is a snapshot named {name} already, and it cannot change.")
+        revisions = sorted(revision.id for revision in approved_now(store))
+        snapshot = Snapshot(name=name, author=author, at=now(), revisions=revisions)
+        store.documents.put(_KIND, name, snapshot.to_json())
+    return snapshot
+
+
+def snapshot_names(store: Store) -> list[str]:
+    """Oldest first."""
+    return list(store.documents.all(_KIND))
+
+
+def snapshots(store: Store) -> list[Snapshot]:
+    return [Snapshot.model_validate_json(body) for body in store.documents.all(_KIND).values()]
+
+
+def snapshot_revisions(store: Store, name: str) -> list[Revision]:
+    """The units as they were then, less any that have been purged."""
+    body = store.documents.all(_KIND).get(name)
+    if body is None:
+        raise NotFoundError(f"This bank has no snapshot named {storable(name)}.")
+    return store.revisions.by_id(Snapshot.model_validate_json(body).revisions)
+
+
+def approved_now(store: Store) -> list[Revision]:
+    return [head for head in store.heads().values() if head.status == "approved"]
+
+
+def compare_snapshots(before: list[Revision], after: list[Revision]) -> SnapshotDiff:
+    old, new = ({revision.unit_id: revision for revision in side} for side in (before, after))
+    return SnapshotDiff(
+        added=[new[i] for i in sorted(new.keys() - old.keys())],
+        removed=[old[i] for i in sorted(old.keys() - new.keys())],
+        changed=[(old[i], new[i]) for i in sorted(old.keys() & new) if old[i].body != new[i].body],
+    )

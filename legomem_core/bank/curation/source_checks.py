@@ -1,0 +1,83 @@
+"""Checking many units against their sources, without doing the same work on each start."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+from legomem_core import checks, extract, text
+from legomem_core.checks.unit_checks import check_unit
+from legomem_core.records.base import Record
+from legomem_core.records.flag import Flag
+from legomem_core.records.strings import digest
+from legomem_core.records.trajectory import Trajectory
+from legomem_core.records.unit import Unit
+from legomem_core.store.store import Store
+
+Known = Mapping[str, set[str]]
+
+_KIND = "flags"
+_WORTH_STORING = 200
+
+
+class _Checked(Record):
+    unit: str
+    basis: str
+    flags: list[Flag]
+
+
+def known_tools(store: Store) -> Known:
+    """Each role of the bank's trajectories, with the tools that it has used."""
+    known: dict[str, set[str]] = defaultdict(set)
+    for summary in store.trajectories.summaries().values():
+        for role in summary.roles:
+            known.setdefault(role, set())
+        for role, tool in summary.tools:
+            known[role].add(tool)
+    return dict(known)
+
+
+def sources_of(store: Store, units: Sequence[Unit]) -> dict[str, list[Trajectory]]:
+    found = {t.id: t for t in store.trajectories.get_many(s for u in units for s in u.sources)}
+    return {unit.id: [found[s] for s in unit.sources if s in found] for unit in units}
+
+
+def basis(unit: Unit) -> str:
+    """Changes with anything in a unit that a check may read."""
+    return digest(unit.model_copy(update={"status": "pending"}).to_json())
+
+
+def check_units(
+    store: Store, units: Sequence[Unit], known: Known, stored: Mapping[str, str]
+) -> dict[str, list[Flag]]:
+    """The flags of each unit, taken from `stored` where those still hold."""
+    context = digest(_checks_version() + str(sorted((r, sorted(t)) for r, t in known.items())))
+    bases = {unit.id: f"{basis(unit)} {context}" for unit in units}
+    earlier = [_Checked.model_validate_json(stored[u.id]) for u in units if u.id in stored]
+    flags = {
+        checked.unit: checked.flags for checked in earlier if checked.basis == bases[checked.unit]
+    }
+    due = [unit for unit in units if unit.id not in flags]
+    sources = sources_of(store, due)
+    flags |= {unit.id: check_unit(unit, sources[unit.id], known) for unit in due}
+    if len(due) >= _WORTH_STORING:
+        with store.lock():
+            unpurged = [unit.id for unit in due if unit.id in store.heads()]
+            store.documents.put_many(
+                _KIND,
+                {i: _Checked(unit=i, basis=bases[i], flags=flags[i]).to_json() for i in unpurged},
+            )
+    return flags
+
+
+def stored_checks(store: Store, wanted: int) -> Mapping[str, str]:
+    """Reading them all pays only when many units are to be checked."""
+    return store.documents.read_once(_KIND) if wanted >= _WORTH_STORING else {}
+
+
+@cache
+def _checks_version() -> str:
+    """Stored flags lapse when the code that raised them changes."""
+    folders = (Path(str(part.__file__)).parent for part in (checks, extract, text))
+    files = sorted(file for folder in folders for file in folder.rglob("*.py"))
+    return digest("".join(file.read_text(encoding="utf-8") for file in files))

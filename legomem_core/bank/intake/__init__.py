@@ -1,0 +1,1 @@
+"""How runs enter a bank and become units."""

@@ -1,0 +1,181 @@
+"""Files into a bank: logs, their outcomes, and what `export` wrote."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+
+from legomem_core.bank.exchange.restoring import restorable, restore
+from legomem_core.ingest.arrival import Arrival
+from legomem_core.ingest.files.sources import Source, log_files, source_at
+from legomem_core.ingest.files.unpacking import Text
+from legomem_core.ingest.import_problem import Problem
+from legomem_core.ingest.outcomes.outcome_file import OutcomeFile, read_outcomes
+from legomem_core.ingest.outcomes.outcome_matching import RunNames, judgements
+from legomem_core.ingest.read import read_sources
+from legomem_core.records.errors import LegomemError
+from legomem_core.records.progress import Progress, unwatched
+from legomem_core.records.trajectory import Outcome
+from legomem_core.store.store import Store
+
+_BATCH_RUNS, _BATCH_EVENTS = 1000, 50_000
+_EXAMPLES = 3
+
+
+@dataclass
+class Found:
+    """What was understood of the runs in one format."""
+
+    runs: int = 0
+    tool_calls: int = 0
+    roles: dict[str, None] = field(default_factory=dict)
+    tasks: list[str] = field(default_factory=list)
+    """The first few."""
+
+
+@dataclass
+class ImportReport:
+    added: int = 0
+    already_there: int = 0
+    purged: int = 0
+    """Left out because they were purged from this bank."""
+    outcomes: Counter[str] = field(default_factory=Counter)
+    """Of all trajectories read from logs, new or not."""
+    tool_calls: int = 0
+    problems: list[Problem] = field(default_factory=list)
+    formats: dict[str, Found] = field(default_factory=lambda: defaultdict(Found))
+    judged: int = 0
+    """Trajectories that got their outcome from the file of outcomes."""
+    exports: dict[str, str] = field(default_factory=dict)
+    """What came of each file that `export` wrote."""
+
+    @property
+    def refused(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.refused]
+
+
+def import_paths(
+    store: Store | None,
+    paths: Iterable[str | PathLike[str]],
+    outcomes: str | PathLike[str] | None = None,
+    progress: Progress = unwatched,
+) -> ImportReport:
+    """Without a store, only tell what would be imported."""
+    table = None if outcomes is None else source_at(Path(outcomes).expanduser())
+    if isinstance(table, Problem):
+        raise LegomemError(str(table))
+    found = log_files(Path(path).expanduser() for path in paths)
+    logs = [source for source in found if not _is_same_file(source, table)]
+    return import_sources(None if store is None else lambda: store, logs, table, progress)
+
+
+def import_sources(
+    store: Callable[[], Store] | None,
+    logs: Iterable[Source | Problem],
+    outcomes: Source | None = None,
+    progress: Progress = unwatched,
+) -> ImportReport:
+    """Written in batches, so that an interrupted import can be run again. `store` is not asked
+    for before there is something to write."""
+    work = _Import(store, read_outcomes(outcomes) if outcomes else None)
+    sources = list(logs)
+    for item in read_sources(sources, progress, work.restores):
+        if isinstance(item, Problem):
+            work.report.problems.append(item)
+        else:
+            work.add(item)
+    work.write()
+    if sources and not (work.report.outcomes or work.report.exports or work.report.problems):
+        name = next(source.name for source in sources if isinstance(source, Source))
+        work.report.problems.append(Problem(name, "", "It holds no conversation."))
+    work.judge(whole_bank=not sources)
+    return work.report
+
+
+class _Import:
+    def __init__(self, store: Callable[[], Store] | None, table: OutcomeFile | None) -> None:
+        self.report = ImportReport()
+        self._store, self._table = store, table
+        self._batch: list[Arrival] = []
+        self._events = 0
+        self._names = RunNames()
+        self._logged: dict[str, list[Outcome]] = defaultdict(list)
+
+    def restores(self, text: Text) -> bool:
+        if not restorable(text.head):
+            return False
+        whole = '"legomem"' in text.head
+        kind = "An export of a bank." if whole else "Units in the paper's shape."
+        self.report.exports[text.name] = kind
+        if self._store:
+            try:
+                restored = restore(self._store(), text.name, text.chunks)
+            except LegomemError as error:
+                del self.report.exports[text.name]
+                self.report.problems.append(Problem(text.name, "", str(error)))
+            else:
+                self.report.exports[text.name] = restored.summary
+                self.report.problems += restored.problems
+        return True
+
+    def add(self, arrival: Arrival) -> None:
+        run, report = arrival.trajectory, self.report
+        found, calls = report.formats[run.format], run.tool_calls
+        found.runs += 1
+        found.tool_calls += calls
+        found.roles |= dict.fromkeys(run.roles)
+        if len(found.tasks) < _EXAMPLES and run.task not in found.tasks:
+            found.tasks.append(run.task)
+        report.tool_calls += calls
+        report.outcomes[arrival.judgement.outcome] += 1
+        if self._table:
+            self._names.add(run.id, arrival.own_ids, arrival.file, run.task_id, run.trial)
+            self._logged[run.id].append(arrival.judgement.outcome)
+        self._batch.append(arrival)
+        self._events += len(run.events)
+        if len(self._batch) >= _BATCH_RUNS or self._events >= _BATCH_EVENTS:
+            self.write()
+
+    def write(self) -> None:
+        batch, self._batch, self._events = self._batch, [], 0
+        if not batch or not self._store:
+            return
+        with (store := self._store()).lock():
+            tombstones = store.purged()
+            welcome = [item for item in batch if item.trajectory.id not in tombstones]
+            added = store.trajectories.add(welcome)
+        self.report.added += added
+        self.report.already_there += len(welcome) - added
+        self.report.purged += len(batch) - len(welcome)
+
+    def judge(self, *, whole_bank: bool) -> None:
+        """With no logs beside it, a file of outcomes speaks of the runs that the bank holds."""
+        if not self._table:
+            return
+        if whole_bank and self._store:
+            for run in self._store().trajectories.summaries().values():
+                self._names.add(run.id, [], run.source, run.task_id, run.trial)
+        judged, problems = judgements(self._table, self._names)
+        report, told = self.report, {j.trajectory: j.outcome for j in judged}
+        if judged and self._store:
+            with (store := self._store()).lock():
+                held = store.trajectories.summaries()
+                store.trajectories.judge([j for j in judged if j.trajectory in held])
+                held = store.trajectories.summaries()
+            for run in (held[i] for i in told if i in held and held[i].outcome != told[i]):
+                note = f"{run.id} stays {run.outcome}, as a {run.judge} said before."
+                problems.append(Problem(self._table.name, "", note, refused=False))
+                told[run.id] = run.outcome
+        for run_id, outcome in told.items():
+            report.outcomes.subtract(self._logged[run_id])
+            report.outcomes[outcome] += len(self._logged[run_id])
+        report.outcomes, report.judged = +report.outcomes, len(judged)
+        report.problems = [p for p in report.problems if p.unjudged not in told] + problems
+
+
+def _is_same_file(log: Source | Problem, table: Source | None) -> bool:
+    """The file of outcomes may lie in the folder of the logs."""
+    if table is None or isinstance(log, Problem) or log.size != table.size:
+        return False
+    return Path(log.name).resolve() == Path(table.name).resolve()

@@ -1,0 +1,1 @@
+"""Reading a bank: search, lists and reports."""

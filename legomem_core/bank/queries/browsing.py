@@ -1,0 +1,75 @@
+"""Finding trajectories by outcome, role, source, text and the state of their unit."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from legomem_core.bank.intake.extraction import awaiting_extraction
+from legomem_core.records.revision import Revision
+from legomem_core.store.store import Store
+from legomem_core.store.trajectories import TrajectorySummary
+
+AWAITING = "awaiting"
+
+
+@dataclass(frozen=True)
+class Filters:
+    """An empty field lets everything through."""
+
+    text: str = ""
+    """Every word must occur somewhere in the run."""
+    outcome: str = ""
+    role: str = ""
+    source: str = ""
+    unit_state: str = ""
+    """A status of the run's unit, or `awaiting` for a success that has none."""
+
+
+class Listing:
+    """The trajectories of a bank at one moment, so that paging through them reads nothing."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._heads = store.heads()
+        self._last: tuple[Filters, list[str]] | None = None
+        self.summaries: Mapping[str, TrajectorySummary] = store.trajectories.summaries()
+        self.awaiting = set(awaiting_extraction(store))
+        self.roles = sorted({role for s in self.summaries.values() for role in s.roles})
+        self.sources = sorted({summary.source for summary in self.summaries.values()} - {""})
+        self._units: dict[str, list[Revision]] = defaultdict(list)
+        for head in self._heads.values():
+            for source in head.sources:
+                self._units[source].append(head)
+
+    @property
+    def outdated(self) -> bool:
+        same_units = self._store.heads() is self._heads
+        return not same_units or self._store.trajectories.summaries() is not self.summaries
+
+    def units_of(self, trajectory_id: str) -> list[Revision]:
+        return self._units.get(trajectory_id, [])
+
+    def matching(self, filters: Filters) -> list[str]:
+        """Ids, newest first."""
+        if self._last is None or self._last[0] != filters:
+            found = [
+                s.id for s in reversed(list(self.summaries.values())) if self._fits(s, filters)
+            ]
+            for word in dict.fromkeys(filters.text.split()):
+                holding = self._store.trajectories.containing(word) if found else set()
+                found = [trajectory_id for trajectory_id in found if trajectory_id in holding]
+            self._last = filters, found
+        return self._last[1]
+
+    def _fits(self, summary: TrajectorySummary, filters: Filters) -> bool:
+        return (
+            filters.outcome in ("", summary.outcome)
+            and filters.source in ("", summary.source)
+            and (not filters.role or filters.role in summary.roles)
+            and (not filters.unit_state or filters.unit_state in self._unit_states(summary.id))
+        )
+
+    def _unit_states(self, trajectory_id: str) -> list[str]:
+        if trajectory_id in self.awaiting:
+            return [AWAITING]
+        return [head.status for head in self.units_of(trajectory_id)]

@@ -1,0 +1,1 @@
+"""Purging a bank, and finding what is wrong with it."""

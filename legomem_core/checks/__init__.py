@@ -1,0 +1,1 @@
+"""Flags on units, their fixes, and masking."""

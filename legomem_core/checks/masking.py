@@ -1,0 +1,102 @@
+"""Personal details and secrets replaced by placeholders such as `[NAME_1]`."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, get_args
+
+from legomem_core.checks.privacy.detail import PLACEHOLDER, Detail, Kind
+from legomem_core.checks.privacy.detail_finder import Finder, source_texts
+from legomem_core.checks.privacy.field_names import in_field
+from legomem_core.checks.unit_texts import all_steps, step_text
+from legomem_core.records.trajectory import Trajectory
+from legomem_core.records.unit import Step, Subtask, Unit
+
+_MOST_PASSES = 4
+
+
+def mask(
+    unit: Unit, sources: Sequence[Trajectory], kinds: Collection[Kind] = get_args(Kind)
+) -> Unit:
+    """One value has one placeholder in all fields. Masking again changes nothing."""
+    for _ in range(_MOST_PASSES):
+        # Masking one detail can lay bare another that it overlapped.
+        masked = _Masker(unit, sources, kinds).unit(unit)
+        if masked == unit:
+            break
+        unit = masked
+    return unit
+
+
+class _Masker:
+    """The sources' values are numbered first, so that a step restored from a source, or typed
+    again after masking, gets the placeholders that the rest of the unit has."""
+
+    def __init__(self, unit: Unit, sources: Sequence[Trajectory], kinds: Collection[Kind]) -> None:
+        own = [unit.task, *unit.plan, unit.answer, unit.reflections, unit.notes, *unit.tags]
+        own += [unit.context, *unit.keywords]
+        own += [f"{subtask.description}\n{subtask.observations}" for subtask in unit.subtasks]
+        own += [step_text(placed.step) for placed in all_steps(unit)]
+        self._kinds = kinds
+        self._finder = Finder(source_texts(sources))
+        self._placeholders: dict[str, str] = {}
+        self._counts: Counter[str] = Counter()
+        for value, (kind, _) in self._finder.known.items():
+            self._placeholder(value, kind)
+        for kind, number in PLACEHOLDER.findall("\n".join(own)):
+            self._counts[kind] = max(self._counts[kind], int(number))
+        self._finder.learn(own)
+
+    def unit(self, unit: Unit) -> Unit:
+        changes: dict[str, Any] = self._fields(unit, "task", "answer", "reflections", "notes")
+        changes["context"] = self._text(unit.context)
+        changes["keywords"] = [self._text(word) for word in unit.keywords]
+        changes["plan"] = [self._text(line) for line in unit.plan]
+        changes["tags"] = [self._text(tag) for tag in unit.tags]
+        changes["subtasks"] = [self._subtask(subtask) for subtask in unit.subtasks]
+        return unit.model_copy(update=changes)
+
+    def _subtask(self, subtask: Subtask) -> Subtask:
+        changes = self._fields(subtask, "description", "observations")
+        return subtask.model_copy(update={**changes, "steps": list(map(self._step, subtask.steps))})
+
+    def _step(self, step: Step) -> Step:
+        arguments = {name: self._value(value, name) for name, value in step.arguments.items()}
+        changes = self._fields(step, "thought", "text", "observation")
+        return step.model_copy(update={**changes, "arguments": arguments})
+
+    def _fields(self, record: object, *names: str) -> dict[str, str]:
+        return {name: self._text(getattr(record, name)) for name in names}
+
+    def _value(self, value: Any, field: str) -> Any:
+        if isinstance(value, dict):
+            return {self._text(key): self._value(item, key) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._value(item, field) for item in value]
+        if isinstance(value, bool) or not isinstance(value, str | int):
+            return value
+        masked = self._text(str(value), in_field(field, str(value)))
+        return value if masked == str(value) else masked
+
+    def _text(self, text: str, also: Iterable[Detail] = ()) -> str:
+        pieces, position = [], 0
+        for detail in self._finder.find(text, also) if text else []:
+            if detail.kind in self._kinds:
+                value = self._whole(text, detail)
+                pieces += [text[position : detail.start], self._placeholder(value, detail.kind)]
+                position = detail.end
+        return "".join([*pieces, text[position:]])
+
+    def _whole(self, text: str, detail: Detail) -> str:
+        """The value, also when the text was shortened in the middle of it."""
+        value = text[detail.start : detail.end]
+        if value in self._finder.known or "…" not in text[detail.end : detail.end + 3]:
+            return value
+        return next((known for known in self._finder.known if known.startswith(value)), value)
+
+    def _placeholder(self, value: str, kind: Kind) -> str:
+        key = value if kind == "SECRET" else "".join(filter(str.isalnum, value.casefold()))
+        key = f"{kind} {key}"
+        if key not in self._placeholders:
+            self._counts[kind] += 1
+            self._placeholders[key] = f"[{kind}_{self._counts[kind]}]"
+        return self._placeholders[key]

@@ -1,0 +1,29 @@
+"""`legomem doctor`."""
+
+from dataclasses import asdict
+
+import click
+
+from legomem_core.bank.locations import bank_folder
+from legomem_core.bank.upkeep.doctor import OF_THE_DATA, OF_THE_SET_UP, examine
+from legomem_core.cli.common import chosen_folder, json_option, print_json
+from legomem_core.store.store import Store
+
+
+@click.command()
+@json_option
+def doctor(as_json: bool) -> None:
+    """Check the bank and the set-up, and say how to mend what is wrong.
+
+    The exit status is 1 when something is damaged.
+    """
+    findings = examine(Store(bank_folder(chosen_folder())), [*OF_THE_DATA, *OF_THE_SET_UP])
+    damaged = any(finding.level == "damage" for finding in findings)
+    if as_json:
+        print_json(list(map(asdict, findings)))
+    else:
+        for finding in findings:
+            click.echo(f"{finding.level.capitalize()}: {finding.what} {finding.remedy}".strip())
+        click.echo("The bank needs mending." if damaged else "The bank is whole.")
+    if damaged:
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,1 @@
+"""Commands that fill, curate and export a bank."""

@@ -1,0 +1,38 @@
+"""`snapshot` and `purge`."""
+
+import click
+
+from legomem_core.bank.curation.snapshots import snapshots, take_snapshot
+from legomem_core.bank.upkeep.purge import STOP_OTHERS, plan_purge
+from legomem_core.cli.common import open_bank, warn
+from legomem_core.records.strings import counted
+
+
+@click.command()
+@click.argument("name", required=False)
+def snapshot(name: str | None) -> None:
+    """Name the approved set as it is now. Without a name, list the snapshots."""
+    bank = open_bank()
+    if name is None:
+        listed = snapshots(bank.store)
+    else:
+        listed = [take_snapshot(bank.store, name, bank.curation.author)]
+    for one in listed:
+        size = counted(len(one.revisions), "unit")
+        click.echo(f"{one.name}: {size}, by {one.author}, {one.at:%Y-%m-%d %H:%M} UTC")
+
+
+@click.command()
+@click.argument("ids", nargs=-1, required=True)
+@click.option("--yes", is_flag=True, help="Destroy what is listed. There is no undo.")
+def purge(ids: tuple[str, ...], yes: bool) -> None:
+    """Destroy units or trajectories, and all that holds their text."""
+    bank = open_bank()
+    listing = "".join(f"\n  {line}" for line in plan_purge(bank.store, ids).lines())
+    if not yes:
+        if bank.store.is_remote:
+            warn(STOP_OTHERS)
+        click.echo(f"This would destroy:{listing}")
+        raise click.UsageError("Nothing was purged. Add --yes to go ahead.")
+    bank.purge(*ids)
+    click.echo(f"Destroyed:{listing}" if listing else "Purged already.")

@@ -1,1 +1,0 @@
-"""The single checks that `extract.checks` runs on a unit."""

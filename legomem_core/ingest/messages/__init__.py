@@ -1,0 +1,1 @@
+"""From the messages of any API to events."""

@@ -1,0 +1,163 @@
+"""The events of a run, as its messages come: results find their calls, hand-offs their roles."""
+
+from legomem_core.ingest.messages.call_pairing import Unanswered, arguments_of
+from legomem_core.ingest.messages.failed_results import reads_as_failure
+from legomem_core.ingest.messages.handoffs import hands_over, names_role, subagent_of
+from legomem_core.ingest.messages.loose_values import Json, first, label, mapping, parsed
+from legomem_core.ingest.messages.message import Call, Message, Result
+from legomem_core.ingest.messages.recalled_memory import is_recall, split_memory
+from legomem_core.records.errors import LegomemError
+from legomem_core.records.trajectory import Event
+
+MAX_DELEGATION_DEPTH = 32
+DEFAULT_ROLE = "assistant"
+
+_EMPTY = {name: f.default for name, f in Event.model_fields.items() if f.default in ([], {})}
+"""Given to every event, since pydantic is slow to deep-copy such a default."""
+_INSTRUCTIONS = ("task_description", "task", "instruction", "instructions", "message", "query")
+
+
+class Timeline:
+    """Events are plain dictionaries until the end, since a later message may change one."""
+
+    def __init__(self, role: str = DEFAULT_ROLE, within: "Timeline | None" = None) -> None:
+        self.events: list[Json] = within.events if within else []
+        self.depth: int = within.depth + 1 if within else 0
+        self.role = role
+        """Of a turn that names none."""
+        self.handing_over: list[Json] = []
+        """Calls that pass the run to a role which has not acted yet."""
+        self._speaker = role
+        self._lead = ""
+        self._delegate = ""
+        self._start = len(self.events)
+        self._unanswered = Unanswered(self.events)
+        if self.depth > MAX_DELEGATION_DEPTH:
+            raise LegomemError(f"Its agents are nested more than {MAX_DELEGATION_DEPTH} deep.")
+
+    def add(self, message: Message) -> None:
+        if message.role == "assistant":
+            self._add_turn(message)
+        for result in message.results:
+            self.result(result)
+        if message.text and message.role in ("system", "user"):
+            self.prompt(message.role, message.text)
+
+    def say(self, kind: str, role: str, text: str) -> None:
+        if text and not text.isspace():
+            self.events.append({"kind": kind, "role": role, "text": text})
+
+    def prompt(self, kind: str, text: str) -> None:
+        """What a sub-agent is told in the user's place is not what the user said."""
+        kind = "system" if self.depth else kind
+        self.say(kind, kind, self._without_memory(text, self._speaker))
+
+    def turn(self, role: str) -> str:
+        """`role` acts next. If the run was handed to it, that is a delegation."""
+        if role != self._speaker:
+            if self._speaker == self._delegate:
+                self._report(self._delegate)
+            self._speaker, self._delegate = role, ""
+            for call in self.handing_over:
+                if call["role"] != role and names_role(call, role):
+                    self._hand_over(call, role)
+                    break
+        self._lead = self._lead or role
+        return role
+
+    def call(self, role: str, call: Call, written: str = "") -> Json:
+        """With `written`, an action that the role wrote out as this text and that is no call."""
+        event: Json = {"kind": "message" if written else "call", "role": role, "tool": call.tool}
+        event["arguments"], malformed = arguments_of(call.arguments)
+        event["text"] = written or malformed
+        if hands_over(call.tool):
+            self.handing_over = [*self.handing_over[-15:], event]
+        self._unanswered.add(call.id, len(self.events))
+        self.events.append(event)
+        return event
+
+    def result(self, result: Result) -> None:
+        event: Json = {"kind": "result", "role": self._speaker, "tool": result.tool}
+        text = result.text
+        failed = result.failed or reads_as_failure(text)
+        position = self._unanswered.take(result.id, result.tool)
+        if is_recall(text):
+            self.events.append({**event, "kind": "memory", "text": text, "call": position})
+            text = ""
+        if position is not None:
+            call = self.events[position]
+            event["role"], event["tool"], event["call"] = call["role"], call["tool"], position
+            if "to" not in call and not failed and (subagent := subagent_of(call)):
+                self.delegate(call, *subagent).report(text)
+            elif hands_over(call["tool"]):
+                call["result"] = event
+                # The OpenAI Agents SDK names the next agent here, and on none of its messages.
+                self.role = label(mapping(parsed(text)).get("assistant")) or self.role
+        event["text"], event["error"] = text, failed
+        self.events.append(event)
+
+    def delegate(self, call: Json | None, to: str, subtask: str, by: str = "") -> "Timeline":
+        """The timeline of a sub-agent, to be ended with `report`."""
+        if call:
+            call["to"], by = to, call["role"]
+        text = self._without_memory(subtask, to)
+        self.events.append({"kind": "delegation", "role": by or self.role, "to": to, "text": text})
+        return Timeline(to, self)
+
+    def report(self, text: str = "") -> None:
+        """The sub-agent's last words, or else `text`."""
+        if not self._report(self._speaker):
+            self.events.append({"kind": "report", "role": self.role, "text": text})
+
+    def finish(self) -> list[Json]:
+        last = self.events[-1] if self.events else {"kind": ""}
+        if last["kind"] == "message" and "tool" not in last:
+            last["kind"] = "answer"
+        return [_EMPTY | event for event in self.events]
+
+    def _add_turn(self, message: Message) -> None:
+        role = message.name or self.role
+        if role != self._speaker or not self._lead:
+            self.turn(role)
+        if message.continues and message.calls and self.events:
+            last = self.events[-1]
+            if last["kind"] == "message" and last["role"] == role:
+                last["kind"] = "thought"
+        if message.thought:
+            self.say("thought", role, message.thought)
+        concludes = message.results and message.calls  # the server ran them within the turn
+        if not concludes:
+            self.say("thought" if message.calls else "message", role, message.text)
+        for call in message.calls:
+            self.call(role, call)
+        if concludes:
+            while message.results:
+                self.result(message.results.pop(0))
+            self.say("message", role, message.text)
+
+    def _hand_over(self, call: Json, role: str) -> None:
+        self.handing_over = [other for other in self.handing_over if other is not call]
+        call["to"] = role
+        call.pop("result", {})["error"] = False  # it worked, whatever was recorded
+        if role != self._lead and "back" not in call["tool"].lower().partition("to_")[0]:
+            told = first(call["arguments"], *_INSTRUCTIONS)
+            self.delegate(call, role, told if isinstance(told, str) else "")
+            self._delegate = role
+
+    def _report(self, role: str) -> bool:
+        for index in range(len(self.events) - 1, self._start - 1, -1):
+            event = self.events[index]
+            if event["kind"] in ("user", "delegation", "report"):
+                break
+            if event["role"] == role and "tool" in event and not hands_over(event["tool"]):
+                break
+            if event["role"] == role and event["kind"] == "message":
+                event["kind"] = "report"
+                return True
+        return False
+
+    def _without_memory(self, text: str, role: str) -> str:
+        blocks, rest = split_memory(text)
+        for block in blocks:
+            self.say("memory", role, block)
+        return rest

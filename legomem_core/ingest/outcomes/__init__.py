@@ -1,0 +1,1 @@
+"""How runs ended, as logs and files of outcomes state it."""

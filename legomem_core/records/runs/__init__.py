@@ -1,0 +1,1 @@
+"""Records of chats, environments and the runs in them."""

@@ -1,0 +1,1 @@
+"""Approved units, held ready for search."""

@@ -1,0 +1,194 @@
+"""Texts of one kind, full-task or subtask, held ready for search."""
+
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from legomem_core.records.protocols import Vectors
+from legomem_core.records.revision import Revision
+from legomem_core.records.unit import Standing, Step, Subtask, Unit
+from legomem_core.retrieve.index.growing_array import Growing
+from legomem_core.retrieve.index.terms import terms
+from legomem_core.retrieve.index.tfidf import WordIndex
+from legomem_core.text.particulars import mask
+from legomem_core.text.plain_verbs import in_plain_words
+
+Flags = NDArray[np.bool_]
+_FEW_CHANGES = 3
+"""Embedding so many texts takes less than looking them up and storing them. A new index will."""
+
+
+class Encoder(Protocol):
+    def stored(self, texts: Sequence[str]) -> Vectors:
+        """Vectors of a bank's own texts, which may be kept."""
+
+    def query(self, text: str) -> Vectors:
+        """The vector of a request, which is never kept."""
+
+    @property
+    def unrelated(self) -> float:
+        """The cosine that this embedder gives to texts with nothing in common."""
+
+
+@dataclass(eq=False)
+class Entry:
+    """A unit, or one of its subtasks, at one revision."""
+
+    id: str
+    text: str
+    role: str
+    revision: Revision = field(repr=False)
+    standing: Standing
+
+    @cached_property
+    def unit(self) -> Unit:
+        return self.revision.unit
+
+    @cached_property
+    def subtask(self) -> Subtask | None:
+        return next((s for s in self.unit.kept_subtasks if self.role and s.id == self.id), None)
+
+    @property
+    def steps(self) -> list[Step]:
+        """Of the subtask. A whole unit has none of its own."""
+        return self.subtask.steps if self.subtask else []
+
+    @cached_property
+    def content_digest(self) -> str:
+        return self.unit.content_digest()
+
+    @cached_property
+    def masked(self) -> str:
+        return mask(self.text)
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.masked))
+
+    @cached_property
+    def children(self) -> list["Entry"]:
+        return [self.child(subtask) for subtask in self.unit.kept_subtasks]
+
+    def child(self, subtask: Subtask) -> "Entry":
+        return Entry(subtask.id, subtask.description, subtask.agent, self.revision, self.standing)
+
+    @cached_property
+    def procedure(self) -> tuple[str, ...]:
+        """What was done, whatever it was done to."""
+        subtasks = [self.subtask] if self.subtask else self.unit.kept_subtasks
+        actions = (step.tool or step.kind for subtask in subtasks for step in subtask.steps)
+        return (self.unit.resolution, *dict.fromkeys(actions))
+
+    @cached_property
+    def renderings(self) -> dict[tuple[int, bool, str], str]:
+        return {}
+
+
+def normal(text: str) -> str:
+    """Two texts are an exact match when this makes them equal."""
+    return " ".join(text.split()).casefold()
+
+
+class Shelf:
+    """Rows are only added; a withdrawn one is marked. Words and vectors follow when asked for."""
+
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self.row_of: dict[str, int] = {}
+        self._alive = Growing(np.bool_)
+        self._roles = Growing(np.int32)
+        self._role_numbers: dict[str, int] = {}
+        self._standings = Growing(np.int32)
+        self._standing_numbers: dict[Standing, int] = {}
+        self._text_hashes = Growing(np.int64)
+        self._tie_breaks = Growing(np.uint32)
+        self._words = WordIndex()
+        self._still_counted: list[int] = []
+        self._vectors = {masked: Growing(np.float32) for masked in (True, False)}
+
+    def update(self, entries: Iterable[Entry], withdrawn: Iterable[str]) -> None:
+        """An entry whose text and role have not changed keeps its row."""
+        latest = {entry.id: entry for entry in entries}
+        for gone in withdrawn:
+            if gone not in latest:
+                self._withdraw(gone)
+        added = []
+        for entry in latest.values():
+            row = self.row_of.get(entry.id)
+            old = None if row is None else self.entries[row]
+            if row is not None and old and (old.text, old.role) == (entry.text, entry.role):
+                self.entries[row] = entry
+                self._standings.rows[row] = self._standing_number(entry)
+            else:
+                self._withdraw(entry.id)
+                added.append(entry)
+        self._append(added)
+
+    @property
+    def mostly_withdrawn(self) -> bool:
+        return len(self.entries) > 2 * len(self.row_of) + 1000
+
+    @property
+    def tie_breaks(self) -> NDArray[np.uint32]:
+        """An order among equal scores that is the same in every process."""
+        return self._tie_breaks.rows
+
+    def eligible(
+        self, role: str | None, without: Iterable[str], bars: Callable[[Standing], str]
+    ) -> Flags:
+        """Every search goes through this, which is what keeps it to the caller's scope."""
+        flags: Flags = self._alive.rows.copy()
+        if not all(admitted := [not bars(standing) for standing in self._standing_numbers]):
+            flags &= np.array(admitted)[self._standings.rows]
+        if role is not None:
+            flags &= self._roles.rows == self._role_numbers.get(role, -1)
+        if left_out := [self.row_of[i] for i in without if i in self.row_of]:
+            flags[left_out] = False
+        return flags
+
+    def exact(self, text: str) -> list[int]:
+        return list(np.flatnonzero(self._text_hashes.rows == hash(normal(text))).tolist())
+
+    def words(self) -> WordIndex:
+        if len(self._words) < len(self.entries) or self._still_counted:
+            added = (terms(entry.masked, entry.text) for entry in self.entries[len(self._words) :])
+            self._words.update(added, self._still_counted)
+            self._still_counted = []
+        return self._words
+
+    def vectors(self, encoder: Encoder, *, masked: bool) -> Vectors:
+        vectors = self._vectors[masked]
+        if waiting := self.entries[len(vectors) :]:
+            living = np.flatnonzero(self._alive.rows[len(vectors) :]).tolist()
+            if len(living) < len(waiting):
+                # A withdrawn text may have been purged since, so it must not be stored again.
+                stand_in = self.entries[next(iter(self.row_of.values()))]
+                kept = set(living)
+                waiting = [e if i in kept else stand_in for i, e in enumerate(waiting)]
+            texts = [in_plain_words(e.masked) if masked else e.text for e in waiting]
+            few = len(vectors) and len(texts) <= _FEW_CHANGES
+            vectors.extend(list(map(encoder.query, texts)) if few else encoder.stored(texts))
+        return vectors.rows
+
+    def _withdraw(self, entry_id: str) -> None:
+        if (row := self.row_of.pop(entry_id, None)) is not None:
+            self._alive.rows[row] = False
+            self._still_counted.append(row)
+
+    def _standing_number(self, entry: Entry) -> int:
+        return self._standing_numbers.setdefault(entry.standing, len(self._standing_numbers))
+
+    def _append(self, added: list[Entry]) -> None:
+        self.row_of.update((entry.id, row) for row, entry in enumerate(added, len(self.entries)))
+        self.entries += added
+        numbers = self._role_numbers
+        self._alive.extend(np.ones(len(added)))
+        self._roles.extend([numbers.setdefault(entry.role, len(numbers)) for entry in added])
+        self._standings.extend(list(map(self._standing_number, added)))
+        self._text_hashes.extend([hash(normal(entry.text)) for entry in added])
+        self._tie_breaks.extend([zlib.crc32(entry.id.encode()) for entry in added])

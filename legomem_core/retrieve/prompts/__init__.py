@@ -1,0 +1,1 @@
+"""Chosen units as the text of a prompt."""

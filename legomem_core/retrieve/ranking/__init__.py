@@ -1,0 +1,1 @@
+"""Scoring units against a request, and choosing among them."""

@@ -1,0 +1,162 @@
+"""Scoring every row of a shelf against a query."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from legomem_core.records.protocols import Vectors
+from legomem_core.records.recall import Parts
+from legomem_core.records.strings import digest
+from legomem_core.retrieve.index.partition import Encoder, Entry, Flags, Shelf
+from legomem_core.retrieve.index.terms import stems, terms, words
+from legomem_core.retrieve.ranking.methods import Method
+from legomem_core.text.particulars import mask
+from legomem_core.text.plain_verbs import in_plain_words
+
+Reranker = Callable[[str, Sequence[str]], Vectors]
+
+_WEAK_WORDS, _WEAK_WEIGHT, _STRONG_WEIGHT = 0.35, 0.1, 6
+_BELOW_EXACT = 0.999
+_RERANKED = 15
+_RERANKER_SHARE = 0.3
+
+
+def blend(meaning: Vectors, by_words: Vectors) -> Vectors:
+    """Meaning decides, unless the words match strongly: then they do. From 0 to 1."""
+    evidence = meaning + _WEAK_WEIGHT * by_words
+    evidence += _STRONG_WEIGHT * np.maximum(by_words - _WEAK_WORDS, 0)
+    most = 1 + _WEAK_WEIGHT + _STRONG_WEIGHT * (1 - _WEAK_WORDS)
+    scores: Vectors = evidence / (evidence + 1) * (1 + 1 / most)
+    return scores
+
+
+def meaning_of(cosine: Vectors, unrelated: float) -> Vectors:
+    """0 for unrelated texts and 1 for the same, so that one floor serves every embedder."""
+    meaning: Vectors = np.maximum(cosine - unrelated, 0) / (1 - unrelated)
+    return meaning
+
+
+@dataclass(frozen=True)
+class Ranking:
+    shelf: Shelf
+    query: str
+    searched_as: str
+    scores: Vectors
+    exact: list[int]
+    cosine: Vectors | None = None
+    meaning: Vectors | None = None
+    by_words: Vectors | None = None
+    reranker: dict[int, float] = field(default_factory=dict)
+
+    @property
+    def embedded(self) -> str:
+        return self.searched_as if self.meaning is None else in_plain_words(self.searched_as)
+
+    def best(self, eligible: Flags, count: int, floor: float = 0) -> list[int]:
+        rows = np.flatnonzero(eligible & (self.scores >= floor))
+        if len(rows) > count > 0:
+            scores = self.scores[rows]
+            rows = rows[scores >= np.partition(scores, -count)[-count]]
+        return list(self._in_order(rows)[:count].tolist())
+
+    def rank_of(self, row: int, eligible: Flags) -> int:
+        rivals = self._in_order(np.flatnonzero(eligible & (self.scores >= self.scores[row])))
+        return int(np.flatnonzero(rivals == row)[0]) + 1
+
+    def score(self, row: int) -> float:
+        return round(float(self.scores[row]), 4)
+
+    def parts(self, row: int) -> Parts:
+        def of(part: Vectors | None) -> float | None:
+            return None if part is None else round(float(part[row]), 4)
+
+        return Parts(
+            cosine=of(self.cosine),
+            meaning=of(self.meaning),
+            words=of(self.by_words),
+            reranker=self.reranker.get(row),
+            exact=row in self.exact,
+        )
+
+    def matched(self, entry: Entry) -> list[str]:
+        return [word for stem, word in self._words_by_rarity if stem in entry.terms]
+
+    @cached_property
+    def _words_by_rarity(self) -> list[tuple[str, str]]:
+        """The query's own words, which placeholders are not, each with its stem."""
+        if self.by_words is None:
+            return []
+        typed = set(words(self.query))
+        kept = [word for word in words(self.searched_as) if word in typed]
+        by_stem, count = dict(zip(stems(kept), kept, strict=True)), self.shelf.words().count
+        return sorted(by_stem.items(), key=lambda item: count(item[0]))
+
+    def _in_order(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        return rows[np.lexsort((self.shelf.tie_breaks[rows], -self.scores[rows]))]
+
+
+class Scorer:
+    """For one retrieval: a query is embedded once, however many shelves it is put to."""
+
+    def __init__(self, method: Method, encoder: Encoder, seed: int) -> None:
+        self.method = method
+        self._encoder = encoder
+        self._seed = seed
+        self._rankings: dict[tuple[Shelf, str], Ranking] = {}
+        self._queries: dict[str, Vectors] = {}
+
+    def rank(self, shelf: Shelf, query: str) -> Ranking:
+        if (shelf, query) not in self._rankings:
+            self._rankings[shelf, query] = self._rank(shelf, query)
+        return self._rankings[shelf, query]
+
+    def vectors(self, shelf: Shelf) -> Vectors:
+        return shelf.vectors(self._encoder, masked=self.method.masked)
+
+    def _rank(self, shelf: Shelf, query: str) -> Ranking:
+        searched_as = mask(query) if self.method.masked else query
+        if not shelf.row_of:
+            return Ranking(shelf, query, searched_as, np.zeros(len(shelf.entries), np.float32), [])
+        embedded = in_plain_words(searched_as) if self.method.masked else query
+        cosine = self._cosines(shelf, embedded) if self.method.dense else None
+        by_words = shelf.words().cosines(terms(searched_as, query)) if self.method.words else None
+        meaning = None
+        if cosine is not None and by_words is not None:
+            meaning = meaning_of(cosine, self._encoder.unrelated)
+            scores = blend(meaning, by_words)
+        elif (alone := by_words if cosine is None else cosine) is not None:
+            scores = alone
+        else:
+            return Ranking(shelf, query, searched_as, self._lots(shelf, query), [])
+        # Rounded, so that equal texts tie wherever their rows lie in memory.
+        scores = np.clip(scores, 0, _BELOW_EXACT if self.method.masked else 1).round(5)
+        exact = shelf.exact(query)
+        scores[exact] = 1
+        return Ranking(shelf, query, searched_as, scores, exact, cosine, meaning, by_words)
+
+    def _cosines(self, shelf: Shelf, text: str) -> Vectors:
+        if text not in self._queries:
+            self._queries[text] = self._encoder.query(text)
+        return self.vectors(shelf) @ self._queries[text]
+
+    def _lots(self, shelf: Shelf, query: str) -> Vectors:
+        """A number from 0 to 1 for each row, fixed by its id, the query and the seed."""
+        mixed = shelf.tie_breaks ^ np.uint64(int(digest(f"{self._seed} {query}"), 16))
+        for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # SplitMix64's
+            mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(multiplier)
+        return (mixed / 2.0**64).astype(np.float32)
+
+
+def reranked(ranking: Ranking, eligible: Flags, floor: float, reranker: Reranker) -> Ranking:
+    """The best rows, lifted by what the reranker makes of them. None falls, so they stay on top."""
+    rows = [row for row in ranking.best(eligible, _RERANKED, floor) if row not in ranking.exact]
+    if not rows:
+        return ranking
+    fits = reranker(ranking.searched_as, [ranking.shelf.entries[row].masked for row in rows])
+    scores = ranking.scores.copy()
+    scores[rows] += (_BELOW_EXACT - scores[rows]) * _RERANKER_SHARE * fits
+    by_row = {row: round(float(fit), 4) for row, fit in zip(rows, fits, strict=True)}
+    return replace(ranking, scores=scores, reranker=by_row)

@@ -1,0 +1,148 @@
+"""Why a unit was not given."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+
+from legomem_core.records.base import ORCHESTRATOR
+from legomem_core.records.errors import NotFoundError
+from legomem_core.records.recall import Reason, WhyNot
+from legomem_core.records.revision import Revision
+from legomem_core.records.strings import compact_json, storable
+from legomem_core.records.unit import Subtask, Unit
+from legomem_core.retrieve.index.partition import Entry
+from legomem_core.retrieve.prompts.offers import Offer
+from legomem_core.retrieve.ranking.diversity import Candidate, near_copies
+from legomem_core.retrieve.ranking.scoring import Ranking
+from legomem_core.retrieve.request import BASELINES
+from legomem_core.retrieve.retrieval import Retrieval
+
+
+def why_not(
+    retrieval: Retrieval, heads: Mapping[str, Revision], asked: str, role: str | None
+) -> WhyNot:
+    if asked in heads:
+        if role in (None, ORCHESTRATOR) or retrieval.request.options.retriever in BASELINES:
+            return _why_not_unit(retrieval, heads[asked].unit)
+        return WhyNot(reason="role", message="Full-task units go to the orchestrator alone.")
+    quoted = compact_json(asked)
+    likely = heads.get(asked.rpartition(".")[0])
+    revisions = chain([likely] if likely else [], heads.values())
+    for unit in (revision.unit for revision in revisions if quoted in revision.body):
+        for subtask in unit.subtasks:
+            if subtask.id == asked:
+                return _why_not_subtask(retrieval, unit, subtask, role)
+    raise NotFoundError(f"This bank has no unit or subtask {storable(asked)}.")
+
+
+def _why_not_unit(retrieval: Retrieval, unit: Unit) -> WhyNot:
+    finder, options = retrieval.finder, retrieval.request.options
+    if barred := _barred(retrieval, unit, unit.id):
+        return barred
+    if options.placement == "agents":
+        return WhyNot(reason="placement", message="This placement gives the orchestrator nothing.")
+    ranking, row = finder.unit_ranking, finder.index.units.row_of[unit.id]
+    found = Candidate(ranking.shelf.entries[row], ranking, row)
+    rank = ranking.rank_of(row, finder.eligible())
+    if options.retriever == "synapse" and _is_among(found.entry, finder.units):
+        if not _is_among(found.entry, retrieval.orchestrator.candidates):
+            return _placed("baseline", "The bank holds no source run of it to show.", found, rank)
+    elif options.retriever == "awm" and not _is_among(
+        found.entry, retrieval.orchestrator.candidates
+    ):
+        message = "AWM gives the workflows of whole clusters, each shown as its nearest unit."
+        return _placed("baseline", message, found, rank)
+    limits = options.k_for(ORCHESTRATOR), options.budget_for(ORCHESTRATOR), finder.floor
+    return _outcome(found, rank, retrieval.orchestrator, *limits)
+
+
+def _why_not_subtask(
+    retrieval: Retrieval, unit: Unit, subtask: Subtask, role: str | None
+) -> WhyNot:
+    request, options = retrieval.request, retrieval.request.options
+    asked = role or request.role or subtask.agent
+    if subtask.rejected:
+        return WhyNot(reason="status", message="This subtask is rejected.")
+    if barred := _barred(retrieval, unit, subtask.id):
+        return barred
+    if asked != subtask.agent or request.role not in (None, asked):
+        other = request.role if asked == subtask.agent else asked
+        return WhyNot(reason="role", message=f"It belongs to {subtask.agent}, not to {other}.")
+    if options.placement == "orchestrator":
+        return WhyNot(reason="placement", message="This placement gives agents nothing.")
+    if options.retriever in BASELINES:
+        return WhyNot(reason="baseline", message="This baseline gives no subtask units.")
+    if request.searches_subtasks:
+        return _not_found_by_steps(retrieval, subtask)
+    return _not_inherited(retrieval, unit, subtask)
+
+
+def _barred(retrieval: Retrieval, unit: Unit, asked_id: str) -> WhyNot | None:
+    finder = retrieval.finder
+    if unit.id not in finder.index.units.row_of:
+        subject = "It" if asked_id == unit.id else "Its full-task unit"
+        message = f"{subject} is {unit.status}, and only approved units are given."
+        return WhyNot(reason="status", message=message)
+    if message := finder.options.bars(unit.standing):
+        return WhyNot(reason="scope", message=message)
+    if asked_id in finder.left_out:
+        return WhyNot(reason="left out", message="This query leaves it out.")
+    return None
+
+
+def _not_inherited(retrieval: Retrieval, unit: Unit, subtask: Subtask) -> WhyNot:
+    finder, options = retrieval.finder, retrieval.request.options
+    for rank, found in enumerate(finder.inherited().get(subtask.agent, []), 1):
+        if found.entry.id == subtask.id:
+            limits = options.k_for(subtask.agent), options.budget_for(subtask.agent), 0
+            return _outcome(found, rank, retrieval.agents[subtask.agent], *limits)
+    ranking, row = finder.unit_ranking, finder.index.units.row_of[unit.id]
+    rank = ranking.rank_of(row, finder.eligible())
+    message = (
+        "Vanilla gives only subtasks of the retrieved full-task units,"
+        f" and its parent, at rank {rank}, was not retrieved."
+    )
+    return _placed("parent", message, Candidate(ranking.shelf.entries[row], ranking, row), rank)
+
+
+def _not_found_by_steps(retrieval: Retrieval, subtask: Subtask) -> WhyNot:
+    finder, options, role = retrieval.finder, retrieval.request.options, subtask.agent
+    rankings: list[Ranking] = [
+        finder.subtask_ranking(step) for step in retrieval.steps if step.agent == role
+    ]
+    if not rankings:
+        return WhyNot(reason="role", message=f"No step was given to its role, {role}.")
+    row, eligible = finder.index.subtasks.row_of[subtask.id], finder.eligible(role)
+    ranking = max(rankings, key=lambda each: each.score(row))
+    found = Candidate(ranking.shelf.entries[row], ranking, row)
+    limits = options.k_for(role), options.budget_for(role), finder.agent_floor
+    return _outcome(found, ranking.rank_of(row, eligible), retrieval.agents[role], *limits)
+
+
+def _outcome(
+    found: Candidate, rank: int, offer: Offer, count: int, budget: int, floor: float
+) -> WhyNot:
+    if _is_among(found.entry, offer.candidates[: len(offer.fitted(budget))]):
+        return _placed("given", "It was given.", found, rank)
+    if _is_among(found.entry, offer.candidates):
+        message = f"It was chosen, but even shortened it does not fit in {budget:,} tokens."
+        return _placed("budget", message, found, rank)
+    if found.score < floor:
+        message = f"It scores {found.score:.3f}, under the floor of {floor:g}."
+        return _placed("floor", message, found, rank)
+    if rank <= count and any(near_copies(found.entry, c.entry) for c in offer.candidates):
+        message = f"At rank {rank}, it nearly repeats a given unit and yielded to a different one."
+        return _placed("near-copy", message, found, rank)
+    if rank <= count and not found.entry.role and found.entry.unit.resolution != "done":
+        message = f"At rank {rank}, it yielded to a task that was done, to set beside the refusals."
+        return _placed("near-copy", message, found, rank)
+    message = f"It is at rank {rank:,}, and others took the {count} places."
+    return _placed("rank", message, found, rank)
+
+
+def _is_among(entry: Entry, candidates: Sequence[Candidate]) -> bool:
+    return any(candidate.entry.id == entry.id for candidate in candidates)
+
+
+def _placed(reason: Reason, message: str, found: Candidate, rank: int) -> WhyNot:
+    score, parts = found.ranking.score(found.row), found.ranking.parts(found.row)
+    return WhyNot(reason=reason, message=message, rank=rank, score=score, parts=parts)

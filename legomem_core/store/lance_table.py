@@ -1,0 +1,204 @@
+"""One LanceDB table with a unique `key`, opened on first use."""
+
+import os
+import re
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any, TypeVar
+
+import pyarrow as pa
+
+from legomem_core.records.errors import LegomemError
+from legomem_core.records.read_only import refuse_if_read_only
+from legomem_core.records.strings import one_line
+from legomem_core.store.place import Place
+
+Row = Mapping[str, Any]
+Result = TypeVar("Result")
+Filter = Any  # an expression of lancedb.expr; never a string with a user's text in it
+
+KEY = pa.field(
+    "key", pa.string(), nullable=False, metadata={"lance-schema:unenforced-primary-key": "true"}
+)
+TIME = pa.timestamp("us", tz="UTC")
+NAMES = pa.list_(pa.string())
+
+_WRITES_PER_COMPACTION = 32
+_ROWS_PER_FRAGMENT = 2048  # full fragments are left alone, so compaction does not grow with a bank
+_KEEP_REMOTE_VERSIONS = timedelta(minutes=10)  # a read over a network is too slow to begin again
+_ROWS_READ_IN_A_SECOND = 2000  # far fewer than any disk gives
+_SMALL = 20_000  # rows; such a table is read between two compactions
+_READS = 8
+_VALUES_PER_FILTER = 2000
+
+
+def column(name: str) -> Filter:
+    from lancedb.expr import col
+
+    return col(name)
+
+
+def release_memory() -> None:
+    """After a large read, whose room Arrow would keep for the next."""
+    pa.default_memory_pool().release_unused()
+
+
+class Table:
+    """Importing lancedb takes seconds, so nothing here does it before rows are needed."""
+
+    def __init__(self, place: Place, name: str, fields: Sequence[Any]) -> None:
+        self.schema = pa.schema([KEY, *fields])
+        self.lock = place.lock
+        self._name = name
+        self._place = place
+        self._versions = f"tables/{name}.lance/_versions"
+        self._opened: Any = None
+
+    @property
+    def is_open(self) -> bool:
+        return self._opened is not None
+
+    def stamp(self) -> str:
+        """Changes with every commit by any process, and is empty before the first.
+
+        Lance writes one manifest for each version. Listing them is far quicker than asking it.
+        """
+        names = [n for n in self._place.names(self._versions) if n.endswith(".manifest")]
+        return f"{min(names)} {max(names)} {len(names)}" if names else ""
+
+    def count(self) -> int:
+        return int(self._read(lambda table: table.count_rows())) if self.stamp() else 0
+
+    def scan(self, columns: Sequence[str] | None = None, where: Filter = None) -> pa.Table:
+        columns = list(columns or self.schema.names)
+        if not self.stamp():
+            return self.schema.empty_table().select(columns)
+
+        def read(table: Any) -> pa.Table:
+            query = table.search().select(columns).limit(None)
+            return (query if where is None else query.where(where)).to_arrow()
+
+        return self._read(read)
+
+    def rows(self, columns: Sequence[str] | None = None, where: Filter = None) -> list[Row]:
+        return list(self.scan(columns, where).to_pylist())
+
+    def having(
+        self, name: str, values: Iterable[str], columns: Sequence[str] | None = None
+    ) -> list[Row]:
+        """The rows whose column `name` holds one of `values`."""
+        if not self.stamp():
+            return []
+        return [row for where in _one_of(name, values) for row in self.rows(columns, where)]
+
+    def insert(self, rows: Sequence[Row] | pa.Table, *, derived: bool = False) -> int:
+        """Add, in one commit, the rows whose key is new. Returns how many those were.
+
+        `derived` rows can be computed again, so a read-only process may keep them too.
+        """
+        return self._merge(rows, overwrite=False, derived=derived)
+
+    def put(self, rows: Sequence[Row], *, derived: bool = False) -> None:
+        self._merge(rows, overwrite=True, derived=derived)
+
+    def compact(self) -> None:
+        with self._writing(derived=True):
+            if self.stamp():
+                self._optimize(self._grace())
+
+    def delete(self, name: str, values: Iterable[str]) -> None:
+        """Lance logs the filter, so `values` must be ids and never a user's text."""
+        with self._writing():
+            if self.stamp():
+                for where in _one_of(name, values):
+                    self._lance().delete(where.to_sql())
+
+    def shred(self) -> None:
+        """Remove the bytes of deleted rows and of all old versions."""
+        with self._writing():
+            if self.stamp():
+                self._optimize(timedelta(0), thoroughly=True)
+
+    def _optimize(self, keep: timedelta, *, thoroughly: bool = False) -> None:
+        options = {"materialize_deletions_threshold": 0.0} if thoroughly else {}
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "optimize", UserWarning)  # the lock bars writers
+            self._lance().optimize(
+                cleanup_older_than=keep,
+                delete_unverified=thoroughly,
+                compaction_options={**options, "target_rows_per_fragment": _ROWS_PER_FRAGMENT},
+            )
+
+    def _grace(self) -> timedelta:
+        """How long old versions stay for those who are reading them. Each holds a copy of the
+        newest rows, which in a small table would soon be many times its size."""
+        if self._place.mirror_folder is None:
+            return _KEEP_REMOTE_VERSIONS
+        rows = self.count()
+        return timedelta(seconds=0 if rows < _SMALL else rows / _ROWS_READ_IN_A_SECOND)
+
+    def _read(self, read: Callable[[Any], Result]) -> Result:
+        """A compaction or a purge may remove the files of the version that is being read."""
+        for _ in range(_READS):
+            before = self.stamp()
+            try:
+                return read(self._lance())
+            except (OSError, RuntimeError, ValueError):
+                if self.stamp() == before:
+                    raise
+        return read(self._lance())
+
+    def _merge(self, rows: Sequence[Row] | pa.Table, *, overwrite: bool, derived: bool) -> int:
+        if len(rows) == 0:
+            return 0
+        if not isinstance(rows, pa.Table):  # Lance does not look for repeats within a batch
+            rows = pa.Table.from_pylist(list({r["key"]: r for r in rows}.values()), self.schema)
+        with self._writing(derived):
+            table = self._lance()
+            # Before the write, so that a failed compaction is never reported as a failed write.
+            if table.version % _WRITES_PER_COMPACTION == 0:
+                self.compact()
+            merge = table.merge_insert("key").when_not_matched_insert_all()
+            if overwrite:
+                merge = merge.when_matched_update_all()
+            return int(merge.execute(rows).num_inserted_rows)
+
+    @contextmanager
+    def _writing(self, derived: bool = False) -> Iterator[None]:
+        if not derived:
+            refuse_if_read_only()
+        try:
+            with self.lock():
+                yield
+        except (OSError, RuntimeError) as error:
+            code = re.search(r"os error (\d+)", str(error))
+            cause = os.strerror(int(code[1])) if code else one_line(str(error), 200)
+            raise LegomemError(
+                f"The bank cannot be written ({cause}). All that was saved before is kept. "
+                "`legomem doctor` checks the bank and its disk."
+            ) from error
+
+    def _lance(self) -> Any:
+        if self._opened is None:
+            os.environ.setdefault("LANCEDB_LOG", "error")
+            import lancedb
+
+            root = f"{self._place.address}/tables"
+            database = lancedb.connect(root, read_consistency_interval=timedelta(0))
+            if self.stamp():
+                self._opened = database.open_table(self._name)
+            else:
+                with self.lock():
+                    mode = "create" if self.stamp() else "overwrite"  # a crash may leave a shell
+                    self._opened = database.create_table(
+                        self._name, schema=self.schema, mode=mode, exist_ok=mode == "create"
+                    )
+        return self._opened
+
+
+def _one_of(name: str, values: Iterable[str]) -> Iterator[Filter]:
+    unique = list(dict.fromkeys(values))
+    for start in range(0, len(unique), _VALUES_PER_FILTER):
+        yield column(name).isin(unique[start : start + _VALUES_PER_FILTER])

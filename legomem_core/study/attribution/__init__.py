@@ -1,0 +1,1 @@
+"""Which unit helped or harmed a run."""

@@ -1,0 +1,39 @@
+"""Whether a bank's memory can be of use in an environment."""
+
+from contextlib import closing
+
+from legomem_core.bank.curation.snapshots import approved_now, snapshot_revisions
+from legomem_core.records.revision import Revision
+from legomem_core.records.strings import counted, one_line
+from legomem_core.store.store import Store
+from legomem_core.study.compare.comparison import Setup
+from legomem_core.study.suites import OFFICE
+
+_SAMPLE = 500
+_NAMED = 3
+
+
+def misfit(store: Store, setup: Setup) -> str:
+    """A warning, or nothing. A large bank is judged by an even sample."""
+    approved = snapshot_revisions(store, setup.snapshot) if setup.snapshot else approved_now(store)
+    if not approved:
+        return "No unit is approved, so the side with memory gets none. Approve some in Review."
+    sample = approved[:: -(-len(approved) // _SAMPLE)]
+    with closing(setup.trial().task.open()) as environment:
+        known = {(role.name, tool.name) for role in environment.roles for tool in role.tools}
+    whose = "the office's" if setup.suite == OFFICE else "this environment's"
+    foreign = [tools for revision in sample if (tools := _tools(revision) - known)]
+    if not foreign:
+        return ""
+    names = sorted({one_line(f"{role}: {tool}", 50) for tools in foreign for role, tool in tools})
+    examples = ", ".join(names[:_NAMED]) + (", …" if len(names) > _NAMED else "")
+    looked_at = counted(len(sample), "approved unit" if sample == approved else "sampled unit")
+    return (
+        f"This bank's tools are not all {whose}: {len(foreign):,} of {looked_at} call tools "
+        f"that its agents lack ({examples}). Such memory cannot help here, and may mislead."
+    )
+
+
+def _tools(revision: Revision) -> set[tuple[str, str]]:
+    subtasks = revision.unit.kept_subtasks
+    return {(s.agent, step.tool) for s in subtasks for step in s.steps if step.kind == "call"}

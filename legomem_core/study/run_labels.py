@@ -1,0 +1,71 @@
+"""How a run's result is put, on the page and on the command line."""
+
+from legomem_core.records.runs.run import Run
+from legomem_core.records.strings import counted, one_line
+from legomem_core.study.compare.comparison import Setup
+
+VARIANT_NAMES = {"vanilla": "vanilla", "dynamic": "Dynamic", "query-rewrite": "QueryRewrite"}
+_VERDICTS = {
+    "running": "Running",
+    "success": "Passed",
+    "failure": "Failed",
+    "unchecked": "No verdict",
+    "stopped": "Stopped",
+    "error": "Error",
+}
+_ENDINGS = {
+    "stalled": "The team gave up after stalling again.",
+    "step limit": "It reached its limit of steps.",
+    "token limit": "It reached its limit of tokens.",
+    "time limit": "It reached its limit of time.",
+    "stopped": "It was stopped before its end, so it is not judged.",
+    "error": "The model failed, so the task is not judged.",
+}
+
+
+def verdict(run: Run) -> str:
+    return outcome_word(run.outcome)
+
+
+def outcome_word(outcome: str) -> str:
+    return _VERDICTS[outcome]
+
+
+def variant_name(setup: Setup) -> str:
+    retriever = setup.options.retriever
+    return VARIANT_NAMES[setup.variant] + ("" if retriever == "default" else f", {retriever}")
+
+
+def choices(setup: Setup) -> str:
+    """Whatever is not the default, as a sentence."""
+    chosen = setup.options.model_dump(exclude_defaults=True) | setup.model_dump(
+        include={"snapshot", "seed"}, exclude_defaults=True
+    )
+    listed = ", ".join(f"{name} = {one_line(str(value), 40)}" for name, value in chosen.items())
+    return f"Options: {listed}." if listed else ""
+
+
+def remarks(run: Run) -> list[str]:
+    """Why the verdict is what it is."""
+    lines = [*(run.verdict.reasons if run.verdict else []), _ENDINGS.get(run.ending), run.error]
+    if run.outcome == "unchecked":
+        lines.insert(0, "A typed task has no checker: judge it by what changed.")
+    return [line for line in lines if line]
+
+
+def figures(run: Run) -> list[str]:
+    return [
+        counted(run.steps, "step"),
+        f"{run.failed_steps} failed",
+        counted(run.tokens, "token"),
+        duration(run.seconds),
+    ]
+
+
+def duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes >= 90:
+        return f"{minutes / 60:.1f} h"
+    if not minutes:
+        return f"{rest} s"
+    return f"{minutes} min {rest} s" if rest else f"{minutes} min"

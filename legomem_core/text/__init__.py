@@ -1,0 +1,1 @@
+"""Words, names and dates. All knowledge of English is here."""

@@ -1,0 +1,82 @@
+"""Points as a table, with actions for its ticked rows."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from legomem_core.atlas.points import Level, Point
+from legomem_core.records.strings import digest, one_line
+from legomem_core.records.unit import Status
+from legomem_core.ui.links import url
+from legomem_core.ui.session import curation
+from legomem_core.ui.undo import attempt, undo_button
+
+_ACTIONS: dict[Level, dict[Status, tuple[str, str]]] = {
+    "task": {
+        "approved": ("Approve", "Approved"),
+        "rejected": ("Reject", "Rejected"),
+        "deleted": ("Delete", "Deleted"),
+        "pending": ("To pending", "Returned to pending"),
+    },
+    "subtask": {"rejected": ("Reject", "Rejected subtasks of")},
+}
+
+
+def point_table(
+    name: str,
+    level: Level,
+    points: Sequence[Point],
+    *,
+    ticked: range,
+    height: int,
+    cosines: Sequence[float] | None = None,
+) -> list[Point]:
+    """Gives the ticked points. Ticks start afresh when the rows change, so none slips a row."""
+    review = url("review", unit="UNIT")
+    columns: dict[str, Sequence[object]] = {
+        "Open": [review.replace("UNIT", point.unit_id, 1) for point in points],
+        level.title(): [one_line(point.text, 300) for point in points],
+        "Status": [point.status for point in points],
+    }
+    if cosines is not None:
+        columns["Cosine"] = cosines
+    if level == "subtask":
+        columns["Role"] = [point.roles[0] for point in points]
+    event = st.dataframe(
+        columns,
+        key=f"map-{name}-{digest(' '.join(point.id for point in points))}",
+        height=min(height, 33 * len(points) + 36),
+        hide_index=True,
+        on_select="rerun",
+        selection_mode="multi-row",
+        selection_default={"selection": {"rows": list(ticked)}},
+        column_config={
+            "Open": st.column_config.LinkColumn("", display_text="Open", width=48),
+            level.title(): st.column_config.TextColumn(width=330 - 60 * (len(columns) - 3)),
+            "Role": st.column_config.TextColumn(width=62),
+            "Status": st.column_config.TextColumn(width=72),
+            "Cosine": st.column_config.NumberColumn(format="%.2f", width=58),
+        },
+    )
+    return [points[row] for row in event.selection.rows]
+
+
+def actions(level: Level, points: Sequence[Point]) -> None:
+    """Each button counts what it would change."""
+    with st.container(horizontal=True, gap="xsmall"):
+        for status, (verb, done) in _ACTIONS[level].items():
+            changed = [point for point in points if point.status != status]
+            st.button(
+                f"{verb} {len(changed):,}" if changed and len(points) > 1 else verb,
+                key=f"map-{status}",
+                disabled=not changed,
+                on_click=_decide,
+                args=(changed, status, done),
+            )
+        undo_button()
+
+
+def _decide(points: Sequence[Point], status: Status, done: str) -> None:
+    seen = {point.unit_id: point.revision.id for point in points}
+    ids = [point.id for point in points]
+    attempt(done, lambda: curation().decide(ids, status, reason="From the map", seen=seen))

@@ -1,0 +1,1 @@
+"""Retrieval for many tasks: batches and saved queries."""

@@ -1,0 +1,158 @@
+"""Saved queries, scored anew whenever the bank or the way of retrieving has changed."""
+
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from legomem_core.bank.bank import Bank
+from legomem_core.bank.queries.lookup import describe
+from legomem_core.bank.queries.saved_queries import (
+    Score,
+    Scorecard,
+    ScoredQuery,
+    remove_queries,
+    saved_queries,
+    score_queries,
+)
+from legomem_core.records.base import new_id
+from legomem_core.records.recall import Variant
+from legomem_core.records.strings import counted, one_line
+from legomem_core.store.revisions import Cursor
+from legomem_core.ui.colours import BAD, GOOD, WARNING, chip, role_chip
+from legomem_core.ui.jobs import find_job, forget_job, start_job, watch_job
+from legomem_core.ui.retrieval.controls import controls, left_out_notice
+from legomem_core.ui.retrieval.hits import unit_anchor
+from legomem_core.ui.retrieval.notes import show_notes
+from legomem_core.ui.retrieval.retrieval_state import Lens
+from legomem_core.ui.retrieval.warming import UNNOTICED_SECONDS, ready
+from legomem_core.ui.safe import esc
+from legomem_core.ui.session import remembered
+from legomem_core.ui.widgets import VARIANT_NAMES
+
+_PER_PAGE = 20
+
+
+@dataclass
+class _Scoring:
+    job: str = ""
+    of: tuple[object, ...] = ()
+    """The queries, units, embedder and options that the job scores."""
+    means: dict[Variant, Score] = field(default_factory=dict)
+    before: dict[Variant, Score] = field(default_factory=dict)
+
+
+def saved_view(bank: Bank, lens: Lens) -> None:
+    if not saved_queries(bank):
+        st.info(
+            "No query is saved yet. Try a task, press Save query and pick the units that it"
+            " should find. The set is then scored here after every change."
+        )
+        return
+    controls(lens)
+    left_out_notice(lens)
+    scoring = remembered("retrieval-scoring", _Scoring)
+    if ready(bank, lens.query.options) and (card := _scorecard(bank, lens, scoring)):
+        scoring.means = {variant: card.mean(variant) for variant in VARIANT_NAMES}
+        show_notes(card.notes)
+        _totals(scoring, len(card.queries))
+        worst_first = sorted(
+            card.queries, key=lambda q: sum(s.right_first + s.recall for s in q.scores.values())
+        )
+        pages = -(-len(worst_first) // _PER_PAGE)
+        page = st.selectbox("Page, worst first", range(1, pages + 1), width=140) if pages > 1 else 1
+        for scored in worst_first[(page - 1) * _PER_PAGE : page * _PER_PAGE]:
+            _query(bank, lens, scored)
+
+
+def _scorecard(bank: Bank, lens: Lens, scoring: _Scoring) -> Scorecard | None:
+    options, queries = lens.query.options, saved_queries(bank)
+    now = (queries, bank.store.changes_since(Cursor()).cursor, bank.search.embedder.name, options)
+    job = find_job(scoring.job)
+    if job is None or scoring.of != now:
+        if job:
+            job.stop.set()
+            forget_job(scoring.job)
+        same_queries = scoring.of[:1] == now[:1]
+        scoring.before = scoring.means if same_queries else {}
+        scoring.job, scoring.of = new_id("score"), now
+        job = start_job(
+            scoring.job, "Scoring", lambda job: score_queries(bank, options, job.progress)
+        )
+        job.ended.wait(UNNOTICED_SECONDS)
+    watch_job(scoring.job)
+    if not job.running and not job.result:
+        st.button("Score again", on_click=forget_job, args=(scoring.job,))
+    card: Scorecard | None = job.result
+    return card if card and card.queries else None
+
+
+def _totals(scoring: _Scoring, count: int) -> None:
+    for column, (variant, name) in zip(st.columns(3), VARIANT_NAMES.items(), strict=True):
+        mean = scoring.means[variant]
+        before = scoring.before.get(variant, mean)
+        with column, st.container(border=True, gap=None, key=f"lens-total-{variant}"):
+            queries = counted(count, "query", "queries")
+            st.html(f'<span class="lens-variant">{name}</span> over {queries}')
+            first, recall = st.columns(2)
+            first.metric(
+                "Right first",
+                f"{mean.right_first:.2f}",
+                _change(mean.right_first, before.right_first),
+                help="The share of queries in which every role that should be given something"
+                " has an expected unit first. The arrow compares with the scoring before.",
+            )
+            recall.metric(
+                "Recall at k",
+                f"{mean.recall:.2f}",
+                _change(mean.recall, before.recall),
+                help="The share of a query's expected units that are given, averaged.",
+            )
+
+
+def _change(now: float, before: float) -> str | None:
+    return None if now == before else f"{now - before:+.2f}"
+
+
+def _query(bank: Bank, lens: Lens, scored: ScoredQuery) -> None:
+    query = scored.query
+    with st.container(border=True, horizontal=True, wrap=False):
+        expected = "".join(_expected(bank, scored, unit_id) for unit_id in query.expected)
+        st.html(
+            f'<b class="lm-text">{esc(one_line(query.task, 300))}</b> {_verdicts(scored)}{expected}'
+        )
+        st.button("Open", f"lens-open-{query.id}", on_click=_open, args=(lens, scored))
+        if st.button("Remove", f"lens-remove-{query.id}"):
+            remove_queries(bank, [query.id])
+            st.rerun()
+
+
+def _verdicts(scored: ScoredQuery) -> str:
+    varies = len(set(scored.scores.values())) > 1
+    chips = []
+    for variant, score in list(scored.scores.items())[: None if varies else 1]:
+        text = f"{'right' if score.right_first else 'not'} first, recall {score.recall:.2f}"
+        colour = GOOD if score == Score(1, 1) else WARNING if score.recall else BAD
+        chips.append(chip(f"{VARIANT_NAMES[variant]}: {text}" if varies else text, colour))
+    return " ".join(chips)
+
+
+def _expected(bank: Bank, scored: ScoredQuery, unit_id: str) -> str:
+    named = esc(unit_id)
+    if found := describe(bank.store, unit_id):
+        link = unit_anchor(found.unit, esc(one_line(found.text, 120)), found.text)
+        named = f"{role_chip(found.role)} {link}"
+    reasons = {VARIANT_NAMES[v]: m[unit_id] for v, m in scored.misses.items() if unit_id in m}
+    if list(reasons.values()).count(reasons.get("Vanilla", "")) == len(VARIANT_NAMES):
+        reasons = {"every variant": reasons["Vanilla"]}
+    missed = "".join(
+        f'<div class="lm-quiet lm-nested">Missed by {name}: {esc(reason)}</div>'
+        for name, reason in reasons.items()
+    )
+    return f'<div class="lens-expected">{named}{missed}</div>'
+
+
+def _open(lens: Lens, scored: ScoredQuery) -> None:
+    saved = scored.query
+    missed = next((i for misses in scored.misses.values() for i in misses), "")
+    options = saved.asked_with(lens.query.options)
+    lens.change(view="task", task=saved.task, options=options, by=saved.by, why=missed)

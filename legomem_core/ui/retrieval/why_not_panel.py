@@ -1,0 +1,80 @@
+"""Why not this one? Any unit and its subtasks, under each variant."""
+
+from collections.abc import Iterable, Mapping
+
+import streamlit as st
+
+from legomem_core.bank.bank import Bank
+from legomem_core.bank.queries.lookup import find_units
+from legomem_core.records.base import ORCHESTRATOR
+from legomem_core.records.recall import Recall, Variant, WhyNot
+from legomem_core.records.revision import Revision
+from legomem_core.records.strings import one_line
+from legomem_core.records.unit import Unit
+from legomem_core.ui.colours import GOOD, WARNING, chip, role_chip, state_chip
+from legomem_core.ui.retrieval.hits import parts_text, unit_anchor
+from legomem_core.ui.retrieval.retrieval_state import Lens, bound
+from legomem_core.ui.safe import esc, md
+from legomem_core.ui.widgets import VARIANT_NAMES
+
+OFFERED = 100
+
+
+def why_not_panel(
+    bank: Bank, lens: Lens, recalls: Mapping[Variant, Recall], agents: list[str]
+) -> None:
+    why = lens.query.why
+    asked = bank.store.heads().get(why) or bank.store.heads().get(why.rpartition(".")[0])
+    with st.container(border=True, key="lens-why-panel", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            text = st.text_input("Find a unit", placeholder="Words or an id", width=240)
+            found = find_units(bank.store, text, OFFERED)
+            if asked is None and text and len(found) == 1:
+                asked = found[0]
+            offered = {head.unit_id: head for head in [*found, *filter(None, [asked])]}
+            st.selectbox(
+                f"Unit (the first {OFFERED}; narrow them with words)"
+                if len(found) == OFFERED
+                else "Unit",
+                list(offered),
+                format_func=lambda unit_id: unit_label(offered[unit_id]),
+                placeholder="Choose a unit" if found else "No unit holds all these words",
+                **bound("why", asked and asked.unit_id, lambda i: lens.change(why=i or "")),
+            )
+            role = st.selectbox("For", agents, index=None, placeholder="Its own role", width=160)
+        if asked:
+            st.html(_answers(asked.unit, recalls, role))
+        elif why:
+            st.warning(md(f"This bank has no unit {one_line(why)}."))
+
+
+def unit_label(head: Revision) -> str:
+    status = "" if head.status == "approved" else f"({head.status}) "
+    return f"{status}{one_line(head.task, 90)} · {head.unit_id}"
+
+
+def _answers(unit: Unit, recalls: Mapping[Variant, Recall], role: str | None) -> str:
+    link = unit_anchor(unit.id, esc(one_line(unit.task, 160)), unit.task)
+    whole = _answer(recalls["vanilla"].why_not(unit.id, role))
+    rows = [
+        f"<tr><td>{role_chip(ORCHESTRATOR)} {link} {state_chip(unit.status)}</td>"
+        f'<td colspan="3">{whole}</td></tr>',
+        _row("th", ["Its subtasks", *VARIANT_NAMES.values()]) if unit.subtasks else "",
+    ]
+    for subtask in unit.subtasks:
+        named = f"{role_chip(subtask.agent)} {esc(one_line(subtask.description, 160))}"
+        answers = [_answer(recall.why_not(subtask.id, role)) for recall in recalls.values()]
+        rows.append(_row("td", [named, *answers]))
+    return f'<table class="lens-table">{"".join(rows)}</table>'
+
+
+def _row(tag: str, cells: Iterable[str]) -> str:
+    return f"<tr>{''.join(f'<{tag}>{cell}</{tag}>' for cell in cells)}</tr>"
+
+
+def _answer(answer: WhyNot) -> str:
+    verdict = f"{chip(answer.reason, GOOD if answer.reason == 'given' else WARNING)} "
+    if answer.parts is None:
+        return verdict + esc(answer.message)
+    facts = f"rank {answer.rank:,} · score {answer.score:.3f} · {parts_text(answer.parts)}"
+    return f'{verdict}{esc(answer.message)}<div class="lm-quiet">{facts.rstrip(" ·")}</div>'

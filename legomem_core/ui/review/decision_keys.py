@@ -1,0 +1,119 @@
+"""The decisions on the unit in focus, a key each.
+
+Every button's key holds the revision on show, so a second, quick press cannot reach a unit that
+the curator has not yet seen.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from legomem_core.bank.curation import flag_fixes, proposals
+from legomem_core.bank.curation.decisions import Change
+from legomem_core.bank.curation.inspection import Entry, as_seen
+from legomem_core.bank.intake.extraction import Curator
+from legomem_core.records.revision import Revision
+from legomem_core.records.unit import Status
+from legomem_core.ui.jobs import start_job
+from legomem_core.ui.review.edit.draft import start_draft
+from legomem_core.ui.review.review_state import desk
+from legomem_core.ui.session import curation, current_bank
+from legomem_core.ui.undo import Done, attempt, undo_button
+from legomem_core.ui.views.purge_dialog import purge_dialog
+
+EXTRACT_AGAIN = "extract-again"
+
+
+def actions(head: Revision, group: Sequence[Entry]) -> None:
+    queue, curator, reason_key = desk().queue, curation(), f"reason-{head.unit_id}"
+    seen = as_seen(group) | {head.unit_id: head.id}
+
+    button = partial(_button, head)
+
+    def then_next(label: str, change: Callable[[], Change]) -> None:
+        if attempt(label, change):
+            queue.move_on()
+
+    def decide(status: Status) -> Callable[[], object]:
+        def change() -> Change:
+            reason = st.session_state.get(reason_key, "")
+            return curator.decide([head.unit_id], status, reason=reason, seen=seen)
+
+        if status == "pending":
+            return lambda: attempt("Restored", change)
+        return lambda: then_next(status.capitalize(), change)
+
+    def keep(merge: bool) -> Callable[[], None]:
+        return lambda: then_next(
+            "Merged" if merge else "Kept one of",
+            lambda: curator.keep_one(head.unit_id, list(seen), merge=merge, seen=seen),
+        )
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        button("Approve", decide("approved"), "A", type="primary")
+        button("Reject", decide("rejected"), "X")
+        if group:
+            in_use = sum(entry.head.status == "approved" for entry in group)
+            label = f"Keep this one, reject {len(group):,}" + f" ({in_use:,} in use)" * bool(in_use)
+            button(label, keep(merge=False), "K")
+        if head.status != "pending":
+            button("Restore", decide("pending"), None, help="Makes the unit pending again.")
+        button("Skip", queue.move_on, "S")
+        button("Edit", lambda: start_draft(head.unit, head), "E")
+        review_undo()
+        if (more := st.popover("More", key=f"more-{head.id}", on_change="rerun")).open:
+            with more:
+                button("Delete", decide("deleted"), None, help="Moves the unit to the bin.")
+                if group:
+                    merged = "This unit is approved, and takes over the others' sources."
+                    button("Merge the duplicates into it", keep(merge=True), None, help=merged)
+                _rare_actions(head)
+        st.text_input(
+            "Reason", key=reason_key, placeholder="Reason (optional)", label_visibility="collapsed"
+        )
+
+
+def _button(
+    head: Revision, label: str, act: Callable[[], object], key: str | None, **options: Any
+) -> None:
+    queue = desk().queue
+
+    def once() -> None:
+        if queue.focus == head.unit_id:
+            act()
+
+    st.button(label, f"{label}-{head.id}", on_click=once, shortcut=key, **options)
+
+
+def review_undo() -> None:
+    here = desk()
+
+    def look_again(done: Done) -> None:
+        if here.queue.focus not in done.units:
+            here.queue.focus = done.units[0]
+
+    undo_button(shortcut="U", then=look_again)
+
+
+def _rare_actions(head: Revision) -> None:
+    store, seen = current_bank().store, {head.unit_id: head.id}
+
+    def mask() -> None:
+        units = flag_fixes.masked(store, [head.unit])
+        attempt("Masked", lambda: curation().save(units, "mask", seen=seen))
+
+    def extract_again(curator: Curator) -> None:
+        start_job(
+            EXTRACT_AGAIN,
+            "Extracting again",
+            lambda job: proposals.propose_extraction(store, head.unit_id, curator),
+        )
+
+    st.button("Mask personal data", "mask-unit", on_click=mask)
+    if head.sources:
+        st.button("Extract again by rules", on_click=extract_again, args=("rules",))
+        st.button("Extract again with the chat model", on_click=extract_again, args=("llm",))
+    if st.button("Purge…", help="Destroys the unit and its sources. Shows them first."):
+        purge_dialog([head.unit_id])

@@ -1,0 +1,146 @@
+"""The form for a unit: its own fields, saving, and what to do when someone else was quicker."""
+
+from collections.abc import Callable
+from typing import Any, get_args
+
+import streamlit as st
+
+from legomem_core.bank.curation import editing
+from legomem_core.records.revision import Revision
+from legomem_core.records.strings import one_line
+from legomem_core.records.unit import Authority, MemoryType, Resolution, Unit
+from legomem_core.ui.review.edit.draft import WHOLE, Draft, drafts
+from legomem_core.ui.review.edit.related import links_form
+from legomem_core.ui.review.edit.subtask_form import subtask_form
+from legomem_core.ui.safe import md
+from legomem_core.ui.session import curation
+from legomem_core.ui.undo import attempt
+from legomem_core.ui.views.diff_view import diff_html
+from legomem_core.ui.views.evidence_view import offer_test
+
+
+def editor_actions(
+    draft: Draft, head: Revision | None, skip: Callable[[], None] | None = None
+) -> None:
+    key = f"{draft.layout}-reason"
+    st.session_state.setdefault(key, draft.reason)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Save", type="primary", on_click=_save, args=(draft,), disabled=_overtaken(draft, head)
+        )
+        st.button("Discard draft", on_click=draft.discard)
+        if skip:
+            st.button("Finish later", on_click=skip)
+        if head:
+            offer_test(editing.with_plan_in_step(head.unit, draft.unit), "Test this edit")
+        st.text_input(
+            "Why this edit",
+            key=key,
+            placeholder="Why this edit (optional)",
+            label_visibility="collapsed",
+            on_change=lambda: setattr(draft, "reason", st.session_state[key]),
+            width=320,
+        )
+        st.caption("The draft is kept while you look at other units and pages.")
+
+
+def editor(draft: Draft, head: Revision | None) -> None:
+    if head and draft.base and _overtaken(draft, head):
+        _conflict(draft, draft.base, head)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        _part_button(draft, WHOLE, "Task and plan")
+        for place, subtask in enumerate(draft.unit.subtasks):
+            _part_button(draft, place, f"{place + 1} · {one_line(subtask.agent, 16) or 'new'}")
+        draft.button(
+            "Add subtask",
+            "add",
+            editing.add_subtask,
+            part=len(draft.unit.subtasks),
+            icon=":material/add:",
+            type="tertiary",
+        )
+    if draft.part == WHOLE:
+        _unit_form(draft)
+    else:
+        subtask_form(draft, draft.part)
+
+
+def _part_button(draft: Draft, part: int, label: str) -> None:
+    st.button(
+        md(label),
+        key=f"part-{part}",
+        type="primary" if part == draft.part else "secondary",
+        on_click=lambda: setattr(draft, "part", part),
+    )
+
+
+def _unit_form(draft: Draft) -> None:
+    def field(widget: Any, label: str, name: str, **options: Any) -> None:
+        value = getattr(draft.unit, name)
+        draft.field(
+            widget, label, name, value, lambda u, new: u.model_copy(update={name: new}), **options
+        )
+
+    def listed(label: str, name: str) -> None:
+        def change(unit: Unit, text: str) -> Unit:
+            return unit.model_copy(update={name: _pieces(text, ",")})
+
+        draft.field(st.text_input, label, name, ", ".join(getattr(draft.unit, name)), change)
+
+    field(st.text_area, "Task", "task", height="content")
+    draft.field(
+        st.text_area,
+        "Plan, a step a line",
+        "plan",
+        "\n".join(draft.unit.plan),
+        lambda unit, text: unit.model_copy(update={"plan": _pieces(text, "\n")}),
+        height="content",
+    )
+    field(st.selectbox, "Resolution", "resolution", options=get_args(Resolution))
+    field(st.text_area, "Final answer", "answer", height="content")
+    field(st.text_area, "Reflections", "reflections", height="content")
+    listed("Tags, separated by commas", "tags")
+    listed("Keywords, separated by commas", "keywords")
+    field(st.text_input, "Context, in a line", "context")
+    with st.container(horizontal=True):
+        field(st.text_input, "Scope", "scope", placeholder="Everyone; or user:ana, or team:sales")
+        field(st.selectbox, "Type", "type", options=get_args(MemoryType), width=140)
+        checked = draft.base and draft.base.unit.authority == "checker"
+        vouchers = [name for name in get_args(Authority) if name != "checker" or checked]
+        field(st.selectbox, "Vouched for by", "authority", options=vouchers, width=140)
+    links_form(draft)
+    field(st.text_area, "Notes for curators (agents never see them)", "notes", height="content")
+
+
+def _pieces(text: str, between: str) -> list[str]:
+    return [piece.strip() for piece in text.split(between) if piece.strip()]
+
+
+def _overtaken(draft: Draft, head: Revision | None) -> bool:
+    return bool(head and draft.base and head.id != draft.base.id)
+
+
+def _conflict(draft: Draft, base: Revision, head: Revision) -> None:
+    def combine() -> None:
+        draft.base = head
+        draft.reshape(editing.on_top_of(head.unit, draft.unit, base.unit))
+
+    with st.container(border=True):
+        st.warning(f"**{md(head.author)}** changed this unit while you were editing it.")
+        st.caption("Their change")
+        st.html(diff_html(base.unit, head.unit))
+        st.caption("Yours")
+        st.html(diff_html(base.unit, draft.unit))
+        with st.container(horizontal=True):
+            st.button(
+                "Put mine on top of theirs",
+                on_click=combine,
+                help="Keeps both. Where you both changed a field, yours wins. Then save.",
+            )
+            st.button("Keep theirs only", on_click=draft.discard)
+
+
+def _save(draft: Draft) -> None:
+    base = draft.base.id if draft.base else None
+    if attempt("Edited", lambda: curation().edit(draft.unit, base, reason=draft.reason)):
+        drafts().pop(draft.unit.id, None)

@@ -1,0 +1,74 @@
+"""Where this tab's curator is. It survives a visit to another page."""
+
+import time
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from legomem_core.bank.curation.review_queue import Queue, UnitFilter
+from legomem_core.ui.review.edit.draft import drafts, start_draft
+from legomem_core.ui.session import current_bank, remembered
+
+VIEWS = ["Queue", "Table", "Proposals", "Activity", "Snapshots", "Bin"]
+_ECHO_SECONDS = 1.0
+
+
+@dataclass
+class Desk:
+    view: str = "Queue"
+    queue: Queue = field(default_factory=Queue)
+    table: UnitFilter = field(default_factory=UnitFilter)
+    in_address: str = ""
+    left: tuple[str, float] = ("", 0.0)
+    """The unit that the address named before, and until when."""
+
+    def show(self, unit_id: str) -> None:
+        self.queue.start_over()
+        self.view, self.queue.focus = "Queue", unit_id
+
+
+def desk() -> Desk:
+    return remembered("review-desk", Desk)
+
+
+def follow_address() -> None:
+    """Go where a link points: `unit`, `edit`, `view`, or a filter by `status` and `flag`."""
+    here, asked = desk(), st.query_params
+    if (view := asked.pop("view", "").capitalize()) in VIEWS:
+        here.view = view
+    if "status" in asked or "flag" in asked:
+        here.queue.filter = UnitFilter(asked.pop("status", ""), asked.pop("flag", ""))
+        here.show("")
+    wanted, edit = asked.get("unit"), asked.pop("edit", None)
+    # A key pressed twice sends the address of the unit just decided once more.
+    echo = wanted == here.left[0] and time.monotonic() - here.left[1] < _ECHO_SECONDS
+    if wanted and (edit or (wanted != here.in_address and not echo)):
+        del asked["unit"]
+        head = current_bank().store.head(current_bank().curation.unit_id_of(wanted))
+        here.show(head.unit_id)
+        if edit and head.unit_id not in drafts():
+            start_draft(head.unit, head)
+
+
+def put_in_address(unit_id: str) -> None:
+    here = desk()
+    if unit_id != here.in_address:
+        here.left, here.in_address = (here.in_address, time.monotonic()), unit_id
+    if not unit_id:
+        here.left = ("", 0.0)
+        st.query_params.pop("unit", None)
+    elif st.query_params.get("unit") != unit_id:
+        st.query_params["unit"] = unit_id
+
+
+def view_switch() -> None:
+    here = desk()
+    st.session_state["review-view"] = here.view
+    st.segmented_control(
+        "View",
+        VIEWS,
+        key="review-view",
+        required=True,
+        label_visibility="collapsed",
+        on_change=lambda: setattr(here, "view", st.session_state["review-view"]),
+    )

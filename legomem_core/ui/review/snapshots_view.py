@@ -1,0 +1,58 @@
+"""Taking snapshots, and comparing two."""
+
+import streamlit as st
+
+from legomem_core.bank.curation import snapshots
+from legomem_core.records.revision import Revision
+from legomem_core.records.strings import counted
+from legomem_core.ui.links import unit_link
+from legomem_core.ui.session import author, current_bank
+from legomem_core.ui.views.diff_view import diff_html
+
+_LISTED = 50
+
+
+def snapshots_view() -> None:
+    store = current_bank().store
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        st.caption(
+            "A snapshot names the approved units as they are now. A run can be pinned to it."
+        )
+        with st.form("snapshot", clear_on_submit=True):
+            name = st.text_input("Name of the snapshot")
+            if st.form_submit_button("Take snapshot", type="primary"):
+                snapshots.take_snapshot(store, name, author())
+        taken = snapshots.snapshots(store)
+        if not taken:
+            return
+        st.dataframe(
+            [
+                {"Name": s.name, "Units": len(s.revisions), "By": s.author, "On": s.at.date()}
+                for s in taken
+            ]
+        )
+    with right:
+        _comparison([snapshot.name for snapshot in taken])
+
+
+def _comparison(names: list[str]) -> None:
+    store, choices = current_bank().store, [*names, ""]
+
+    def side(label: str, index: int) -> list[Revision]:
+        name = st.selectbox(label, choices, index, lambda name: name or "The approved units now")
+        return snapshots.snapshot_revisions(store, name) if name else snapshots.approved_now(store)
+
+    with st.container(horizontal=True):
+        diff = snapshots.compare_snapshots(side("From", len(names) - 1), side("To", len(names)))
+    counts = len(diff.added), len(diff.removed), len(diff.changed)
+    st.write("**{:,} added, {:,} removed, {:,} changed**".format(*counts))
+    with st.container(height=400, border=False):
+        for before, after in diff.changed[:_LISTED]:
+            unit_link(after.unit_id, f"Changed: {after.task}")
+            st.html(diff_html(before.unit, after.unit))
+        for word, revisions in (("Added", diff.added), ("Removed", diff.removed)):
+            for revision in revisions[:_LISTED]:
+                unit_link(revision.unit_id, f"{word}: {revision.task}")
+        if max(counts) > _LISTED:
+            st.caption(f"The first {counted(_LISTED, 'unit')} of each kind are listed.")

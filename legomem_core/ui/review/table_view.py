@@ -1,0 +1,150 @@
+"""All units as a table, and the bin, with actions on the rows that are ticked."""
+
+from collections.abc import Mapping, Sequence
+from heapq import nsmallest
+
+import streamlit as st
+
+from legomem_core.bank.curation import flag_fixes
+from legomem_core.bank.curation.inspection import Entry, as_seen
+from legomem_core.records.flag import KINDS
+from legomem_core.records.strings import counted, digest, one_line
+from legomem_core.records.unit import Status
+from legomem_core.study.attribution.evidence import READINGS, Evidence, evidence
+from legomem_core.ui.links import url
+from legomem_core.ui.review.review_state import desk
+from legomem_core.ui.review.unit_filters import filter_widgets
+from legomem_core.ui.session import curation, current_bank
+from legomem_core.ui.undo import attempt, attempting, last_done, undo_button
+from legomem_core.ui.views.purge_dialog import purge_dialog
+
+MOST_ROWS = 10_000
+_SIGNS = dict(zip(READINGS, ("🔻 ", "🟢 ", "", ""), strict=True))
+_DECISIONS: list[tuple[str, str, Status]] = [
+    ("Approve", "Approved", "approved"),
+    ("Reject", "Rejected", "rejected"),
+    ("Delete", "Deleted", "deleted"),
+    ("Restore", "Restored", "pending"),
+]
+
+
+def table_view(entries: Mapping[str, Entry]) -> None:
+    with st.container(horizontal=True):
+        filter_widgets(desk().table, "table")
+    found = desk().table.select(entries.values())
+    if not desk().table.status:
+        found = [entry for entry in found if entry.head.status != "deleted"]
+    bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    ticked = _table(found, "No unit fits this filter.")
+    with bar:
+        for decision in _DECISIONS:
+            _decision(*decision, ticked)
+        _edits(ticked)
+        _footer(ticked, len(found))
+
+
+def bin_view(entries: Mapping[str, Entry]) -> None:
+    found = [entry for entry in entries.values() if entry.head.status == "deleted"]
+    st.caption("Deleted units stay here, whole, until they are restored or purged.")
+    bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    ticked = _table(found, "The bin is empty.")
+    with bar:
+        _decision(*_DECISIONS[-1], ticked)
+        if st.button("Purge…", disabled=not ticked):
+            purge_dialog([entry.head.unit_id for entry in ticked])
+        _footer(ticked, len(found))
+
+
+def _table(found: Sequence[Entry], when_empty: str) -> list[Entry]:
+    if not found:
+        st.info(when_empty)
+        return []
+    runs, unused = evidence(current_bank()), Evidence()
+    harm = {unit: seen.harm for unit, seen in runs.items()}
+
+    def worst_first(entry: Entry) -> tuple[int, tuple[int, int], str]:
+        return -harm.get(entry.head.unit_id, 0), entry.badness, entry.head.unit_id
+
+    shown = nsmallest(MOST_ROWS, found, key=worst_first)
+    seen = [runs.get(entry.head.unit_id, unused) for entry in shown] if runs else []
+    of_runs = {
+        "Evidence": [_SIGNS[each.reading] + each.reading for each in seen],
+        "Given": [len(each.uses) for each in seen],
+        "Fixed": [each.fixed for each in seen],
+        "Broke": [each.broke for each in seen],
+    }
+    address = url("review", unit="UNIT")
+    event = st.dataframe(
+        {
+            "Unit": [address.replace("UNIT", e.head.unit_id, 1) for e in shown],
+            "Task": [one_line(e.head.task, 200) for e in shown],
+            "Status": [e.head.status for e in shown],
+            **(of_runs if runs else {}),
+            "Worst flag": [
+                f"{e.flags[0].severity}: {KINDS[e.flags[0].kind]}" if e.flags else "" for e in shown
+            ],
+            "Roles": [", ".join(e.head.roles) for e in shown],
+            "Tags": [", ".join(e.tags) for e in shown],
+            "Changed": [e.head.at for e in shown],
+            "By": [e.head.author for e in shown],
+        },
+        column_config={
+            "Unit": st.column_config.LinkColumn(display_text="Open", width=55),
+            "Task": st.column_config.TextColumn(width=400),
+            "Evidence": st.column_config.TextColumn(width=105),
+            "Changed": st.column_config.DatetimeColumn("Changed (UTC)", format="D MMM HH:mm"),
+        },
+        # Ticks are row numbers: they must not outlive the rows that they were set on.
+        key=f"units-{digest(' '.join(entry.head.id for entry in shown))}",
+        on_select="rerun",
+        selection_mode="multi-row",
+        height=430,
+    )
+    return [shown[row] for row in event.selection.rows]
+
+
+def _decision(label: str, done: str, status: Status, ticked: Sequence[Entry]) -> None:
+    seen = as_seen(ticked)
+    st.button(
+        label,
+        disabled=not ticked,
+        on_click=attempting(done, lambda: curation().decide(seen, status, seen=seen)),
+    )
+
+
+def _edits(ticked: Sequence[Entry]) -> None:
+    seen, ids = as_seen(ticked), [entry.head.unit_id for entry in ticked]
+
+    def mask() -> None:
+        units = flag_fixes.masked(current_bank().store, [entry.head.unit for entry in ticked])
+        attempt("Masked", lambda: curation().save(units, "mask", seen=seen))
+
+    def merge() -> None:
+        attempt("Merged", lambda: curation().keep_one(ids[0], ids, merge=True, seen=seen))
+
+    def tag() -> None:
+        if added := st.session_state["new-tag"].strip():
+            units = [flag_fixes.tagged(entry.head.unit, added) for entry in ticked]
+            attempt("Tagged", lambda: curation().save(units, "tag", seen=seen))
+
+    st.button("Mask", on_click=mask, disabled=not ticked, help="Masks personal data and keys.")
+    merged = "The first ticked unit is approved and takes over the others' sources."
+    st.button("Merge", on_click=merge, disabled=len(ticked) < 2, help=merged)
+    with st.popover("Tag", disabled=not ticked), st.form("tag", border=False):
+        st.text_input("Tag to add", key="new-tag")
+        st.form_submit_button("Add tag", on_click=tag)
+
+
+def _footer(ticked: Sequence[Entry], found: int) -> None:
+    st.button(
+        "Show in the queue",
+        disabled=len(ticked) != 1,
+        on_click=lambda: desk().show(ticked[0].head.unit_id),
+    )
+    undo_button(shortcut="U")
+    done = last_done()
+    listed = f", the worst {MOST_ROWS:,} listed" if found > MOST_ROWS else ""
+    st.caption(
+        f"{len(ticked):,} of {counted(found, 'unit')} ticked{listed}"
+        + (f" · {done.label}" if done else "")
+    )

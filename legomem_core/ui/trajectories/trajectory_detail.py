@@ -1,0 +1,86 @@
+"""One trajectory: its outcome, its unit, and its events by role."""
+
+import streamlit as st
+
+from legomem_core.bank.queries.browsing import Listing
+from legomem_core.records.strings import counted, shorten
+from legomem_core.records.trajectory import Judgement, Trajectory
+from legomem_core.store.trajectories import TrajectorySummary
+from legomem_core.study.compare.stored_comparisons import is_kept
+from legomem_core.ui.colours import WARNING, chip, state_chip
+from legomem_core.ui.links import run_link, unit_link
+from legomem_core.ui.safe import esc
+from legomem_core.ui.session import current_bank
+from legomem_core.ui.trajectories.trajectory_actions import actions
+from legomem_core.ui.views.timeline_view import MOST_EVENTS, folded, timeline_html
+
+_TASK_SHOWN = 300
+_JUDGES = {"log": "The log", "checker": "The checker"}
+
+
+def trajectory_detail(trajectory_id: str, listing: Listing) -> None:
+    store = current_bank().store
+    trajectory, summary = store.trajectories.get(trajectory_id), listing.summaries[trajectory_id]
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        actions([trajectory_id], listing, "opened")
+        for head in listing.units_of(trajectory_id):
+            unit_link(head.unit_id, f"Its unit ({head.status})")
+        if is_kept(store, trajectory_id):
+            run_link(trajectory_id, "Its comparison")
+    first = _first_event(trajectory)
+    # A key for each trajectory, so that another one is read from its top.
+    with st.container(height=450, key=f"timeline-{trajectory_id}"):
+        judgements = store.trajectories.judgements(trajectory_id)
+        st.html(
+            _task_html(trajectory.task)
+            + _facts_html(trajectory, summary)
+            + _judgements_html(judgements, summary)
+            + timeline_html(trajectory.events[first : first + MOST_EVENTS])
+        )
+
+
+def _first_event(trajectory: Trajectory) -> int:
+    total = len(trajectory.events)
+    if total <= MOST_EVENTS:
+        return 0
+    first: int = st.selectbox(
+        "Part of this long run",
+        range(0, total, MOST_EVENTS),
+        format_func=lambda n: f"Events {n + 1:,} to {min(n + MOST_EVENTS, total):,} of {total:,}",
+        key=f"part-{trajectory.id}",
+    )
+    return first
+
+
+def _task_html(task: str) -> str:
+    if len(task) > _TASK_SHOWN:
+        return folded("<b>Task</b>", task)
+    return f'<div class="lm-task lm-text">{esc(task)}</div>'
+
+
+def _facts_html(trajectory: Trajectory, summary: TrajectorySummary) -> str:
+    facts = [
+        counted(summary.tool_calls, "call")
+        + (f", {summary.errors:,} failed" * bool(summary.errors)),
+        trajectory.source,
+        trajectory.task_id and f"task {trajectory.task_id}",
+        "" if trajectory.scripted or not trajectory.trial else f"trial {trajectory.trial}",
+        "" if trajectory.scripted else trajectory.model,
+        trajectory.id,
+    ]
+    scripted = chip("scripted: no model made this run", WARNING) if trajectory.scripted else ""
+    line = esc(" · ".join(shorten(fact, 80) for fact in facts if fact))
+    return (
+        f'<div>{state_chip(summary.outcome)} {scripted} <span class="lm-quiet">{line}</span></div>'
+    )
+
+
+def _judgements_html(judgements: list[Judgement], summary: TrajectorySummary) -> str:
+    lines = [
+        f"{_JUDGES.get(j.judge) or f'{j.author} ({j.at:%Y-%m-%d %H:%M} UTC)'} says {j.outcome}"
+        + (f": {j.reason}" if j.reason else ".")
+        for j in judgements
+    ]
+    if summary.outcome == "unknown":
+        lines.append("If it went well, set its outcome to success and extract it.")
+    return "".join(f'<div class="lm-quiet lm-text">{esc(line)}</div>' for line in lines)

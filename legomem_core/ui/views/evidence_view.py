@@ -1,0 +1,85 @@
+"""What runs say of a unit, and the way to test it."""
+
+import streamlit as st
+
+from legomem_core.records.errors import LegomemError
+from legomem_core.records.strings import counted
+from legomem_core.records.unit import Unit
+from legomem_core.study.attribution.evidence import RETIRED, Evidence, Use, evidence
+from legomem_core.study.attribution.unit_study import TASKS, study_prefix, unit_study
+from legomem_core.study.experiment.catalogue import begun
+from legomem_core.study.suites import OFFICE
+from legomem_core.ui.colours import role_chip
+from legomem_core.ui.links import page_link, run_link
+from legomem_core.ui.safe import md
+from legomem_core.ui.session import curation, current_bank
+from legomem_core.ui.studies.starting import offer_start
+from legomem_core.ui.undo import attempt
+
+_MOST_USES = 20
+
+
+def evidence_of(unit: Unit) -> Evidence:
+    return evidence(current_bank()).get(unit.id, Evidence())
+
+
+def propose_retiring(unit: Unit) -> None:
+    if unit.status == "approved" and (found := evidence_of(unit)).suspect:
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.write(f"**Retiring is proposed.** {found}")
+            st.button("Retire", on_click=retire, args=(unit.id,))
+
+
+def show_evidence(unit: Unit) -> None:
+    found = evidence_of(unit)
+    st.write(str(found))
+    if found.uses:
+        st.caption("This is association, not effect: other units were in those prompts too.")
+        st.html(" ".join(f"{role_chip(role)} {n:,}×" for role, n in found.roles.most_common()))
+    worst_first = sorted(found.uses, key=lambda use: (use.passed, not use.passed_without))
+    with st.container(gap=None):
+        for use in worst_first[:_MOST_USES]:
+            _use_link(use)
+    if len(found.uses) > _MOST_USES:
+        st.caption(f"… and {counted(len(found.uses) - _MOST_USES, 'more run')}.")
+    offer_test(unit, "Test this unit")
+    for name in begun(current_bank()):
+        if name.startswith(study_prefix(unit.id)):
+            page_link("studies", f"Its test {name}", ":material/science:", study=name)
+
+
+def offer_test(candidate: Unit, label: str, key: str = "") -> None:
+    """`candidate` may be an edit or a proposal that is not saved."""
+    key = f"{label} {candidate.id} {key}"
+    popover = st.popover(label, icon=":material/science:", key=key, on_change="rerun")
+    if not popover.open:
+        return
+    with popover:
+        st.caption("Runs the development tasks that retrieve it, with it and without, in pairs.")
+        left, right = st.columns(2)
+        tasks = left.number_input("Tasks, at most", 1, 100, TASKS, key=f"{key} tasks")
+        suite = right.text_input("Suite: office, or module:SUITE", OFFICE, key=f"{key} suite")
+        try:
+            with st.spinner("Looking for tasks that retrieve it…"):
+                conductor = unit_study(current_bank(), candidate, tasks, suite.strip())
+            offer_start(conductor, "Start the test")
+        except LegomemError as error:
+            st.warning(md(error))
+
+
+def retire(*unit_ids: str) -> None:
+    attempt("Retired", lambda: curation().decide(unit_ids, "rejected", reason=RETIRED))
+
+
+def _use_link(use: Use) -> None:
+    label = f"{use.ending.capitalize()}: {use.task}"
+    if use.study:
+        page_link(
+            "studies",
+            f"{label}, in {use.study}",
+            ":material/science:",
+            study=use.study,
+            run=use.run,
+        )
+    else:
+        run_link(use.run, label)

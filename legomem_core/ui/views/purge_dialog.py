@@ -1,0 +1,37 @@
+"""The dialog that shows what a purge destroys, and then destroys it."""
+
+import streamlit as st
+
+from legomem_core.bank.upkeep.purge import STOP_OTHERS, PurgePlan, plan_purge, purge
+from legomem_core.records.errors import LegomemError
+from legomem_core.ui.jobs import forget_ended_jobs
+from legomem_core.ui.safe import md
+from legomem_core.ui.session import author, current_bank
+
+
+def purge_dialog(ids: list[str]) -> None:
+    """For ids of units or trajectories."""
+    _dialog(plan_purge(current_bank().store, ids))
+
+
+@st.dialog("Purge for good", width="medium")
+def _dialog(plan: PurgePlan) -> None:
+    st.write("This removes the following from every file of the bank. It cannot be undone.")
+    with st.container(height=220):
+        st.text("\n".join(plan.lines()))
+    st.caption("Your original log files are not touched. Importing them again brings none back.")
+    if current_bank().store.is_remote:
+        st.warning(STOP_OTHERS)
+    agreed = st.checkbox("I understand that there is no undo")
+    if st.button("Purge", type="primary", disabled=not agreed):
+        bank = current_bank()
+        try:
+            with st.spinner("Rewriting the bank's files…"):
+                purge(bank.store, bank.search, plan, author())
+        except LegomemError as error:
+            st.error(md(error))
+            return
+        forget_ended_jobs()
+        for selection in ("unit", "trajectory"):
+            st.query_params.pop(selection, None)
+        st.rerun()

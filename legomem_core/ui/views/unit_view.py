@@ -1,0 +1,95 @@
+"""A unit, for reading, as HTML."""
+
+from collections.abc import Sequence
+
+from legomem_core.records.flag import Flag
+from legomem_core.records.strings import compact_json, shorten
+from legomem_core.records.unit import Step, Subtask, Unit
+from legomem_core.ui.colours import WARNING, chip, role_chip, role_colour, state_chip
+from legomem_core.ui.safe import esc
+from legomem_core.ui.views.timeline_view import folded
+
+_SHOWN = 5000
+_SHORT = 110
+
+
+def unit_html(unit: Unit, flags: Sequence[Flag] = (), *, task: bool = True) -> str:
+    """The places and words that `flags` point at are marked."""
+    quotes = [quote for flag in flags if not flag.subtask for quote in flag.quotes]
+    plan = "".join(f'<li class="lm-text">{_text(step, quotes)}</li>' for step in unit.plan)
+    subtasks = "".join(
+        subtask_html(s, [flag for flag in flags if flag.subtask in ("", s.id)])
+        for s in unit.subtasks
+    )
+    return "".join(
+        [
+            task_html(unit, quotes) if task else "",
+            _section("Plan", f'<ol class="lm-list">{plan}</ol>' if plan else ""),
+            _section("Subtask units", subtasks),
+            _paragraph("Final answer", unit.answer, quotes),
+            _paragraph("Reflections", unit.reflections, quotes),
+            _paragraph("Context", unit.context, quotes),
+            _paragraph("Keywords", ", ".join(unit.keywords), quotes),
+            _paragraph("Curators' notes", unit.notes, quotes),
+        ]
+    )
+
+
+def task_html(unit: Unit, quotes: Sequence[str] = ()) -> str:
+    chips = [
+        state_chip(unit.status),
+        chip(f"resolved: {unit.resolution}"),
+        chip(f"only for {unit.scope}", WARNING) if unit.scope else "",
+        chip(unit.type) if unit.type != "procedure" else "",
+        chip(f"vouched for by {_voucher(unit)}") if unit.authority != "none" else "",
+        *(chip(f"#{t}") for t in unit.tags),
+    ]
+    return f'<div class="lm-task lm-text">{_text(unit.task, quotes)}</div>{" ".join(chips)}'
+
+
+def subtask_html(subtask: Subtask, flags: Sequence[Flag] = ()) -> str:
+    quotes = [quote for flag in flags if flag.step is None for quote in flag.quotes]
+    steps = ""
+    for place, step in enumerate(subtask.steps):
+        here = [flag for flag in flags if flag.step == place]
+        marked = ' class="lm-marked"' if here else ""
+        steps += f"<li{marked}>{step_html(step, quotes + [q for f in here for q in f.quotes])}</li>"
+    found = f"Found: {_text(subtask.observations, quotes)}" if subtask.observations else ""
+    return (
+        f'<div class="lm-block{" lm-withdrawn" if subtask.rejected else ""}" '
+        f'style="--c:{role_colour(subtask.agent)}">{role_chip(subtask.agent)} '
+        f"{state_chip('rejected') if subtask.rejected else ''} "
+        f'<b class="lm-text">{_text(subtask.description, quotes)}</b>'
+        f'<ol class="lm-list">{steps}</ol><div class="lm-quiet lm-text">{found}</div></div>'
+    )
+
+
+def step_html(step: Step, quotes: Sequence[str] = ()) -> str:
+    thought = f'<div class="lm-quiet lm-text"><i>{_text(step.thought, quotes)}</i></div>'
+    if step.kind == "call":
+        arguments = _text(compact_json(step.arguments), quotes)
+        action = f'<div class="lm-text lm-code"><b>{esc(step.tool, quotes)}</b> {arguments}</div>'
+    else:
+        action = f'<div class="lm-text">{chip(step.kind)} {_text(step.text, quotes)}</div>'
+    if len(step.observation) > _SHORT:
+        seen = folded("", step.observation, quotes, code=step.kind == "call")
+    else:
+        seen = f'<div class="lm-quiet lm-text">→ {esc(step.observation, quotes)}</div>'
+    return (thought if step.thought else "") + action + (seen if step.observation else "")
+
+
+def _voucher(unit: Unit) -> str:
+    named = unit.authority == "curator" and unit.vouched_by
+    return named or f"a {unit.authority}"
+
+
+def _text(text: str, quotes: Sequence[str]) -> str:
+    return esc(shorten(text, _SHOWN), quotes)
+
+
+def _section(label: str, body: str) -> str:
+    return f'<div class="lm-label">{label}</div>{body}' if body else ""
+
+
+def _paragraph(label: str, text: str, quotes: Sequence[str]) -> str:
+    return _section(label, f'<div class="lm-text">{_text(text, quotes)}</div>' if text else "")
