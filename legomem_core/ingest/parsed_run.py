@@ -1,11 +1,13 @@
 """What a format's reader makes of one run."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from legomem_core.ingest.files.decoding import clean
 from legomem_core.ingest.messages.loose_values import Json, label
 from legomem_core.ingest.messages.recalled_memory import split_memory, without_memory_calls
 from legomem_core.ingest.messages.timeline import Timeline
+from legomem_core.ingest.messages.tool_declarations import declarations
 from legomem_core.ingest.messages.unstated_task import task_of
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.trajectory import Trajectory
@@ -24,6 +26,8 @@ class Run:
     task: str = ""
     """If the log states one."""
     note: str = ""
+    tools: list[Any] = field(default_factory=list)
+    """Declarations of tools as the log has them, besides `tools` and `functions` in `fields`."""
 
     def trajectory(self, source: str) -> Trajectory:
         events = self.timeline.finish()
@@ -32,9 +36,10 @@ class Run:
         if not task:
             raise LegomemError('It has no "task", and no user message to take one from.')
         stated = {name: label(self.fields.get(name)) for name in ("task_id", "trial", "model")}
+        tools = declarations([self.fields.get("tools"), self.fields.get("functions"), *self.tools])
         trajectory = Trajectory.model_validate(
             {"id": self.id, "task": task, "events": events, "source": source}
-            | {"format": self.format, **stated}
+            | {"format": self.format, "tools": tools, **stated}
         )
         return without_memory_calls(trajectory)
 

@@ -43,6 +43,17 @@ class Event(Record):
     """For a plan, a delegation or a call, the ids of the given units that it says it used."""
 
 
+class ToolDeclaration(Record):
+    """What a log says of a tool that the agents were offered."""
+
+    name: str
+    description: str = ""
+    parameters: dict[str, Any] = {}
+    """A JSON schema."""
+    read_only: bool | None = None
+    """None unless the log says whether the tool changes anything."""
+
+
 class Trajectory(Record):
     id: str
     task: str
@@ -55,6 +66,8 @@ class Trajectory(Record):
     model: str = ""
     scripted: bool = False
     """No model made this run. It is labelled so wherever it shows."""
+    tools: list[ToolDeclaration] = Field(default=[], exclude_if=lambda tools: not tools)
+    """Most logs declare none. They have no part in the id."""
 
     @property
     def roles(self) -> list[str]:

@@ -53,7 +53,8 @@ def read(document: Document, find: Find) -> Run:
     fields = {"model": mapping(root.get("agent")).get("model_name"), **stated, **root}
     missing = ", ".join(reader.missing)
     note = missing and f"It refers to {missing}, which is not there, so that part is missing."
-    return Run("atif", content_id(reader.essence), timeline, fields, label(root.get("task")), note)
+    task = label(root.get("task"))
+    return Run("atif", content_id(reader.essence), timeline, fields, task, note, reader.tools)
 
 
 class _Reader:
@@ -62,6 +63,7 @@ class _Reader:
         self._files = {root.file}
         self.essence: list[Any] = []
         self.missing: list[str] = []
+        self.tools: list[Any] = []
 
     def add(self, timeline: Timeline, document: Document | None) -> None:
         continued = False
@@ -69,6 +71,7 @@ class _Reader:
             if not (steps := objects(document.fields.get("steps"))):
                 raise LegomemError("Its steps are not a list with at least one step.")
             self.essence.append(_agent_of(document.fields, ""))
+            self.tools.append(mapping(document.fields.get("agent")).get("tool_definitions"))
             asked = continued
             for number, step in enumerate(steps, 1):
                 self.essence.append([step.get(name) for name in _ESSENCE])

@@ -11,13 +11,15 @@ from legomem_core.ingest.parsed_run import Run
 
 
 def simulations(results: Json) -> Iterator[Any]:
-    """Each with what the file says of all: the model, and the ticket of an agent that is alone."""
+    """Each with what the file says of all: the model, the tools, and a lone agent's ticket."""
     model = mapping(mapping(results.get("info")).get("agent_info")).get("llm")
+    environment = mapping(mapping(results.get("info")).get("environment_info"))
+    tools = list(mapping(environment.get("tool_defs")).values())
     tickets = {label(task.get("id")): task.get("ticket") for task in objects(results.get("tasks"))}
     for run in results["simulations"]:
         if isinstance(run, dict):
             ticket = tickets.get(label(run.get("task_id")))
-            yield {"model": model, "ticket": ticket, "reward_info": None, **run}
+            yield {"model": model, "tools": tools, "ticket": ticket, "reward_info": None, **run}
         else:
             yield run
 

@@ -99,6 +99,26 @@ def result_of(span: Span) -> str | None:
     return None if got is None else result_text(got)
 
 
+def tools_of(span: Span) -> list[Any]:
+    """The tools that a model or an agent was offered, or the one that the span is a call of."""
+    if span.kind == "tool":
+        description = span.get("gen_ai.tool.description", "tool.description")
+        schema = mapping(parsed(span.get("gen_ai.tool.json_schema", "tool.parameters")))
+        if not isinstance(schema.get("properties"), dict) or schema.get("type") != "object":
+            schema = {}  # some instrumentations put the call's arguments there
+        if not description and not schema:
+            return []
+        name = span.get("gen_ai.tool.name", "tool.name")
+        return [{"name": name, "description": description, "parameters": schema}]
+    return [
+        span.get("gen_ai.tool.definitions", "ai.prompt.tools"),
+        [mapping(tool.get("tool")).get("json_schema") for tool in _indexed(span, "llm.tools")],
+        _indexed(span, "llm.request.functions"),
+        mapping(parsed(span.get("llm.invocation_parameters"))).get("tools"),
+        mapping(mapping(parsed(span.get(f"{_ADK}llm_request"))).get("config")).get("tools"),
+    ]
+
+
 def _arguments(given: Any) -> Json:
     given = parsed(given)
     if "input_str" in mapping(given):  # Traceloop records all that LangChain tells its callbacks

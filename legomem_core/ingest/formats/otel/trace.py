@@ -51,7 +51,8 @@ def read(trace_id: str, written: list[Json]) -> Run | None:
         notes.append(
             f"Left out {counted(trace.unreadable, 'message')} of an unknown role or shape."
         )
-    return Run("otel", identity, timeline, fields, task, " ".join(notes))
+    tools = [content.tools_of(span) for span in acts]
+    return Run("otel", identity, timeline, fields, task, " ".join(notes), tools)
 
 
 def _first(spans: list[Span], *names: str) -> str:
