@@ -19,9 +19,10 @@ from legomem_core.extract.by_rules import extract_by_rules
 from legomem_core.models.cache import ReplyCache
 from legomem_core.office.catalog import load_task
 from legomem_core.records.recall import RetrievalOptions
+from legomem_core.records.runs.comparisons import Comparison
 from legomem_core.records.runs.run import NO_MEMORY, Limits
 from legomem_core.study.attribution.blame import find_culprits, probe
-from legomem_core.study.compare.comparison import Comparison, setup_for
+from legomem_core.study.compare.comparison import setup_for, trial_of
 from legomem_core.study.compare.replays import REPLAY_FOLDER
 from legomem_core.study.reference_runs import play
 from legomem_core.study.trials import Bench, Models
@@ -61,7 +62,7 @@ def regressions(bench, harmful):
         if seed not in SEEDS[:TRIES] and family not in broken:
             continue
         setup = setup_for(f"{family}/{seed}", options=OPTIONS)
-        trial = setup.trial()
+        trial = trial_of(setup)
         if run(bench, trial, "before planting", harmful).outcome == "success":
             after = run(bench, trial, "after planting")
             if after.outcome == "failure":
@@ -71,7 +72,7 @@ def regressions(bench, harmful):
 
 def record(bench, setup, failed, blame, machine):
     """Whether it made a replay, which needs the task to pass with no memory at all."""
-    without = run(bench, replace(setup.trial(), arm=NO_MEMORY), "without memory")
+    without = run(bench, replace(trial_of(setup), arm=NO_MEMORY), "without memory")
     replay = Comparison(
         id="planted",
         setup=setup,
@@ -103,10 +104,10 @@ def main():
     found = regressions(bench, [unit.id for unit in units.values()])
     for family, setup, failed in islice(found, WANTED):
         unit = units[family]
-        blame = find_culprits(bench, setup.trial(), failed)
+        blame = find_culprits(bench, trial_of(setup), failed)
         named = blame.repair.without if blame.repair else []
         bank.reject(unit.id)
-        repaired = run(bench, setup.trial(), "after retiring").outcome == "success"
+        repaired = run(bench, trial_of(setup), "after retiring").outcome == "success"
         bank.approve(unit.id)
         print(f"{setup.task_id}: {blame} Named: {named}. Repaired: {repaired}.", flush=True)
         ends_well = named == [unit.id] and repaired

@@ -82,7 +82,7 @@ def main(folder, *sizes):
         for size in map(int, sizes or (1000, 50_000)):
             print(f"{size:,} units")
             bank = bank_of(Path(folder), size)
-            bank.store.documents.delete("layout", ["task"])
+            bank.store.documents.layouts.delete(["task"])
             computing(bank)
             browsing(bank, browser)
 

@@ -97,7 +97,7 @@ def main(folder, size):
     demo = Bank.open(folder / "demo")
     load_demo(demo.store)
     banks = [demo, large_bank(folder, size)]
-    if not banks[1].store.documents.get("flags", "u-0"):
+    if "u-0" not in banks[1].store.documents.flags:
         started = time.perf_counter()
         Inspection(banks[1].store).entries()
         print(f"Checking every unit, once: {time.perf_counter() - started:.0f} s")

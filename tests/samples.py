@@ -2,6 +2,8 @@
 
 import json
 
+from legomem_core.records.recall import Given
+from legomem_core.records.runs.run import Run
 from legomem_core.records.unit import Step, Subtask, Unit
 
 
@@ -57,3 +59,8 @@ def filled(bank, folder, runs=RUNS):
 def stocked(bank, *units):
     """Store `units` as approved."""
     bank.curation.save([unit.model_copy(update={"status": "approved"}) for unit in units], "write")
+
+
+def run_given(run_id, unit_id, text="A past task"):
+    given = Given(role="a", unit=unit_id, revision="", content_digest="", text=text, score=1)
+    return Run(id=run_id, task="Meet", model="m", agent_model="m", recalls={0: [given]})

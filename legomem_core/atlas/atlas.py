@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from legomem_core.atlas.labels import label_clusters
-from legomem_core.atlas.layout import Layout, mark_of
+from legomem_core.atlas.layout import mark_of
 from legomem_core.atlas.nearest import Rows
 from legomem_core.atlas.neighbours import near_duplicates, outliers
 from legomem_core.atlas.points import Level, Point
 from legomem_core.atlas.projection import Places, place
 from legomem_core.records.protocols import Vectors
+from legomem_core.records.stored.caches import Layout
 
 _OUTLIERS = 25
 

@@ -1,7 +1,6 @@
 """Where each point is, and in which cluster. A point that has a place keeps it."""
 
 from collections.abc import Container, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,28 +8,12 @@ from legomem_core.atlas.clusters import NO_CLUSTER, cluster_vectors
 from legomem_core.atlas.nearest import nearest
 from legomem_core.atlas.points import Point
 from legomem_core.atlas.projection import place, project, spread
-from legomem_core.records.base import Record
 from legomem_core.records.protocols import Vectors
+from legomem_core.records.stored.caches import Layout, Spot
 from legomem_core.records.strings import digest
 
 _JOINS_CLUSTER = 0.6
 """The cosine with its nearest point from which a new one shares that point's cluster."""
-
-
-class Spot(NamedTuple):
-    x: float
-    y: float
-    cluster: int
-    mark: str
-    """Four hex digits of the text that was projected. Empty for a point placed later."""
-
-
-class Layout(Record):
-    """Stored in the bank. It holds no text of a unit."""
-
-    space: str
-    """The embedder whose vectors were projected."""
-    spots: dict[str, Spot]
 
 
 def mark_of(text: str) -> str:

@@ -6,7 +6,7 @@ from legomem_core.bank.curation.decisions import Curation
 from legomem_core.bank.shipped_files import DATA_FOLDER
 from legomem_core.records.trajectory import JudgedTrajectory
 from legomem_core.records.unit import Unit, unit_id_for
-from legomem_core.store.store import TOMBSTONE, Store
+from legomem_core.store.store import Store
 
 DEMO_FOLDER = DATA_FOLDER / "demo"
 SAMPLE_LOG = DATA_FOLDER / "sample-log.jsonl"
@@ -48,7 +48,7 @@ def reset_demo(store: Store) -> None:
     runs = {arrival.trajectory.id for arrival in arrivals}
     derived = set(map(unit_id_for, runs))
     with store.lock():
-        store.documents.delete(TOMBSTONE, store.purged().keys() & (runs | derived))
+        store.documents.tombstones.delete(store.purged().keys() & (runs | derived))
         store.trajectories.add(arrivals)
         # An earlier release's demo has other runs under these ids, which today's units do not fit.
         stored = store.trajectories.get_many(arrival.trajectory.id for arrival in arrivals)

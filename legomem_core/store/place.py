@@ -56,11 +56,3 @@ class Folder:
             return os.listdir(f"{self.address}/{folder}")  # noqa: PTH208 (each search asks)
         except FileNotFoundError:
             return []
-
-
-def place_of(folder: Path) -> Place:
-    if not (folder / POINTER).is_file():
-        return Folder(folder)
-    from legomem_core.store.bucket import Bucket
-
-    return Bucket((folder / POINTER).read_text("utf-8").strip(), folder)

@@ -5,15 +5,14 @@ from pathlib import Path
 
 from legomem_core.records.errors import LegomemError, NotFoundError
 from legomem_core.records.revision import Revision
+from legomem_core.records.stored.bookkeeping import Tombstone
 from legomem_core.records.strings import storable
-from legomem_core.store.documents import Documents
+from legomem_core.store.document_kinds import Documents
 from legomem_core.store.manifest import FORMAT, MANIFEST, Manifest, read_manifest, write_manifest
-from legomem_core.store.place import place_of
+from legomem_core.store.place import POINTER, Folder, Place
 from legomem_core.store.revisions import Changes, Cursor, Revisions
 from legomem_core.store.trajectories import Trajectories
 from legomem_core.store.vectors import VectorTable
-
-TOMBSTONE = "tombstone"
 
 
 class Store:
@@ -22,7 +21,7 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         try:
-            self.place = place = place_of(folder)
+            self.place = place = _place_of(folder)
             self.lock = place.lock
             self._create_if_new()
             read_manifest(place)
@@ -59,9 +58,9 @@ class Store:
     def changes_since(self, cursor: Cursor) -> Changes:
         return self.revisions.changes_since(cursor)
 
-    def purged(self) -> Mapping[str, str]:
+    def purged(self) -> Mapping[str, Tombstone]:
         """The tombstones, by the id of the unit or trajectory that each stands for."""
-        return self.documents.all(TOMBSTONE)
+        return self.documents.tombstones.all()
 
     def _create_if_new(self) -> None:
         if self.place.read(MANIFEST) is None:
@@ -69,3 +68,11 @@ class Store:
             with self.lock():
                 if self.place.read(MANIFEST) is None:
                     write_manifest(self.place, Manifest(format=FORMAT))
+
+
+def _place_of(folder: Path) -> Place:
+    if not (folder / POINTER).is_file():
+        return Folder(folder)
+    from legomem_core.store.bucket import Bucket
+
+    return Bucket((folder / POINTER).read_text("utf-8").strip(), folder)

@@ -4,10 +4,11 @@ from contextlib import closing
 
 from legomem_core.bank.curation.snapshots import approved_now, snapshot_revisions
 from legomem_core.records.revision import Revision
+from legomem_core.records.runs.comparisons import Setup
+from legomem_core.records.runs.suite import OFFICE
 from legomem_core.records.strings import counted, one_line
 from legomem_core.store.store import Store
-from legomem_core.study.compare.comparison import Setup
-from legomem_core.study.suites import OFFICE
+from legomem_core.study.compare.comparison import trial_of
 
 _SAMPLE = 500
 _NAMED = 3
@@ -19,7 +20,7 @@ def misfit(store: Store, setup: Setup) -> str:
     if not approved:
         return "No unit is approved, so the side with memory gets none. Approve some in Review."
     sample = approved[:: -(-len(approved) // _SAMPLE)]
-    with closing(setup.trial().task.open()) as environment:
+    with closing(trial_of(setup).task.open()) as environment:
         known = {(role.name, tool.name) for role in environment.roles for tool in role.tools}
     whose = "the office's" if setup.suite == OFFICE else "this environment's"
     foreign = [tools for revision in sample if (tools := _tools(revision) - known)]

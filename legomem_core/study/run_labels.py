@@ -1,8 +1,8 @@
 """How a run's result is put, on the page and on the command line."""
 
+from legomem_core.records.runs.comparisons import Setup
 from legomem_core.records.runs.run import Run
 from legomem_core.records.strings import counted, one_line
-from legomem_core.study.compare.comparison import Setup
 
 VARIANT_NAMES = {"vanilla": "vanilla", "dynamic": "Dynamic", "query-rewrite": "QueryRewrite"}
 _VERDICTS = {

@@ -15,10 +15,10 @@ from legomem_core.office.officebench.tasks import halves, load_tasks
 from legomem_core.office.task import Task
 from legomem_core.records.errors import LegomemError, NotFoundError
 from legomem_core.records.read_only import refuse_if_read_only
-from legomem_core.records.runs.suite import Split, Suite, SuiteTask
+from legomem_core.records.runs.suite import OFFICE, Split, Suite, SuiteTask
 from legomem_core.records.strings import one_line
 
-OFFICE, OFFICEBENCH = "office", "officebench"
+OFFICEBENCH = "officebench"
 _IMPORT_PATH = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
 
 

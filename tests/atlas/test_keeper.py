@@ -3,7 +3,9 @@ import pytest
 from legomem_core.atlas.word_vectors import word_vectors
 from legomem_core.bank.bank import Bank
 from legomem_core.bank.upkeep.purge import plan_purge, purge
+from legomem_core.records.base import now
 from legomem_core.records.errors import EmbedderUnavailableError
+from legomem_core.store.documents import Document
 from legomem_core.ui.map.keeper import WORDS, Keeper
 from tests.samples import unit
 
@@ -121,14 +123,14 @@ def test_the_layout_holds_no_text_and_no_purged_id(bank):
     purge(bank.store, bank.search, plan_purge(bank.store, ["u-14"]), "me")
     add(bank, unit("u-new", TASKS[0]))
     keeper.update()
-    [body] = bank.store.documents.all("layout").values()
+    [body] = (layout.to_json() for layout in bank.store.documents.layouts.all().values())
     assert "u-13" in body
     assert "u-14" not in body
     assert "invoices" not in body
 
 
 def test_a_damaged_layout_is_drawn_again(bank):
-    bank.store.documents.put("layout", "task", '{"spots": 1}')
+    bank.store.documents.adopt([Document("layout", "task", now(), '{"spots": 1}')])
     assert len(Keeper(bank, "task").update().points) == len(TASKS)
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from legomem_core.bank.curation.snapshots import snapshots
-from legomem_core.bank.upkeep.purge import tombstones
 from legomem_core.store.store import Store
 
 
@@ -46,6 +45,6 @@ def _judgements(store: Store) -> list[Activity]:
 
 def _purges(store: Store) -> list[Activity]:
     together: dict[tuple[datetime, str], list[str]] = defaultdict(list)
-    for purged_id, stone in tombstones(store).items():
+    for purged_id, stone in store.purged().items():
         together[stone.at, stone.author].append(purged_id)
     return [Activity(at, author, "purge", "", ids) for (at, author), ids in together.items()]

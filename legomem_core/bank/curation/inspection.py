@@ -17,6 +17,7 @@ from legomem_core.checks.similarity import SimilarityIndex, signature
 from legomem_core.records.flag import SEVERITY_RANK, Flag
 from legomem_core.records.progress import Progress, unwatched
 from legomem_core.records.revision import Revision
+from legomem_core.records.stored.caches import CheckedUnit
 from legomem_core.records.unit import LIVE, Unit
 from legomem_core.store.revisions import Cursor
 from legomem_core.store.store import Store
@@ -130,7 +131,7 @@ class Inspection:
                 self._entries[unit_id] = replace(entry, basis="")
                 self._waiting.setdefault(unit_id, entry.head)
 
-    def _take_in(self, revisions: Sequence[Revision], stored: Mapping[str, str]) -> None:
+    def _take_in(self, revisions: Sequence[Revision], stored: Mapping[str, CheckedUnit]) -> None:
         units = {revision.unit_id: revision.unit for revision in revisions}
         bases = {i: basis(unit) if unit.status in LIVE else "" for i, unit in units.items()}
         same = {i for i in units if i in self._entries and self._entries[i].basis == bases[i] != ""}

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from legomem_core.bank.curation.amendments import Amendment, propose
+from legomem_core.bank.curation.amendments import propose
 from legomem_core.bank.curation.linking import Linking, context_of, roles_of
 from legomem_core.checks.similarity import SimilarityIndex, signature
 from legomem_core.records.progress import Progress, unwatched
+from legomem_core.records.stored.amendment import Amendment
 from legomem_core.records.strings import counted
 from legomem_core.records.unit import LIVE, Unit
 from legomem_core.store.store import Store

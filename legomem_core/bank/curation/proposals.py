@@ -7,7 +7,6 @@ from legomem_core.records.protocols import ChatModel
 from legomem_core.records.unit import Unit
 from legomem_core.store.store import Store
 
-PROPOSAL = "proposal"
 EXTRACTED = ("task", "plan", "subtasks", "answer", "reflections", "resolution", "made_by")
 
 
@@ -20,15 +19,14 @@ def propose_extraction(
     fresh = extractor(curator, chat, mask=False)(sources[0])
     with store.lock():
         store.head(unit_id)  # it may have been purged while the model read
-        store.documents.put(PROPOSAL, unit_id, fresh.to_json())
+        store.documents.proposals.put(unit_id, fresh)
 
 
 def proposal_for(store: Store, unit: Unit) -> Unit | None:
     """The unit as it would be. Its status, sources, tags and notes stay the curator's."""
-    body = store.documents.all(PROPOSAL).get(unit.id)
-    if body is None:
+    fresh = store.documents.proposals.all().get(unit.id)
+    if fresh is None:
         return None
-    fresh = Unit.model_validate_json(body)
     return unit.model_copy(update={name: getattr(fresh, name) for name in EXTRACTED})
 
 
@@ -43,4 +41,4 @@ def accept_proposal(store: Store, curation: Curation, unit_id: str, seen: Seen) 
 
 
 def discard_proposal(store: Store, unit_id: str) -> None:
-    store.documents.delete(PROPOSAL, [unit_id])
+    store.documents.proposals.delete([unit_id])

@@ -1,23 +1,15 @@
 """Named sets of approved revisions, which later edits do not touch."""
 
 from dataclasses import dataclass
-from datetime import datetime
 
-from legomem_core.records.base import Record, now
+from legomem_core.records.base import now
 from legomem_core.records.errors import LegomemError, NotFoundError
 from legomem_core.records.revision import Revision
+from legomem_core.records.stored.bookkeeping import Snapshot
 from legomem_core.records.strings import storable
 from legomem_core.store.store import Store
 
-_KIND = "snapshot"
 _LONGEST_NAME = 80
-
-
-class Snapshot(Record):
-    name: str
-    author: str
-    at: datetime
-    revisions: list[str]
 
 
 @dataclass(frozen=True)
@@ -36,25 +28,25 @@ def take_snapshot(store: Store, name: str, author: str) -> Snapshot:
             raise LegomemError(f"There is a snapshot named {name} already, and it cannot change.")
         revisions = sorted(revision.id for revision in approved_now(store))
         snapshot = Snapshot(name=name, author=author, at=now(), revisions=revisions)
-        store.documents.put(_KIND, name, snapshot.to_json())
+        store.documents.snapshots.put(name, snapshot)
     return snapshot
 
 
 def snapshot_names(store: Store) -> list[str]:
     """Oldest first."""
-    return list(store.documents.all(_KIND))
+    return list(store.documents.snapshots.all())
 
 
 def snapshots(store: Store) -> list[Snapshot]:
-    return [Snapshot.model_validate_json(body) for body in store.documents.all(_KIND).values()]
+    return list(store.documents.snapshots.all().values())
 
 
 def snapshot_revisions(store: Store, name: str) -> list[Revision]:
     """The units as they were then, less any that have been purged."""
-    body = store.documents.all(_KIND).get(name)
-    if body is None:
+    snapshot = store.documents.snapshots.all().get(name)
+    if snapshot is None:
         raise NotFoundError(f"This bank has no snapshot named {storable(name)}.")
-    return store.revisions.by_id(Snapshot.model_validate_json(body).revisions)
+    return store.revisions.by_id(snapshot.revisions)
 
 
 def approved_now(store: Store) -> list[Revision]:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from legomem_core import checks, extract, text
 from legomem_core.checks.unit_checks import check_unit
-from legomem_core.records.base import Record
 from legomem_core.records.flag import Flag
+from legomem_core.records.stored.caches import CheckedUnit
 from legomem_core.records.strings import digest
 from legomem_core.records.trajectory import Trajectory
 from legomem_core.records.unit import Unit
@@ -16,14 +16,7 @@ from legomem_core.store.store import Store
 
 Known = Mapping[str, set[str]]
 
-_KIND = "flags"
 _WORTH_STORING = 200
-
-
-class _Checked(Record):
-    unit: str
-    basis: str
-    flags: list[Flag]
 
 
 def known_tools(store: Store) -> Known:
@@ -48,12 +41,12 @@ def basis(unit: Unit) -> str:
 
 
 def check_units(
-    store: Store, units: Sequence[Unit], known: Known, stored: Mapping[str, str]
+    store: Store, units: Sequence[Unit], known: Known, stored: Mapping[str, CheckedUnit]
 ) -> dict[str, list[Flag]]:
     """The flags of each unit, taken from `stored` where those still hold."""
     context = digest(_checks_version() + str(sorted((r, sorted(t)) for r, t in known.items())))
     bases = {unit.id: f"{basis(unit)} {context}" for unit in units}
-    earlier = [_Checked.model_validate_json(stored[u.id]) for u in units if u.id in stored]
+    earlier = [stored[u.id] for u in units if u.id in stored]
     flags = {
         checked.unit: checked.flags for checked in earlier if checked.basis == bases[checked.unit]
     }
@@ -63,16 +56,15 @@ def check_units(
     if len(due) >= _WORTH_STORING:
         with store.lock():
             unpurged = [unit.id for unit in due if unit.id in store.heads()]
-            store.documents.put_many(
-                _KIND,
-                {i: _Checked(unit=i, basis=bases[i], flags=flags[i]).to_json() for i in unpurged},
+            store.documents.flags.put_many(
+                {i: CheckedUnit(unit=i, basis=bases[i], flags=flags[i]) for i in unpurged}
             )
     return flags
 
 
-def stored_checks(store: Store, wanted: int) -> Mapping[str, str]:
+def stored_checks(store: Store, wanted: int) -> Mapping[str, CheckedUnit]:
     """Reading them all pays only when many units are to be checked."""
-    return store.documents.read_once(_KIND) if wanted >= _WORTH_STORING else {}
+    return store.documents.flags.all() if wanted >= _WORTH_STORING else {}
 
 
 @cache

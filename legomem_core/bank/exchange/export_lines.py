@@ -10,20 +10,15 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, AwareDatetime, Field, model_validator
 from pydantic_core import from_json
 
-from legomem_core.bank.curation.proposals import PROPOSAL
-from legomem_core.bank.curation.snapshots import Snapshot
-from legomem_core.bank.upkeep.purge import tombstones
 from legomem_core.records.base import Record, now
+from legomem_core.records.errors import LegomemError
 from legomem_core.records.revision import Revision, next_revision
-from legomem_core.records.strings import digest
+from legomem_core.records.strings import digest, one_line
 from legomem_core.records.trajectory import Judgement, Trajectory
 from legomem_core.records.unit import Unit
-from legomem_core.store.documents import DERIVED
-from legomem_core.store.store import TOMBSTONE, Store
+from legomem_core.store.store import Store
 
 FORMAT = 1
-_NOT_DOCUMENTS = (TOMBSTONE, *DERIVED)  # a tombstone has a line of its own
-_BODIES: dict[str, type[Record]] = {"snapshot": Snapshot, PROPOSAL: Unit}
 _TRAJECTORIES_PER_READ = 500
 
 
@@ -102,15 +97,21 @@ class DocumentLine(_Line):
     at: Time
     body: str
     digest: str
-    """Of the body, whose shape, for most kinds, only the part that wrote it knows."""
+    """Of the body."""
 
     @model_validator(mode="after")
     def _intact(self) -> Self:
-        if digest(self.body) != self.digest or self.kind in _NOT_DOCUMENTS:
+        if digest(self.body) != self.digest:
             raise ValueError("It was changed after the export")
-        if shape := _BODIES.get(self.kind):
-            shape.model_validate_json(self.body)
         return self
+
+    def check_kind(self, store: Store) -> None:
+        """Raises unless the body is a record of a kind that is exported."""
+        if self.kind not in store.documents.kinds.keys() - _not_exported(store):
+            raise LegomemError(
+                f"An export of this release has no record of the kind {one_line(self.kind, 40)!r}."
+            )
+        store.documents.kinds[self.kind].record.model_validate_json(self.body)
 
 
 class TrajectoryLine(_Line):
@@ -156,6 +157,12 @@ def bank_lines(store: Store) -> Iterator[str]:
     yield _one_line(End(lines=count))
 
 
+def _not_exported(store: Store) -> list[str]:
+    """A tombstone has a line of its own."""
+    derived = (kind for kind, collection in store.documents.kinds.items() if collection.derived)
+    return [store.documents.tombstones.kind, *derived]
+
+
 def _one_line(line: Line) -> str:
     """Some readers of lines break at these three characters, which JSON leaves as they are."""
     text = line.to_json()
@@ -172,11 +179,11 @@ def _records(store: Store) -> Iterator[Line]:
     """
     yield Start(format=FORMAT, embedder=store.embedder)
     purges: dict[tuple[datetime, str], list[str]] = defaultdict(list)
-    for purged_id, stone in tombstones(store).items():
+    for purged_id, stone in store.purged().items():
         purges[stone.at, stone.author].append(purged_id)
     for (at, author), ids in sorted(purges.items()):
         yield PurgeLine.model_construct(at=at, author=author, ids=sorted(ids))
-    documents = store.documents.of_all_kinds(but=_NOT_DOCUMENTS)
+    documents = store.documents.of_all_kinds(but=_not_exported(store))
     for history in store.revisions.histories():
         states = [{name: getattr(r, name) for name in State.model_fields} for r in history]
         yield UnitLine.model_construct(history=[State.model_construct(**s) for s in states])

@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from legomem_core.bank.curation.proposals import EXTRACTED, PROPOSAL
-from legomem_core.bank.curation.snapshots import Snapshot
+from legomem_core.bank.curation.proposals import EXTRACTED
 from legomem_core.bank.exchange.export_lines import (
     DocumentLine,
     Line,
@@ -12,15 +11,13 @@ from legomem_core.bank.exchange.export_lines import (
     TrajectoryLine,
     UnitLine,
 )
-from legomem_core.bank.upkeep.purge import Tombstone, without_memory
-from legomem_core.records.base import now
+from legomem_core.bank.upkeep.purge import without_memory
 from legomem_core.records.revision import Revision
+from legomem_core.records.stored.bookkeeping import Offered, Snapshot, Tombstone
 from legomem_core.records.trajectory import Judgement
 from legomem_core.store.documents import Document
-from legomem_core.store.store import TOMBSTONE, Store
+from legomem_core.store.store import Store
 
-_OFFERED = "offered"
-"""A document for each revision that became a proposal, so that it does so only once."""
 _BY_MACHINE = ("extract", "import")
 
 
@@ -45,14 +42,14 @@ class Merge:
 
     def _purges(self, lines: list[PurgeLine]) -> None:
         """Only `purge` destroys, so what this bank holds stays."""
-        stones = []
+        stones, tombstones = [], self._store.documents.tombstones
         for line in lines:
             heads, runs = self._store.heads(), self._store.trajectories.summaries()
             if held := [i for i in line.ids if i in heads or i in runs]:
                 self.notes.append(f"Purged in the other bank, and still here: {', '.join(held)}.")
             else:
-                body = Tombstone(at=line.at, author=line.author).to_json()
-                stones += [Document(TOMBSTONE, i, line.at, body) for i in line.ids]
+                stone = Tombstone(at=line.at, author=line.author)
+                stones += [tombstones.document(i, stone, line.at) for i in line.ids]
         self._store.documents.adopt(stones)
 
     def _units(self, lines: list[UnitLine]) -> None:
@@ -82,7 +79,7 @@ class Merge:
         known, documents = {revision.id for revision in ours}, self._store.documents
         self._not_taken.update(r.id for r in theirs if r.id not in known)
         mine, other, unit_id = ours[-1], theirs[-1], ours[-1].unit_id
-        if other.id in known or other.unit == mine.unit or other.id in documents.all(_OFFERED):
+        if other.id in known or other.unit == mine.unit or other.id in documents.offered.all():
             self.counts["already"] += 1
             return []
         stays = f"Unit {unit_id} stays as it is here ({mine.status})"
@@ -92,33 +89,34 @@ class Merge:
                 self.notes.append(f"{stays}. {other.author} left it {other.status} in the other.")
             return []
         self.counts["kept"] += 1
-        if unit_id in documents.all(PROPOSAL):
+        if unit_id in documents.proposals.all():
             self.notes.append(f"{stays}. Settle its proposal in Review, then import again.")
             return []
         self.notes.append(f"{stays}. The other bank's version is a proposal beside it in Review.")
         self.counts["proposals"] += 1
         return [
-            Document(PROPOSAL, unit_id, now(), other.body),
-            Document(_OFFERED, other.id, now(), f'"{unit_id}"'),  # so that a purge finds it
+            documents.proposals.document(unit_id, other.unit),
+            documents.offered.document(other.id, Offered(unit_id)),
         ]
 
     def _documents(self, lines: list[DocumentLine]) -> None:
-        gone = {*self._store.purged(), *self._barred}
+        gone, documents = {*self._store.purged(), *self._barred}, self._store.documents
         welcome = []
         for line in lines:
-            if any(purged_id in line.body for purged_id in gone):
+            if documents.kinds[line.kind].references(line.body) & gone:
                 self._tainted.add(line.name)
                 self.counts["purged"] += 1
-            elif line.kind == "snapshot" and (why := self._unfit_snapshot(line)):
+            elif line.kind == documents.snapshots.kind and (why := self._unfit_snapshot(line)):
                 self.notes.append(f"The snapshot {line.name} was left out: {why}.")
             else:
                 welcome.append(Document(line.kind, line.name, line.at, line.body))
-        self._store.documents.adopt(welcome)
+        documents.adopt(welcome)
 
     def _unfit_snapshot(self, line: DocumentLine) -> str:
-        if held := self._store.documents.all(line.kind).get(line.name):
-            return "" if held == line.body else "this bank has another of that name"
-        if self._not_taken.intersection(Snapshot.model_validate_json(line.body).revisions):
+        theirs = Snapshot.model_validate_json(line.body)
+        if held := self._store.documents.snapshots.all().get(line.name):
+            return "" if held == theirs else "this bank has another of that name"
+        if self._not_taken.intersection(theirs.revisions):
             return "it holds versions of units that this bank did not take"
         return ""
 

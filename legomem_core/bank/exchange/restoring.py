@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from legomem_core.bank.curation.decisions import default_author
-from legomem_core.bank.exchange.export_lines import FORMAT, LINES, End, Line, Start
+from legomem_core.bank.exchange.export_lines import FORMAT, LINES, DocumentLine, End, Line, Start
 from legomem_core.bank.exchange.merge import Merge
 from legomem_core.bank.exchange.paper import from_paper, paper_id
 from legomem_core.ingest.files.decoding import clean
@@ -99,6 +99,8 @@ class _Reading:
             return
         if isinstance(line, Start):
             self._start(line)
+        if isinstance(line, DocumentLine):
+            line.check_kind(self._store)
         self._read += 1
         self._lines.append(line)
 

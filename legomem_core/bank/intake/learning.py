@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from legomem_core.bank.curation.amendments import Amendment, propose
+from legomem_core.bank.curation.amendments import propose
 from legomem_core.bank.queries.leaks import copied_particulars
 from legomem_core.extract.by_rules import extract_by_rules
 from legomem_core.extract.tool_purpose import purpose_of
 from legomem_core.records.errors import LegomemError, NotFoundError
 from legomem_core.records.runs.run import Run
+from legomem_core.records.stored.amendment import Amendment
 from legomem_core.records.strings import one_line
 from legomem_core.records.trajectory import Event
 from legomem_core.records.unit import Link, Unit

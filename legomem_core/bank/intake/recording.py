@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from legomem_core.bank.intake.extraction import extractor
-from legomem_core.bank.intake.recording_terms import TERMS, Terms, on_its_terms
+from legomem_core.bank.intake.recording_terms import on_its_terms
 from legomem_core.ingest.read import read_run
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.revision import Revision
+from legomem_core.records.stored.bookkeeping import Terms
 from legomem_core.records.strings import one_line, storable
 from legomem_core.records.trajectory import Judgement, Outcome, Trajectory
 from legomem_core.records.unit import Status, unit_id_for
@@ -52,8 +53,8 @@ def record_run(
     with store.lock():
         if trajectory.id in store.purged():
             raise LegomemError("This run was purged from the bank, so it is not kept again.")
-        if (terms.scope or mask) and trajectory.id not in store.documents.all(TERMS):
-            store.documents.put(TERMS, trajectory.id, terms.to_json())
+        if (terms.scope or mask) and trajectory.id not in store.documents.terms.all():
+            store.documents.terms.put(trajectory.id, terms)
         if outcome:
             _judge(store, trajectory.id, outcome, "")
         else:

@@ -7,31 +7,15 @@ from typing import Any, get_args
 
 from legomem_core.bank.bank import Bank
 from legomem_core.bank.queries.lookup import describe
-from legomem_core.records.base import ORCHESTRATOR, Record
+from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.errors import LegomemError, NotFoundError
 from legomem_core.records.progress import Progress, unwatched
-from legomem_core.records.recall import DraftStep, Recall, RetrievalOptions, StepsBy, Variant
+from legomem_core.records.recall import Recall, RetrievalOptions, StepsBy, Variant
+from legomem_core.records.stored.saved_query import SavedQuery
 from legomem_core.records.strings import digest, storable
 from legomem_core.retrieve.index.partition import normal
 
-KIND = "query"
 VARIANTS: tuple[Variant, ...] = get_args(Variant)
-
-
-class SavedQuery(Record):
-    id: str
-    task: str
-    expected: list[str]
-    """Ids of units and subtasks. Purge finds the query by them."""
-    delegations: dict[str, str] = {}
-    draft: list[DraftStep] = []
-    by: dict[Variant, dict[str, StepsBy]] = {}
-    """Who wrote each role's steps."""
-    quotes: list[str] = []
-    """Units whose words the task or the draft may repeat, so that purge finds it by them too."""
-
-    def asked_with(self, options: RetrievalOptions) -> RetrievalOptions:
-        return options.model_copy(update={"delegations": self.delegations, "draft": self.draft})
 
 
 @dataclass(frozen=True)
@@ -80,8 +64,7 @@ def query_id(task: str) -> str:
 
 
 def saved_queries(bank: Bank) -> dict[str, SavedQuery]:
-    bodies = bank.store.documents.all(KIND)
-    return {name: SavedQuery.model_validate_json(body) for name, body in bodies.items()}
+    return dict(bank.store.documents.queries.all())
 
 
 def save_query(
@@ -108,15 +91,15 @@ def save_query(
     with bank.store.lock():
         for unit_or_subtask in query.expected:
             bank.curation.unit_id_of(unit_or_subtask)
-        bank.store.documents.put(KIND, query.id, query.to_json())
+        bank.store.documents.queries.put(query.id, query)
     return query
 
 
 def remove_queries(bank: Bank, ids: Sequence[str]) -> None:
-    known = bank.store.documents.all(KIND)
+    known = bank.store.documents.queries.all()
     if missing := [i for i in ids if i not in known]:
         raise NotFoundError(f"This bank has no saved query {storable(missing[0])}.")
-    bank.store.documents.delete(KIND, ids)
+    bank.store.documents.queries.delete(ids)
 
 
 def score_queries(

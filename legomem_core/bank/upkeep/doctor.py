@@ -85,6 +85,17 @@ def _trajectories(store: Store) -> Iterator[Finding]:
         yield Finding("warning", f"A source is not in the bank for {_some(lost)}.", remedy)
 
 
+def _documents(store: Store) -> Iterator[Finding]:
+    for kind in store.documents.unknown_kinds():
+        what = f"A later release has stored records of the kind {one_line(kind, 40)!r}."
+        yield Finding("warning", what, "Upgrade legomem to use them, or to purge.")
+    for kind, collection in store.documents.kinds.items():
+        unreadable = list(collection.all_references().values()).count(None)
+        if unreadable and not collection.derived:
+            what = f"{counted(unreadable, f'stored {kind} record')} cannot be read."
+            yield Finding("damage", what, _RESTORE)
+
+
 def _vectors(store: Store) -> Iterator[Finding]:
     try:
         store.vectors.verify()
@@ -128,5 +139,5 @@ def _some(unit_ids: Sequence[str] | set[str]) -> str:
     return f"{counted(len(unit_ids), 'unit')} ({one_line(', '.join(sorted(unit_ids)), 100)})"
 
 
-OF_THE_DATA: list[Check] = [_units, _trajectories, _vectors]
+OF_THE_DATA: list[Check] = [_units, _trajectories, _documents, _vectors]
 OF_THE_SET_UP: list[Check] = [_folder, _embedder, _models]

@@ -1,28 +1,22 @@
 """The one operation that destroys: units, their sources, and all else that holds their text."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
 
 from legomem_core.bank.queries.search import Search
 from legomem_core.bank.upkeep.study_records import destroy_records, studies_holding
-from legomem_core.records.base import Record, now
+from legomem_core.records.base import now
 from legomem_core.records.errors import LegomemError, NotFoundError
+from legomem_core.records.stored.bookkeeping import Tombstone
 from legomem_core.records.strings import counted, one_line, storable
 from legomem_core.records.trajectory import Trajectory
-from legomem_core.store.store import TOMBSTONE, Store
+from legomem_core.store.store import Store
 
-_RUN = "run"
 STOP_OTHERS = (
     "This bank is on S3. Stop every other process that writes to it before you purge. Old "
     "versions in a versioned bucket, and studies on other machines, are not reached."
 )
-
-
-class Tombstone(Record):
-    at: datetime
-    author: str
 
 
 @dataclass(frozen=True)
@@ -31,14 +25,14 @@ class PurgePlan:
     units: dict[str, str]
     """Their tasks, by id. So too for `trajectories`."""
     trajectories: dict[str, str]
-    documents: list[tuple[str, str]]
-    """The kind and name of each recorded run, proposal or the like that mentions any of them."""
+    documents: dict[str, list[str]]
+    """By kind, the names of the runs, proposals and the like that refer to any of them."""
     redacted: list[str]
     """Runs that were given a purged unit and are another unit's source: they lose the memory."""
     studies: list[str]
 
     def lines(self) -> list[str]:
-        kinds = Counter(kind for kind, _ in self.documents)
+        kinds = {kind: len(names) for kind, names in sorted(self.documents.items()) if names}
         return [
             *(f"unit {i}, with its history: {one_line(t, 70)}" for i, t in self.units.items()),
             *(f"trajectory {i}: {one_line(t, 70)}" for i, t in self.trajectories.items()),
@@ -46,10 +40,6 @@ class PurgePlan:
             *(f"the memory shown in trajectory {i}" for i in self.redacted),
             *(f"the memory, prompts and cached replies of study {name}" for name in self.studies),
         ]
-
-
-def tombstones(store: Store) -> dict[str, Tombstone]:
-    return {i: Tombstone.model_validate_json(body) for i, body in store.purged().items()}
 
 
 def plan_purge(store: Store, ids: Iterable[str]) -> PurgePlan:
@@ -61,8 +51,8 @@ def plan_purge(store: Store, ids: Iterable[str]) -> PurgePlan:
             raise NotFoundError(f"This bank has no unit or trajectory {storable(given)}.")
     links = _links(store)
     doomed = _reachable(asked, links)
-    documents = sorted({found for i in doomed for found in store.documents.mentioning(i)})
-    runs = {name for kind, name in documents if kind == _RUN and name in summaries} - doomed
+    documents = _documents_about(store, doomed)
+    runs = (summaries.keys() & documents[store.documents.runs.kind]) - doomed
     redacted = {run for run in runs if run in links}
     return PurgePlan(
         asked=asked,
@@ -88,18 +78,32 @@ def purge(store: Store, search: Search, plan: PurgePlan, author: str) -> None:
             plan.trajectories.keys(),
         ):
             raise LegomemError("The bank changed after the preview, so nothing was purged.")
-        stone = Tombstone(at=now(), author=author).to_json()
-        store.documents.put_many(TOMBSTONE, dict.fromkeys([*plan.units, *plan.trajectories], stone))
+        stone = Tombstone(at=now(), author=author)
+        store.documents.tombstones.put_many(dict.fromkeys([*plan.units, *plan.trajectories], stone))
         history = store.revisions.history(plan.units)
         store.vectors.destroy({h for revision in history for h in search.hashes_of(revision.unit)})
         rewritten = [without_memory(t) for t in store.trajectories.get_many(current.redacted)]
         store.trajectories.destroy(plan.trajectories, rewritten=rewritten)
-        for kind, name in current.documents:
-            store.documents.delete(kind, [name])
+        for kind, names in current.documents.items():
+            store.documents.kinds[kind].delete(names)
         store.documents.shred()
         for name in current.studies:
             destroy_records(store, name)
         store.revisions.destroy(plan.units)
+
+
+def _documents_about(store: Store, ids: set[str]) -> dict[str, list[str]]:
+    """A record that cannot be read may hold their text, so it goes too."""
+    if unknown := store.documents.unknown_kinds():
+        raise LegomemError(
+            f"This bank holds records of a later release ({one_line(', '.join(unknown))}), and "
+            "this one cannot tell what they refer to. Upgrade legomem to purge."
+        )
+    return {
+        kind: [name for name, to in collection.all_references().items() if to is None or to & ids]
+        for kind, collection in store.documents.kinds.items()
+        if collection is not store.documents.tombstones
+    }
 
 
 def _links(store: Store) -> dict[str, set[str]]:

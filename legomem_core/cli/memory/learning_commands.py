@@ -11,11 +11,12 @@ from legomem_core.bank.intake import learning
 from legomem_core.bank.queries.leaks import copied_particulars
 from legomem_core.cli.common import json_option, open_bank, print_json
 from legomem_core.records.diff import diff_text
+from legomem_core.records.stored.amendment import Amendment, AmendmentKind
 from legomem_core.records.strings import counted, one_line, storable
 from legomem_core.records.unit import MemoryType
 from legomem_core.store.store import Store
 
-_KINDS = get_args(amendments.AmendmentKind)
+_KINDS = get_args(AmendmentKind)
 
 
 @click.command()
@@ -101,8 +102,8 @@ def proposals(
         click.echo(storable(text))
 
 
-def _described(store: Store, amendment: amendments.Amendment) -> str:
-    unit, *absorbed = amendment.applied(store)
+def _described(store: Store, amendment: Amendment) -> str:
+    unit, *absorbed = amendments.applied(store, amendment)
     lines = [f"{amendment.id}  {amendment.kind} of {unit.id}: {one_line(unit.task, 70)}"]
     lines += [amendment.reason, diff_text(store.head(unit.id).unit, unit)]
     lines += [f"To the bin: {other.id}  {one_line(other.task, 70)}" for other in absorbed]

@@ -19,7 +19,7 @@ from legomem_core.records.runs.run import NO_MEMORY, Limits, Run
 from legomem_core.records.strings import compact_json, counted, one_line
 
 if TYPE_CHECKING:
-    from legomem_core.study.compare.comparison import Comparison
+    from legomem_core.records.runs.comparisons import Comparison
 
 
 @click.command()

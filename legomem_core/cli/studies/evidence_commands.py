@@ -20,9 +20,10 @@ from legomem_core.cli.common import (
 )
 from legomem_core.cli.studies.study import conduct
 from legomem_core.records.errors import LegomemError, NotFoundError
+from legomem_core.records.runs.culprits import Blame
 from legomem_core.records.strings import counted
 from legomem_core.study.attribution import evidence as uses
-from legomem_core.study.attribution.blame import BUDGET, Blame, find_culprits
+from legomem_core.study.attribution.blame import BUDGET, find_culprits
 from legomem_core.study.attribution.reruns import bench_for, comparison_in, keep_blame, pair_of
 from legomem_core.study.attribution.unit_study import TASKS, unit_study
 from legomem_core.study.compare.stored_comparisons import comparison_of

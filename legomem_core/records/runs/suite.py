@@ -6,6 +6,8 @@ from typing import Literal
 
 from legomem_core.records.protocols import Environment
 
+OFFICE = "office"
+"""The name of the suite that ships."""
 Split = Literal["train", "development", "test"]
 
 

@@ -6,17 +6,16 @@ from pathlib import Path
 
 from legomem_core.bank.bank import Bank
 from legomem_core.records.errors import LegomemError, NotFoundError
+from legomem_core.records.runs.comparisons import Comparison, Setup
+from legomem_core.records.runs.culprits import Blame
 from legomem_core.records.runs.run import Run
 from legomem_core.store.store import Store
-from legomem_core.study.attribution.blame import Blame
-from legomem_core.study.compare.comparison import Comparison, Setup
+from legomem_core.study.compare.comparison import trial_of
 from legomem_core.study.compare.runner import search_for
 from legomem_core.study.experiment.frozen_memory import searching
 from legomem_core.study.experiment.results_folder import Folder
 from legomem_core.study.report.results import Pair, Results
 from legomem_core.study.trials import Bench, Models, Trial
-
-_KIND = "blame"
 
 
 def pair_of(folder: Folder, run_id: str) -> Pair:
@@ -61,7 +60,7 @@ def bench_for(
     models = study[0].manifest().study.teams[study[1]].models() if study else Models.from_settings()
     if (models.orchestrator.name, models.agents.name) != (run.model, run.agent_model):
         raise LegomemError(f"That run was made by {run.model}, and the model is now another.")
-    trial = setup.trial(officebench)
+    trial = trial_of(setup, officebench)
     if not study:
         yield Bench(search_for(bank, setup), models, run.limits, stop=stop), trial
         return
@@ -75,9 +74,8 @@ def keep_blame(store: Store, blame: Blame) -> None:
     given = {given.unit for probe in blame.probes for given in probe.run.given}
     with store.lock():
         if given.isdisjoint(store.purged()):
-            store.documents.put(_KIND, blame.failed, blame.to_json())
+            store.documents.blames.put(blame.failed, blame)
 
 
 def kept_blame(store: Store, run_id: str) -> Blame | None:
-    body = store.documents.get(_KIND, run_id)
-    return Blame.model_validate_json(body) if body else None
+    return store.documents.blames.get(run_id)

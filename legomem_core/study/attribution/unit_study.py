@@ -7,7 +7,7 @@ from legomem_core.bank.bank import Bank
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.recall import RetrievalOptions
 from legomem_core.records.revision import next_revision
-from legomem_core.records.runs.suite import SuiteTask
+from legomem_core.records.runs.suite import OFFICE, SuiteTask
 from legomem_core.records.strings import digest
 from legomem_core.records.unit import Unit
 from legomem_core.study import suites
@@ -29,7 +29,7 @@ def unit_study(
     bank: Bank,
     candidate: Unit,
     tasks: int = TASKS,
-    suite: str = suites.OFFICE,
+    suite: str = OFFICE,
     officebench: Path | None = None,
 ) -> Conductor:
     """`candidate` may be pending, or an edit that is not saved. The bank is left as it is."""
@@ -67,7 +67,7 @@ def _as_a_second_unit(unit: Unit) -> Unit:
 
 def _candidates(suite: str, officebench: Path | None) -> list[SuiteTask]:
     """Never a test task: choosing units by them would be tuning on them."""
-    if suite == suites.OFFICE:
+    if suite == OFFICE:
         ids = suites.office_ids("development", _OFFICE_TASKS_PER_FAMILY)
         return list(map(suites.office_task, ids))
     return [task for task in suites.listed_tasks(suite, officebench) if task.split != "test"]

@@ -3,7 +3,7 @@
 from functools import cache
 
 from legomem_core.bank.shipped_files import DATA_FOLDER
-from legomem_core.study.compare.comparison import Comparison
+from legomem_core.records.runs.comparisons import Comparison
 
 REPLAY_FOLDER = DATA_FOLDER / "demo" / "replays"
 

@@ -7,8 +7,9 @@ from legomem_core.bank.bank import Bank
 from legomem_core.bank.curation.snapshots import snapshot_revisions
 from legomem_core.bank.queries.search import Search
 from legomem_core.records.base import new_id
+from legomem_core.records.runs.comparisons import Comparison, Setup
 from legomem_core.records.runs.run import NO_MEMORY, Limits, Run
-from legomem_core.study.compare.comparison import Comparison, Setup
+from legomem_core.study.compare.comparison import trial_of
 from legomem_core.study.compare.provenance import memory_source
 from legomem_core.study.memory_fit import misfit
 from legomem_core.study.trials import Bench, Models
@@ -27,7 +28,7 @@ def compare(
 
     One after the other, so that neither side's time holds a wait for the other.
     """
-    trial = setup.trial()
+    trial = trial_of(setup)
     bench = Bench(search_for(bank, setup), models, limits or Limits(), stop=stop)
     # Ahead of both runs: a bank that cannot be searched is refused before minutes are spent,
     # and loading the embedder is not counted as the team's time.

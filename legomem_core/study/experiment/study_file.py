@@ -18,10 +18,9 @@ from legomem_core.records.errors import LegomemError
 from legomem_core.records.protocols import ChatModel
 from legomem_core.records.recall import RetrievalOptions
 from legomem_core.records.runs.run import NO_MEMORY, Limits
-from legomem_core.records.runs.suite import Split
+from legomem_core.records.runs.suite import OFFICE, Split
 from legomem_core.records.validation import first_problem
 from legomem_core.study.arms import DEFAULT, Arm
-from legomem_core.study.suites import OFFICE
 from legomem_core.study.trials import Models
 
 LARGEST_FILE = 2_000_000

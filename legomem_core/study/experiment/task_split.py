@@ -6,7 +6,7 @@ from pathlib import Path
 
 from legomem_core.office.catalog import FAMILIES
 from legomem_core.records.errors import LegomemError
-from legomem_core.records.runs.suite import SuiteTask
+from legomem_core.records.runs.suite import OFFICE, SuiteTask
 from legomem_core.records.strings import one_line
 from legomem_core.study import suites
 from legomem_core.study.experiment.frozen_memory import Frozen
@@ -28,7 +28,7 @@ class Selection:
 def select(study: Study, memory: Frozen | None, officebench: Path | None = None) -> Selection:
     """`memory` is the bank's. None when it is yet to be made from the training tasks."""
     wanted = study.tasks
-    if wanted.suite == suites.OFFICE:
+    if wanted.suite == OFFICE:
         ids = wanted.ids or suites.office_ids(wanted.split, wanted.per_family)
         pool = list(map(suites.office_task, dict.fromkeys(ids)))
         training = (

@@ -8,11 +8,12 @@ from pydantic import ValidationError
 
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.recall import RetrievalOptions, Variant
+from legomem_core.records.runs.comparisons import Setup
+from legomem_core.records.runs.suite import OFFICE
 from legomem_core.records.validation import first_problem
-from legomem_core.study.compare.comparison import Setup, setup_for
+from legomem_core.study.compare.comparison import setup_for
 from legomem_core.study.compare.replays import replays
 from legomem_core.study.compare.stored_comparisons import comparison_of
-from legomem_core.study.suites import OFFICE
 from legomem_core.ui.jobs import find_job
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import current_bank, remembered

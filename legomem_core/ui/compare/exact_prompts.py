@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from legomem_core.records.runs.comparisons import Comparison
 from legomem_core.records.runs.run import Run
-from legomem_core.study.compare.comparison import Comparison
 
 
 def show_prompts(comparison: Comparison) -> None:

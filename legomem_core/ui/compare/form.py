@@ -10,9 +10,9 @@ from legomem_core.bank.curation.snapshots import snapshot_names
 from legomem_core.office.catalog import FAMILIES, SEEDS
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.recall import RetrievalOptions
-from legomem_core.records.runs.suite import SuiteTask
+from legomem_core.records.runs.suite import OFFICE, SuiteTask
 from legomem_core.retrieve.ranking.methods import METHODS
-from legomem_core.study.suites import OFFICE, listed_tasks, office_task, task_of
+from legomem_core.study.suites import listed_tasks, office_task, task_of
 from legomem_core.ui.compare.compare_state import FIRST_TASK, View
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import current_bank

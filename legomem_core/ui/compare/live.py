@@ -11,13 +11,14 @@ from legomem_core.office.environment import Office
 from legomem_core.records.base import now
 from legomem_core.records.errors import ModelError
 from legomem_core.records.read_only import ReadOnlyError, is_read_only
+from legomem_core.records.runs.comparisons import Comparison, Setup
+from legomem_core.records.runs.suite import OFFICE
 from legomem_core.study.compare import stored_comparisons
-from legomem_core.study.compare.comparison import Comparison, Setup, setup_for
+from legomem_core.study.compare.comparison import setup_for
 from legomem_core.study.compare.duration import estimate
 from legomem_core.study.compare.runner import compare
 from legomem_core.study.memory_fit import misfit
 from legomem_core.study.run_labels import choices, duration
-from legomem_core.study.suites import OFFICE
 from legomem_core.study.trials import Models
 from legomem_core.ui.compare.compare_state import JOB, View, address_of, show_in_address
 from legomem_core.ui.compare.form import choose_setup, type_task

@@ -3,10 +3,10 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from legomem_core.records.runs.comparisons import Comparison, Entry
 from legomem_core.records.strings import one_line
-from legomem_core.study.compare.comparison import Comparison
 from legomem_core.study.compare.provenance import changes_since
-from legomem_core.study.compare.stored_comparisons import Entry, comparison_of, entries, is_kept
+from legomem_core.study.compare.stored_comparisons import comparison_of, entries, is_kept
 from legomem_core.study.run_labels import choices, outcome_word, variant_name
 from legomem_core.ui.compare.compare_state import View, address_of, show_in_address
 from legomem_core.ui.compare.exact_prompts import show_prompts

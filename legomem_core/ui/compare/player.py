@@ -5,7 +5,7 @@ import time
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from legomem_core.study.compare.comparison import Comparison
+from legomem_core.records.runs.comparisons import Comparison
 from legomem_core.study.compare.provenance import changes_since
 from legomem_core.study.compare.replays import moments, replays, wound_to
 from legomem_core.study.run_labels import choices, variant_name

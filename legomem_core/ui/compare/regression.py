@@ -6,11 +6,12 @@ from pathlib import Path
 
 import streamlit as st
 
+from legomem_core.records.runs.comparisons import Comparison
+from legomem_core.records.runs.culprits import Blame
 from legomem_core.records.runs.run import Run
 from legomem_core.records.strings import one_line
-from legomem_core.study.attribution.blame import BUDGET, Blame, find_culprits, probe
+from legomem_core.study.attribution.blame import BUDGET, find_culprits, probe
 from legomem_core.study.attribution.reruns import bench_for, keep_blame, kept_blame
-from legomem_core.study.compare.comparison import Comparison
 from legomem_core.study.experiment.results_folder import Folder
 from legomem_core.study.run_labels import verdict
 from legomem_core.study.trials import Bench, Trial

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from legomem_core.records.runs.comparisons import Comparison
 from legomem_core.records.runs.run import Run
 from legomem_core.records.strings import counted, one_line, shorten
-from legomem_core.study.compare.comparison import Comparison
 from legomem_core.study.compare.divergence import Turn, parting
 from legomem_core.study.compare.provenance import ABSENT, UNCHANGED, state_now
 from legomem_core.study.run_labels import figures, remarks, variant_name, verdict

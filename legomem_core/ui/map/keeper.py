@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from legomem_core.atlas.atlas import Atlas
-from legomem_core.atlas.layout import Layout, draw, extend, only_of
+from legomem_core.atlas.layout import draw, extend, only_of
 from legomem_core.atlas.points import Level, Point, points_of
 from legomem_core.atlas.word_vectors import word_vectors
 from legomem_core.bank.bank import Bank
@@ -14,10 +14,10 @@ from legomem_core.records.errors import EmbedderUnavailableError
 from legomem_core.records.progress import Progress, unwatched
 from legomem_core.records.protocols import Vectors
 from legomem_core.records.revision import Revision
+from legomem_core.records.stored.caches import Layout
 from legomem_core.text.particulars import mask
 
 WORDS = "words"
-_KIND = "layout"
 
 
 class Keeper:
@@ -99,9 +99,8 @@ class Keeper:
     def _layout(self, space: str) -> Layout | None:
         if self._made and self._made[2].layout.space == space and self._made[2].points:
             return self._made[2].layout
-        body = self._bank.store.documents.get(_KIND, self._name(space))
         try:
-            layout = Layout.model_validate_json(body) if body else None
+            layout = self._bank.store.documents.layouts.get(self._name(space))
         except ValidationError:
             return None
         return layout if layout and layout.space == space else None
@@ -110,7 +109,7 @@ class Keeper:
         store = self._bank.store
         with store.lock():
             kept = only_of(layout, store.heads(), points)
-            store.documents.put(_KIND, self._name(layout.space), kept.model_dump_json())
+            store.documents.layouts.put(self._name(layout.space), kept)
 
     def _name(self, space: str) -> str:
         """A day without the embedder does not cost the bank its real layout."""

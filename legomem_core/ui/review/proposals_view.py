@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import streamlit as st
 
 from legomem_core.bank.curation import amendments
-from legomem_core.bank.curation.amendments import Amendment, AmendmentKind
 from legomem_core.bank.curation.decisions import Change
 from legomem_core.bank.curation.organising import organise
+from legomem_core.records.stored.amendment import Amendment, AmendmentKind
 from legomem_core.records.strings import counted
 from legomem_core.ui.colours import WARNING, chip
 from legomem_core.ui.jobs import find_job, start_job, watch_job
@@ -75,7 +75,10 @@ def proposals_view() -> None:
 
 def _card(amendment: Amendment, title_html: str) -> None:
     store = current_bank().store
-    before, (after, *absorbed) = store.head(amendment.unit).unit, amendment.applied(store)
+    before, (after, *absorbed) = (
+        store.head(amendment.unit).unit,
+        amendments.applied(store, amendment),
+    )
     # Links and sources are ids in a diff; they are shown by their tasks instead.
     new_links = [link for link in after.links if link not in before.links]
     rest = after.model_copy(update={"links": before.links, "sources": before.sources})

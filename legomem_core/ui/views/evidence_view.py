@@ -3,12 +3,12 @@
 import streamlit as st
 
 from legomem_core.records.errors import LegomemError
+from legomem_core.records.runs.suite import OFFICE
 from legomem_core.records.strings import counted
 from legomem_core.records.unit import Unit
 from legomem_core.study.attribution.evidence import RETIRED, Evidence, Use, evidence
 from legomem_core.study.attribution.unit_study import TASKS, study_prefix, unit_study
 from legomem_core.study.experiment.catalogue import begun
-from legomem_core.study.suites import OFFICE
 from legomem_core.ui.colours import role_chip
 from legomem_core.ui.links import page_link, run_link
 from legomem_core.ui.safe import md

@@ -9,7 +9,7 @@ from legomem_core.bank.curation.snapshots import snapshot_names, snapshot_revisi
 from legomem_core.bank.exchange.exporting import exported
 from legomem_core.bank.exchange.restoring import restorable, restore
 from legomem_core.records.trajectory import Event, JudgedTrajectory, Judgement, Trajectory
-from tests.samples import RUNS, filled, stocked, unit
+from tests.samples import RUNS, filled, run_given, stocked, unit
 
 
 @pytest.fixture
@@ -123,7 +123,7 @@ def test_what_was_purged_stays_out_and_an_import_purges_nothing(here, there, tmp
     )
     judgement = Judgement(trajectory="r-1", outcome="success", judge="checker")
     there.store.trajectories.add([JudgedTrajectory(trajectory=given, judgement=judgement)])
-    there.store.documents.put("run", "r-1", json.dumps({"given": "u-copy", "prompt": room.task}))
+    there.store.documents.runs.put("r-1", run_given("r-1", "u-copy", room.task))
 
     assert invoices.id in merge(there, here)
     assert here.units() == [invoices]

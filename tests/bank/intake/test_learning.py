@@ -11,12 +11,12 @@ from legomem_core.bank.curation.organising import organise
 from legomem_core.bank.intake.learning import keep_run, propose_correction
 from legomem_core.bank.queries.leaks import copied_particulars
 from legomem_core.cli.main import main
+from legomem_core.records.runs.comparisons import Comparison, Setup
 from legomem_core.records.runs.environment import Verdict
 from legomem_core.records.runs.run import Run
 from legomem_core.records.trajectory import Event
 from legomem_core.records.unit import Link, Step, Subtask
 from legomem_core.study.compare import stored_comparisons
-from legomem_core.study.compare.comparison import Comparison, Setup
 from tests.samples import stocked, unit
 
 TASK = "Book a room for Ana on Friday at 3 pm"
@@ -111,7 +111,10 @@ def test_a_lesson_holds_no_word_of_the_checker_and_a_discarded_one_stays_away(ba
     run = run_of(bank, ("book_room", TAUGHT, "Booked."))
     proposed = propose_correction(bank.store, run, "u-a")
     assert proposed.lesson == "Take the values for book_room from your own task, never from here."
-    assert "Elm" in proposed.reason and "Elm" not in proposed.applied(bank.store)[0].to_json()
+    assert (
+        "Elm" in proposed.reason
+        and "Elm" not in amendments.applied(bank.store, proposed)[0].to_json()
+    )
     amendments.discard(bank.store, [proposed.id])
     assert propose_correction(bank.store, run, "u-a") is None
     with pytest.raises(LegomemError, match="was not given"):

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from legomem_core import Bank
 from legomem_core.cli.main import main
-from legomem_core.store.store import TOMBSTONE
+from legomem_core.records.stored.bookkeeping import Tombstone
 from tests.samples import filled
 
 
@@ -30,7 +30,7 @@ def damage(bank):
 def test_an_interrupted_purge_is_found_and_its_remedy_works(bank):
     assert damage(bank) == []
     unit = bank.units()[0]
-    bank.store.documents.put(TOMBSTONE, unit.id, '{"at": "2026-01-01T00:00:00Z", "author": "a"}')
+    bank.store.documents.tombstones.put(unit.id, Tombstone(at="2026-01-01T00:00:00Z", author="a"))
     (said,) = damage(bank)
     command = said.partition("legomem ")[2].split()
     assert CliRunner().invoke(main, ["--bank", str(bank.folder), *command]).exit_code == 0

@@ -43,7 +43,7 @@ def record_run_given(bank, unit, run_id="run-1"):
     run = Run(
         id=run_id, task="Say hello", model="m", agent_model="m", events=events, recalls={0: [given]}
     )
-    bank.store.documents.put("run", run.id, run.to_json())
+    bank.store.documents.runs.put(run.id, run)
     bank.store.trajectories.add([run.judged("compare")])
 
 

@@ -1,0 +1,1 @@
+"""The records that a bank keeps as documents, besides those of runs."""
