@@ -109,9 +109,31 @@ def test_a_stray_line_above_an_array_costs_only_itself():
 
 
 def test_bytes_that_are_no_text_cost_only_their_run():
-    runs, (problem,) = read(lines(*RUNS).replace(b"printer", b"pr\xeenter"))
-    assert len(runs) == 4
+    runs, (problem,) = read(TEXT.encode().replace(b"printer", b"pr\xeenter"))
+    assert len(runs) == 5 and runs[-1].trajectory.id == only(GREETING).trajectory.id
     assert "line 3" in str(problem) and "UTF-8" in str(problem)
+
+
+@pytest.mark.parametrize(
+    "task", ["Genève", "Tell Zoë", "Réserver – 5 € “à Genève”", "Größe ändern"]
+)
+def test_windows_1252_reads_as_the_clean_one(task):
+    run = logged_run(task)
+    assert taught(json.dumps(run, ensure_ascii=False).encode("cp1252")) == taught(lines(run))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("short", [1, 2, 3])
+def test_a_log_cut_inside_a_character_keeps_its_other_lines_and_their_ids(encoding, short):
+    runs, (problem,) = read((TEXT + '{"task": "🌱').encode(encoding)[:-short])
+    assert [run.trajectory for run in runs] == [run.trajectory for run in read(CLEAN)[0]]
+    assert problem.where == "line 7"
+
+
+def test_a_cut_character_does_not_decide_how_far_later_lines_are_read():
+    long = lines(logged_run("Nap", ("a", "nap", {}, "z " * 2**20)))
+    runs, (problem,) = read(b'{"task": "Caf\xc3\n' + long + TEXT.encode())
+    assert (runs[-1].trajectory.id, problem.where) == (only(GREETING).trajectory.id, "line 1")
 
 
 REFUSED = {

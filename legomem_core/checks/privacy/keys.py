@@ -1,4 +1,7 @@
-"""Keys that nothing gives away but that they look random."""
+"""Keys that nothing gives away but that they look random.
+
+Not detect-secrets, which misses a key without quotes, and takes the id of a call for one.
+"""
 
 import re
 from collections.abc import Iterator

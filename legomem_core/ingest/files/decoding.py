@@ -8,6 +8,8 @@ import math
 import unicodedata
 import zlib
 
+import charset_normalizer
+
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.strings import storable
 
@@ -38,10 +40,7 @@ codecs.register_error("legomem.mark", _mark)
 
 
 def decode(data: bytes) -> str:
-    """Text in one of JSON's encodings (UTF-8, 16 or 32), which may be gzipped.
-
-    Without the marks that Windows and joined files leave in it.
-    """
+    """A whole file, which may be gzipped, without the marks that Windows and joining leave."""
     if len(data) > MAX_BYTES:
         raise LegomemError(TOO_LARGE)
     if data.startswith(GZIP):
@@ -51,8 +50,21 @@ def decode(data: bytes) -> str:
     return decoder_for(data).decode(data, final=True).replace("\ufeff", "").rstrip("\x1a\x00")
 
 
-def decoder_for(start: bytes) -> codecs.IncrementalDecoder:
-    return codecs.getincrementaldecoder(json.detect_encoding(start))("legomem.mark")
+def encoding_of(sample: bytes) -> str:
+    """UTF-8, 16 or 32, or Windows-1252.
+
+    charset-normalizer knows no damaged text: for one byte that is cut off it reads all of a UTF-8
+    log as Windows-1252. So that is on offer only where no character beyond ASCII is whole.
+    """
+    utf: str = json.detect_encoding(sample)
+    is_open = utf == "utf-8" and sample.decode(utf, "ignore").isascii()
+    offered = [utf, "cp1252"] if is_open else [utf]
+    found = charset_normalizer.from_bytes(sample, cp_isolation=offered, preemptive_behaviour=False)
+    return found[0].encoding if found else utf
+
+
+def decoder_for(sample: bytes) -> codecs.IncrementalDecoder:
+    return codecs.getincrementaldecoder(encoding_of(sample))("legomem.mark")
 
 
 def clean(text: str) -> str:

@@ -1,4 +1,7 @@
-"""The JSON values of a text, whether it holds lines, an array or one indented object."""
+"""The JSON values of a text, whether it holds lines, an array or one indented object.
+
+Not ijson, which stops at the first broken value and refuses NaN and a raw tab in a string.
+"""
 
 import json
 import re

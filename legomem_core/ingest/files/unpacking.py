@@ -3,6 +3,7 @@
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -34,7 +35,9 @@ from legomem_core.records.strings import storable
 MAX_FILE_BYTES = 16 * 2**30
 MAX_MEMBERS = 200_000
 
-_HEAD, _CHUNK = 2**16, 2**20
+_CHUNK = 2**20
+_CUT_CHARACTER = re.compile(rb"[\xc2-\xf4][\x80-\xbf]{0,2}(?=[\r\n]|\Z)")
+"""No whole line of JSON ends so. It says nothing of the encoding."""
 _DAMAGE = (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _TOO_LARGE = f"It holds more than {MAX_FILE_BYTES // 2**30} GB, the limit for one file. Split it."
 _STREAMED = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
@@ -118,12 +121,12 @@ class _Unpacker:
         if stream.peek(2).startswith(GZIP):
             stream = gzip.GzipFile(fileobj=stream)
         try:
-            start = self._read(stream, _HEAD)
+            start = self._read(stream, _CHUNK)
         except LegomemError as error:
             return Problem(name, "", str(error))
         if start.startswith((GZIP, *ZIP)) or start[257:262] == b"ustar":
             return Problem(name, "", "It is a tar file, or an archive in an archive. Unpack it.")
-        decoder = decoder_for(start)
+        decoder = decoder_for(_CUT_CHARACTER.sub(b"", start))
         head = decoder.decode(start)
         if head.count(UNDECODED) > len(head) / 5 and not starts_as_log(start):
             return Problem(name, "", "It is not a text file. Logs are JSON or JSON Lines.")

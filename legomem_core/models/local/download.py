@@ -1,4 +1,7 @@
-"""A large file from the Hugging Face hub. The hub's own client starts again after a stop."""
+"""A large file from the Hugging Face hub.
+
+Not `hf_hub_download`, which deletes a stopped download and so starts again from nothing.
+"""
 
 import hashlib
 import re

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from legomem_core.ingest.files.decoding import encoding_of
 from legomem_core.models.chat_models import model_on, require_chat_model, require_local_model
 from legomem_core.models.endpoint import OPENAI_URL, Url
 from legomem_core.models.settings import Job
@@ -186,7 +187,7 @@ def read_study(file: Path) -> Study:
 
 
 def _fields(content: bytes) -> Any:
-    text = re.sub(r"\r\n?", "\n", content.decode(json.detect_encoding(content)))
+    text = re.sub(r"\r\n?", "\n", content.decode(encoding_of(content)))
     if _ENDLESS_KEY.search(text):
         raise RecursionError
     fields = json.loads(text) if text.lstrip().startswith("{") else _toml(text)

@@ -36,6 +36,7 @@ def test_every_shape_gives_the_same_tasks_in_every_encoding(name, text):
         text.encode(),
         text.encode("utf-8-sig"),
         text.encode("utf-16"),
+        text.encode("cp1252"),
         gzip.compress(text.encode()),
     ):
         read = read_tasks(name, data)
@@ -53,7 +54,7 @@ def test_a_line_of_text_is_taken_as_typed(line):
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
     [
-        ("a.txt", "ok\nTell Zoë\n".encode("cp1252"), "line 2: It holds bytes that are not UTF-8"),
+        ("a.txt", "ok\nTell Zoë 🌱".encode()[:-1], "line 2: It holds bytes that are not UTF-8"),
         ("a.csv", b"id,task\n1,ok\n2,Book, then tell\n", "line 3: It has more cells"),
         ("a.jsonl", b'{"task": "ok"}\n{"task": 3}\n', "line 2: No text is called task"),
     ],

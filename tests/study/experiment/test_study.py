@@ -193,10 +193,10 @@ def test_an_unfair_or_broken_file_is_refused_with_its_cause(text, cause):
         parse_study(text.encode(), "the file")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_saved_on_windows_is_the_same_study(encoding):
     file = ready_files()["paper"]
-    saved = file.read_text().replace("\n", "\r\n").encode(encoding)
+    saved = f"# Étude de Genève\n{file.read_text()}".replace("\n", "\r\n").encode(encoding)
     assert parse_study(saved, "paper") == read_study(file)
 
 
