@@ -1,4 +1,7 @@
-"""The rows of a CSV text, as people and spreadsheets write it."""
+"""The rows of a CSV text, as people and spreadsheets write it.
+
+No sniffer: `csv.Sniffer` fails on a title above the header; clevercsv, on a NUL, and saves no line.
+"""
 
 import csv
 import io
