@@ -8,6 +8,7 @@ import numpy as np
 
 from legomem_core.atlas.nearest import Rows, sample
 from legomem_core.records.strings import one_line
+from legomem_core.text.sentences import FILLERS, stem
 
 GAP = "…"
 _TEXTS_READ = 40
@@ -23,13 +24,6 @@ _CLAUSE_END = re.compile(r"[.!?;:,](?:\s|$)|[\n。！？；，、]")
 _TOKEN = re.compile(r"""(?<!\w)(?:'[^']+'|"[^"]+"|“[^”]+”)(?!\w)|\w(?:[\w'’@./:-]*\w)?""")
 _WORD = re.compile(r"[^\W\d]+(?:['’-][^\W\d]+)*")
 _NAME = re.compile(r"[A-Z][a-z]|pm$")
-FILLERS = frozenset(
-    """a about all also am an and any are as at be been but by called can could did do does for
-    from had has have he hello help her hey hi him his hoping i i'd i'll i'm i've if in into is it
-    it's its just like looking make me my need needs of on or our please really she should so some
-    thank thanks that the their them then there they this to up us want was we were will with would
-    yes you your""".split()  # noqa: SIM905
-)
 
 Clause = list[str]
 
@@ -59,7 +53,7 @@ def _clauses(text: str) -> list[Clause]:
 
 def _key(token: str) -> str:
     word = token.casefold().replace("’", "'")
-    return word if word in FILLERS or len(word) < 4 else word.removesuffix("s")
+    return word if word in FILLERS or stem(word) in FILLERS else stem(word)
 
 
 def _shares(texts: list[list[Clause]]) -> dict[str, float]:

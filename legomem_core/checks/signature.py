@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from legomem_core.checks.privacy.person_names import GIVEN_NAMES
 from legomem_core.extract.tool_purpose import HARMLESS, purpose_of
 from legomem_core.records.strings import compact_json, digest
 from legomem_core.records.unit import Step, Unit
 from legomem_core.text.actions import deeds_of
+from legomem_core.text.dates import CALENDAR_WORDS
+from legomem_core.text.names import GIVEN_NAMES
 from legomem_core.text.sentences import sentences, topics, words
 
 Stance = Literal["acted", "refused", "answered"]
@@ -19,10 +20,8 @@ _OPENING = 3
 _FILLER = topics(
     """need want like hope hoping look looking help assist assistance make get try trying really
     possible upcoming recent recently prefer able think thought due day time today tomorrow morning
-    afternoon monday tuesday wednesday thursday friday saturday sunday january february march april
-    june july august september october november december id number good evening hello hi
-    thanks lot"""
-) | topics(" ".join(GIVEN_NAMES))
+    afternoon id number good evening hello hi thanks lot"""
+) | topics(" ".join(GIVEN_NAMES | CALENDAR_WORDS))
 _MODAL = re.compile(
     r"\b(?:can|cannot|can't|may|must|should|always|never|do not|don't|avoid|allowed|permitted"
     r"|possible|required|needs?|\w+able|forbidden|prohibited)(?:n't)?\b",

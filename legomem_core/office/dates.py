@@ -6,9 +6,8 @@ from datetime import date, datetime, time, timedelta
 from dateutil import parser
 
 from legomem_core.office.workspace import ToolError
+from legomem_core.text.dates import RELATIVE_DAYS, WEEKDAY
 
-_RELATIVE_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
-_WEEKDAY = re.compile(r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b", re.IGNORECASE)
 _CLOCK = re.compile(r"\d:\d\d|\d\s*[ap]\.?m\b|T\d{4}", re.IGNORECASE)
 _CLOCK_ALONE = re.compile(r"\d\d?(:\d\d){0,2}\s*([ap]\.?m\.?)?", re.IGNORECASE)
 
@@ -32,7 +31,7 @@ def read_moment(text: str, today: date, day: date | None = None) -> datetime:
 
 def _parse(text: str, today: date, example: str) -> datetime:
     text = re.sub(r"(?i)\bthis\b", "", text)
-    for word, days in _RELATIVE_DAYS.items():
+    for word, days in RELATIVE_DAYS.items():
         text = re.sub(rf"(?i)\b{word}\b", str(today + timedelta(days)), text)
     try:
         moment = parser.parse(text, default=datetime.combine(today, time()), ignoretz=True)
@@ -40,7 +39,7 @@ def _parse(text: str, today: date, example: str) -> datetime:
         moment = None
     if moment is None or not 1900 < moment.year < 2200:
         raise ToolError(f"That date cannot be read. Write it as in {example}.")
-    named = _WEEKDAY.search(text)
+    named = re.search(rf"\b{WEEKDAY}", text, re.IGNORECASE)
     if named and named[0].title() != f"{moment:%A}":
         raise ToolError(f"{moment:%Y-%m-%d} is a {moment:%A}. Give the weekday without a date.")
     return moment.replace(microsecond=0)

@@ -5,6 +5,8 @@ from datetime import date, time
 
 from dateutil import parser
 
+from legomem_core.text.dates import day_pattern, time_pattern
+
 Fact = str | float | date | time
 
 _NUMBER = re.compile(r"(?<![\w.])\d[\d,]*(?:\.\d+)?")
@@ -22,9 +24,9 @@ def mentions(text: str, fact: Fact) -> bool:
     if isinstance(fact, int | float):
         return any(float(number.replace(",", "")) == fact for number in _NUMBER.findall(text))
     if isinstance(fact, time):
-        pattern = _time_pattern(fact)
+        pattern = time_pattern(fact)
     elif isinstance(fact, date):
-        pattern = _day_pattern(fact)
+        pattern = day_pattern(fact)
     else:
         pattern = r"\s+".join(map(re.escape, fact.split()))
     return bool(re.search(rf"(?<![^\W_])(?:{pattern})(?![^\W_])", text, re.IGNORECASE))
@@ -40,15 +42,3 @@ def says_only(cell: str, fact: Fact) -> bool:
         return bool(re.search(r"\d{4}", cell)) and parser.parse(cell, ignoretz=True).date() == fact
     except (ValueError, ArithmeticError):
         return False
-
-
-def _time_pattern(clock: time) -> str:
-    minutes = f"[:.]{clock:%M}"
-    half = "a" if clock.hour < 12 else "p"
-    twelve = rf"0?{clock.hour % 12 or 12}(?:{minutes}){'' if clock.minute else '?'}\s*{half}\.?m"
-    return rf"(?:[\d-]{{10}}T)?0?{clock.hour}{minutes}|{twelve}"
-
-
-def _day_pattern(day: date) -> str:
-    number, month = rf"0?{day.day}(?:st|nd|rd|th)?", rf"(?:{day:%B}|{day:%b}\.?)"
-    return rf"{day}(?:T\d\d)?|{day:%A}|{day:%a}|{number} (?:of )?{month}|{month} {number}"

@@ -4,17 +4,12 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from legomem_core.text.dates import DATE, TIME, WEEKDAY, WORD_END, WORD_START
 from legomem_core.text.names import PERSON, TITLE, mask_names
 
 LONGEST = 4000
 """Characters of a text that are searched. An embedder reads fewer still."""
 
-_MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
-)
-_DAY, _YEAR = r"\d{1,2}(?:st|nd|rd|th)?", r"(?:,? \d{4})?"
-_EDGE = r"(?![a-z\d_])"
 # Each kind of particular, with its pattern and the words that take its place.
 _KINDS = {
     "quote": (
@@ -25,23 +20,15 @@ _KINDS = {
     "unclosed_quote": (r"(?<= )['‘“\"](?-i:[A-Z])[^.?!'’”\"]{1,200}(?=[.?!]|$)", TITLE),
     "address": (r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+", PERSON),
     "link": (r"https?://\S+", "a link"),
-    "date": (
-        r"(?:\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?|\d{1,2}/\d{1,2}(?:/\d{2,4})?"
-        rf"|{_MONTH}\.? (?:the )?{_DAY}(?!:\d){_YEAR}|(?:the )?{_DAY} (?:of )?{_MONTH}{_YEAR}"
-        rf"|the \d{{1,2}}(?:st|nd|rd|th)(?! (?!at|and|to)[a-z])){_EDGE}",
-        "a date",
-    ),
-    "weekday": (rf"(?:mon|tues|wednes|thurs|fri|satur|sun)day{_EDGE}", "Monday"),
-    "time": (
-        rf"\d{{1,2}}(?:(?:[:.]\d\d)? ?[ap]\.?m|:\d\d| o'clock){_EDGE}|(?<=\bat )\d\d?(?![.,]?\w)",
-        "1",
-    ),
+    "date": (DATE, "a date"),
+    "weekday": (WEEKDAY, "Monday"),
+    "time": (TIME, "1"),
     "duration": (r"(?:\d+(?:\.\d+)?|half(?:[- ]an)?)[- ](?:minute|min|hour|hr)s?\b", "1 hour"),
-    "number": (rf"\d+(?:[.,]\d+)*{_EDGE}", "1"),
-    "code": (rf"(?=[a-z_]{{0,40}}\d)[a-z\d_]{{5,}}{_EDGE}(?!\.[a-z])", "1"),
+    "number": (rf"\d+(?:[.,]\d+)*{WORD_END}", "1"),
+    "code": (rf"(?=[a-z_]{{0,40}}\d)[a-z\d_]{{5,}}{WORD_END}(?!\.[a-z])", "1"),
 }
 _PARTICULAR = re.compile(
-    r"(?<![a-z\d_])(?:" + "|".join(f"(?P<{k}>{p})" for k, (p, _) in _KINDS.items()) + ")",
+    f"{WORD_START}(?:" + "|".join(f"(?P<{k}>{p})" for k, (p, _) in _KINDS.items()) + ")",
     re.IGNORECASE,
 )
 _FILE = re.compile(r"(?<![\w./@-])[\w/-]{0,200}[^\W\d]\w{0,60}\.[a-z]{2,4}(?![\w@-]|\.\w)")

@@ -8,7 +8,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from legomem_core.text.names import is_english
+from legomem_core.text.dictionary import is_english
 from legomem_core.text.particulars import mask
 
 _NOUN_FOLLOWS = re.compile(r"\b(?:the|an?|my|our|your|his|their|this|last|first) $", re.IGNORECASE)

@@ -1,11 +1,9 @@
 """Which line of a plan stands for which subtask."""
 
-import re
-
 from legomem_core.records.unit import Subtask, Unit
+from legomem_core.text.sentences import words
 
 _ALIKE = 0.5
-_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]|\w{4,}")
 
 
 def plan_lines(unit: Unit) -> dict[str, int]:
@@ -16,10 +14,10 @@ def plan_lines(unit: Unit) -> dict[str, int]:
     lines = list(map(_telling_words, unit.plan))
     pairs = [
         (-likeness, abs(number - place), number, place)
-        for number, words in enumerate(_telling_words(s.description) for s in unit.subtasks)
+        for number, said in enumerate(_telling_words(s.description) for s in unit.subtasks)
         for place, line in enumerate(lines)
-        if len(words & line) >= _ALIKE * min(len(words), len(line))
-        and (likeness := len(words & line) / max(len(words | line), 1))
+        if len(said & line) >= _ALIKE * min(len(said), len(line))
+        and (likeness := len(said & line) / max(len(said | line), 1))
     ]
     found: dict[str, int] = {}
     for *_, number, place in sorted(pairs):
@@ -29,8 +27,8 @@ def plan_lines(unit: Unit) -> dict[str, int]:
 
 
 def _telling_words(text: str) -> set[str]:
-    """The longer words, and each character of a script that has no spaces."""
-    return set(_WORD.findall(text.casefold()))
+    """Without the short words of English."""
+    return {word for word in words(text.casefold()) if len(word) > 3 or not word.isascii()}
 
 
 def _a_line_each(plan: list[str], subtasks: list[Subtask]) -> bool:

@@ -4,16 +4,18 @@ languages is split as well, and only keeps more of its small words."""
 import re
 from functools import lru_cache
 
+import Stemmer
+
 _MARKUP = re.compile(r"\*\*|^[ \t]*(?:#{1,6}|[-*•]|\d{1,2}[.)])[ \t]+", re.MULTILINE)
 _BREAK = re.compile(
     r"\s(?<=[.!?]\s)(?<!\b[DM]r\.\s)(?<!\bMs\.\s)(?<!\bMrs\.\s)(?<!\b\w\.\w\.\s)\s*(?![a-z])|\n"
 )
 _FULL_STOP = re.compile("(?<=[。！？])")
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]+|[^\W{_UNSPACED}]+(?:'[a-z]+)?")
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_INDIC = "\u0900-\u0963\u0966-\u0dff"  # whose vowel signs are no letters to `re`
+_WORD = re.compile(rf"[{_UNSPACED}]+|(?:[^\W{_UNSPACED}]|[{_INDIC}])+(?:'[a-z]+)?")
 _ASCII_WORD = re.compile(r"\w+(?:'[a-z]+)?", re.ASCII)
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-_ENDING = re.compile(r"(?:ations?|ings?|ied|ies|ed|es|(?<!s)s|e|y)$")
 
 SMALL_WORDS = frozenset(
     """a about after again all also am an and any anything are as at be because been before being
@@ -23,6 +25,11 @@ SMALL_WORDS = frozenset(
     these they this those to too up us very was we were what what's when where which while who why
     will with would you you'd you'll you're your don't can't cannot isn't""".split()  # noqa: SIM905
 )
+FILLERS = SMALL_WORDS | frozenset(
+    """called hello help hey hi hoping like looking make need needs really thank thanks want
+    yes""".split()  # noqa: SIM905
+)
+"""With the small words, those that any request may hold."""
 
 
 def caseless(pattern: str) -> re.Pattern[str]:
@@ -50,14 +57,11 @@ def words(text: str) -> list[str]:
     return found
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     """Equal for 'cancel', 'cancelled' and 'cancellation'. Not always a word."""
-    word = word.lower().removesuffix("'s")
-    cut = _ENDING.sub("", word)
-    if len(cut) < 3:
-        return word
-    return cut[:-1] if len(cut) > 3 and cut[-1] == cut[-2] else cut
+    # A stemmer may not be shared between threads, and a new one costs a microsecond.
+    return str(Stemmer.Stemmer("english", 0).stemWord(word.lower()))
 
 
 def is_identifier(word: str) -> bool:

@@ -11,7 +11,7 @@ from legomem_core.checks.privacy.detail import PLACEHOLDER
 from legomem_core.extract.tool_purpose import verb_of
 from legomem_core.records.strings import one_line
 from legomem_core.records.unit import Link, LinkKind, Unit
-from legomem_core.text.names import is_word
+from legomem_core.text.dictionary import is_word
 from legomem_core.text.particulars import generalised, mask, particulars
 from legomem_core.text.sentences import SMALL_WORDS, stem, topics, words
 

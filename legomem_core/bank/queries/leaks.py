@@ -10,11 +10,11 @@ from legomem_core.bank.curation.linking import values_of
 from legomem_core.records.base import Record
 from legomem_core.records.runs.run import Run
 from legomem_core.records.trajectory import Event
+from legomem_core.text.dates import WEEKDAYS
 from legomem_core.text.particulars import particulars
 
 _QUOTED = re.compile(r'"(?:[^"\\\n]|\\.)*"')
 _CLOCK = re.compile(r"(\d\d?):\d\d")
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _SHORTEST, _LONGEST = 3, 80
 
 
@@ -87,5 +87,5 @@ def _accounted_for(value: str, seen: str, task: str) -> bool:
         return re.search(rf"(?<![\d:])0?(?:{hour}|{hour % 12 or 12})(?!\d)", task) is not None
     with suppress(ValueError):
         day = date.fromisoformat(value)
-        return any(_holds(task, w) for w in (_WEEKDAYS[day.weekday()], "today", "tomorrow"))
+        return any(_holds(task, w) for w in (WEEKDAYS[day.weekday()], "today", "tomorrow"))
     return False

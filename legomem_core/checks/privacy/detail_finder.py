@@ -1,17 +1,20 @@
 """Where the personal details and secrets of one unit are."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from legomem_core.checks.privacy.detail import PLACEHOLDER, Detail, Kind
 from legomem_core.checks.privacy.field_names import fields_in
 from legomem_core.checks.privacy.keys import keys_in
 from legomem_core.checks.privacy.patterns import forms_in
-from legomem_core.checks.privacy.person_names import GIVEN_NAMES, names_in
 from legomem_core.records.strings import compact_json
 from legomem_core.records.trajectory import Trajectory
+from legomem_core.text.names import GIVEN_NAMES, names_in
 
 _EVENT_LIMIT = 20_000
 _JOINERS = ("_", ".", "/", "-")
+_HANDLE = re.compile(r"(?<![\w.])([a-z]{2,20})[_.]([a-z]{2,20})(?:[_.]?\d{2,8})?(?![\w@])")
+_FILE_ENDINGS = {"txt", "pdf", "doc", "docx", "xlsx", "csv", "ics", "eml", "json", "md", "png"}
 
 
 class Finder:
@@ -73,9 +76,20 @@ def _precedence(detail: Detail) -> tuple[int, bool, int, bool]:
 
 
 def _evident(text: str) -> Iterator[Detail]:
-    for detail in (*forms_in(text), *fields_in(text), *names_in(text), *keys_in(text)):
+    for detail in (*forms_in(text), *fields_in(text), *_people(text), *keys_in(text)):
         if not PLACEHOLDER.search(text, detail.start, detail.end + 1):
             yield detail
+
+
+def _people(text: str) -> Iterator[Detail]:
+    """Each word of a name by itself, so that 'Ana' and 'Ana Ruiz' share a placeholder."""
+    for start, end in names_in(text, guess=False):
+        identifies = text[start:end] not in GIVEN_NAMES
+        for word in re.finditer("[^ ,]+", text[start:end]):
+            yield Detail(start + word.start(), start + word.end(), "NAME", identifies)
+    for handle in _HANDLE.finditer(text):
+        if handle[1].title() in GIVEN_NAMES and handle[2] not in _FILE_ENDINGS:
+            yield Detail(*handle.span(), "USER_ID")
 
 
 def _spans(text: str, value: str, kind: Kind) -> Iterator[tuple[int, int]]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from legomem_core.checks.privacy.detail import Detail, Kind
-from legomem_core.checks.privacy.person_names import GIVEN_NAMES
 from legomem_core.extract.tool_purpose import tool_words
+from legomem_core.text.names import GIVEN_NAMES
 
 _FIELDS: dict[Kind, str] = {
     "NAME": r"(?:first|last|middle|given|family|full|sur|customer|passenger|patient|contact"

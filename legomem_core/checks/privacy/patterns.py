@@ -5,13 +5,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from legomem_core.checks.privacy.detail import Detail, Kind
+from legomem_core.text.dates import DATE_WITH_YEAR
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DAY = r"\d\d?(?:st|nd|rd|th)?"
-_DATE = (
-    r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
-    rf"|{_MONTH} {_DAY},? \d{{4}}|{_DAY} (?:of )?{_MONTH},? \d{{4}}"
-)
 _STREET = (
     "Street|St|Avenue|Ave|Road|Rd|Drive|Dr|Lane|Ln|Boulevard|Blvd|Way|Court|Ct|Place|Terrace|Square"
     "|Circle|Parkway|Highway|Close|Crescent|Gardens|Row|Trail|Plaza"
@@ -158,7 +153,7 @@ _FORMS = (
     _form(
         "BIRTH_DATE",
         "birth|born|dob",
-        rf"(?i)\b(?:dob|birth(?: ?date|day)?|born)\b[^\d\n.]{{0,24}}?({_DATE})",
+        rf"(?i)\b(?:dob|birth(?: ?date|day)?|born)\b[^\d\n.]{{0,24}}?({DATE_WITH_YEAR})",
     ),
     _form(
         "ADDRESS",

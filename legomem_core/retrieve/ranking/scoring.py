@@ -11,10 +11,11 @@ from legomem_core.records.protocols import Vectors
 from legomem_core.records.recall import Parts
 from legomem_core.records.strings import digest
 from legomem_core.retrieve.index.partition import Encoder, Entry, Flags, Shelf
-from legomem_core.retrieve.index.terms import stems, terms, words
+from legomem_core.retrieve.index.terms import searched_words, terms
 from legomem_core.retrieve.ranking.methods import Method
 from legomem_core.text.particulars import mask
 from legomem_core.text.plain_verbs import in_plain_words
+from legomem_core.text.sentences import stem
 
 Reranker = Callable[[str, Sequence[str]], Vectors]
 
@@ -82,16 +83,16 @@ class Ranking:
         )
 
     def matched(self, entry: Entry) -> list[str]:
-        return [word for stem, word in self._words_by_rarity if stem in entry.terms]
+        return [word for term, word in self._words_by_rarity if term in entry.terms]
 
     @cached_property
     def _words_by_rarity(self) -> list[tuple[str, str]]:
         """The query's own words, which placeholders are not, each with its stem."""
         if self.by_words is None:
             return []
-        typed = set(words(self.query))
-        kept = [word for word in words(self.searched_as) if word in typed]
-        by_stem, count = dict(zip(stems(kept), kept, strict=True)), self.shelf.words().count
+        typed = set(searched_words(self.query))
+        kept = [word for word in searched_words(self.searched_as) if word in typed]
+        by_stem, count = {stem(word): word for word in kept}, self.shelf.words().count
         return sorted(by_stem.items(), key=lambda item: count(item[0]))
 
     def _in_order(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
