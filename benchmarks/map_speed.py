@@ -15,7 +15,7 @@ from sklearn.manifold import TSNE
 from benchmarks.banks import bank_of
 from legomem_core.atlas.nearest import nearest, sample
 from legomem_core.atlas.neighbours import near_duplicates
-from legomem_core.ui.map.keeper import Keeper
+from legomem_core.bank.queries.map_keeper import Keeper
 from tests.browser.map_page import MapPage
 from tests.browser.studio import QUIET_CHROMIUM, Tab, running_app
 

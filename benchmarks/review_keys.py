@@ -66,7 +66,7 @@ def pending_bank(folder: Path, size: int) -> Path:
         bank.store.trajectories.add(copies)
         bank.extract()
     bank.restore(*bank.store.heads())
-    Inspection(bank.store).entries()
+    Inspection(bank).entries()
     return folder
 
 

@@ -99,7 +99,7 @@ def main(folder, size):
     banks = [demo, large_bank(folder, size)]
     if "u-0" not in banks[1].store.documents.flags:
         started = time.perf_counter()
-        Inspection(banks[1].store).entries()
+        Inspection(banks[1]).entries()
         print(f"Checking every unit, once: {time.perf_counter() - started:.0f} s")
     with ExitStack() as stack:
         browser = stack.enter_context(sync_playwright()).chromium.launch(

@@ -11,7 +11,7 @@ from legomem_core.ui.widgets import known_roles
 
 header("Map", "What does the bank cover?")
 show_refusal()
-if current_bank().store.heads():
+if current_bank().lookup.heads():
     choices = controls(known_roles())
     if atlas := current_atlas(choices.level):
         map_view(atlas, choices)

@@ -2,18 +2,29 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, get_args
 
+from legomem_core.bank.curation.amendments import Amendments
 from legomem_core.bank.curation.decisions import Curation
+from legomem_core.bank.curation.proposals import Proposals
+from legomem_core.bank.curation.snapshots import Snapshots
+from legomem_core.bank.demo import load_demo
+from legomem_core.bank.exchange.dataframes import dataframe
+from legomem_core.bank.exchange.exporting import Exports
 from legomem_core.bank.intake.extraction import Curator, ExtractReport, extract_successes
-from legomem_core.bank.intake.importing import ImportReport, import_paths
+from legomem_core.bank.intake.importing import ImportReport, import_paths, import_sources
 from legomem_core.bank.intake.recording import Recorded, record_run, report_outcome
 from legomem_core.bank.locations import DEMO_NAME, bank_folder, named_bank
+from legomem_core.bank.queries.browsing import TrajectoryReader
+from legomem_core.bank.queries.lookup import Lookup
 from legomem_core.bank.queries.search import Search
-from legomem_core.bank.upkeep.purge import plan_purge, purge
+from legomem_core.bank.upkeep.maintenance import Upkeep
+from legomem_core.ingest.files.sources import Source
+from legomem_core.models.cluster import Cluster
 from legomem_core.records.errors import LegomemError
+from legomem_core.records.progress import Progress, unwatched
 from legomem_core.records.protocols import ChatModel, Embedder
 from legomem_core.records.recall import Recall, RetrievalOptions, Variant
 from legomem_core.records.revision import Revision
@@ -28,14 +39,21 @@ if TYPE_CHECKING:
 class Bank:
     """Trajectories, and the units made from them, in one folder.
 
-    The methods are public. The attributes `store`, `search` and `curation` serve the app and the
-    command line, and may change in any release.
+    The methods are public. The attributes serve the app and the command line, which use all but
+    `store`, and may change in any release.
     """
 
     def __init__(self, store: Store, embedder: str | Embedder | None = None) -> None:
         self.store = store
         self.search = Search(store, embedder)
+        self.lookup = Lookup(store)
+        self.trajectories = TrajectoryReader(store)
         self.curation = Curation(store)
+        self.proposals = Proposals(store)
+        self.amendments = Amendments(store)
+        self.snapshots = Snapshots(store)
+        self.exports = Exports(store, self.search)
+        self.upkeep = Upkeep(store, self.search)
 
     @classmethod
     def open(
@@ -47,8 +65,6 @@ class Bank:
         """
         bank = cls(Store(bank_folder(folder)), embedder)
         if bank.is_demo and not bank.store.heads():
-            from legomem_core.bank.demo import load_demo
-
             load_demo(bank.store)
         return bank
 
@@ -61,19 +77,43 @@ class Bank:
         return self.folder == named_bank(DEMO_NAME)
 
     def import_logs(
-        self, *paths: str | os.PathLike[str], outcomes: str | os.PathLike[str] | None = None
+        self,
+        *paths: str | os.PathLike[str],
+        outcomes: str | os.PathLike[str] | None = None,
+        progress: Progress = unwatched,
     ) -> ImportReport:
         """Import files and folders. What cannot be read is named in the report's `problems`.
 
         `outcomes` is a CSV or JSON file that says, by id, how the runs ended.
         """
-        return import_paths(self.store, paths, outcomes)
+        return import_paths(self.store, paths, outcomes, progress)
+
+    @staticmethod
+    def import_uploads(
+        target: "Callable[[], Bank] | None",
+        logs: Iterable[Source],
+        outcomes: Source | None,
+        progress: Progress,
+    ) -> ImportReport:
+        """`target` is called when there is something to write. Without one, nothing is written."""
+        return import_sources(
+            (lambda: target().store) if target else None, logs, outcomes, progress
+        )
 
     def extract(
-        self, curator: Curator = "rules", *, chat: ChatModel | None = None, mask: bool = False
+        self,
+        curator: Curator = "rules",
+        *,
+        chat: ChatModel | None = None,
+        mask: bool = False,
+        only: Iterable[str] | None = None,
+        progress: Progress = unwatched,
+        cluster: Cluster | None = None,
     ) -> ExtractReport:
         """Make a pending unit of every success that has none. `mask` hides personal data."""
-        return extract_successes(self.store, curator, chat=chat, mask=mask)
+        return extract_successes(
+            self.store, curator, chat=chat, mask=mask, only=only, progress=progress, cluster=cluster
+        )
 
     def units(self, status: Status | None = None) -> list[Unit]:
         """All units, or those of one status, in the order of their ids."""
@@ -108,7 +148,7 @@ class Bank:
     def purge(self, *ids: str) -> None:
         """Destroy units or trajectories, and all that holds their text. There is no undo."""
         with self.store.lock():
-            purge(self.store, self.search, plan_purge(self.store, ids), self.curation.author)
+            self.upkeep.purge(self.upkeep.plan_purge(ids), self.curation.author)
 
     def retrieve(
         self,
@@ -136,9 +176,12 @@ class Bank:
         success: bool | None = None,
         scope: str = "",
         mask: bool = False,
+        source: str = "recorded",
     ) -> Recorded:
         """Keep a finished run of your own agents. A success becomes a pending unit."""
-        return record_run(self.store, task, messages, success=success, scope=scope, mask=mask)
+        return record_run(
+            self.store, task, messages, success=success, scope=scope, mask=mask, source=source
+        )
 
     def report(self, run_id: str, success: bool, *, reason: str = "") -> Recorded:
         """Say how a run ended. The latest report counts, unless a curator has judged the run."""
@@ -148,14 +191,10 @@ class Bank:
         self, file: str | os.PathLike[str], form: str | None = None, *, status: str | None = None
     ) -> None:
         """Write the whole bank, or its units. Without a `form`, the file's suffix decides."""
-        from legomem_core.bank.exchange.exporting import export_file
-
-        export_file(self, Path(file).expanduser(), form, status)
+        self.exports.to_file(Path(file).expanduser(), form, status)
 
     def dataframe(self, rows: str = "units") -> "pandas.DataFrame":
         """A row for each of the `units`, `subtasks` or `trajectories`, of any status."""
-        from legomem_core.bank.exchange.dataframes import dataframe
-
         return dataframe(self.store, rows)
 
     def reembed(self, embedder: str | Embedder) -> None:

@@ -9,6 +9,7 @@ from legomem_core.records.errors import LegomemError
 from legomem_core.records.strings import digest
 from legomem_core.store.manifest import MANIFEST
 from legomem_core.store.place import POINTER, Folder
+from legomem_core.store.store import Store
 
 DEMO_NAME = "demo"
 _NAME = re.compile(r"\w[\w .-]{0,59}(?<![ .])")
@@ -22,6 +23,11 @@ def bank_folder(given: str | os.PathLike[str] | None = None) -> Path:
     if "://" in place:
         return _standing_for(place.rstrip("/"))
     return Path(place).expanduser().resolve()
+
+
+def require_bank(folder: Path) -> None:
+    """Refuse a folder that is no bank and cannot become one. Reads none of its tables."""
+    Store(folder)
 
 
 def _standing_for(url: str) -> Path:

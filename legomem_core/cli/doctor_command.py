@@ -5,9 +5,8 @@ from dataclasses import asdict
 import click
 
 from legomem_core.bank.locations import bank_folder
-from legomem_core.bank.upkeep.doctor import OF_THE_DATA, OF_THE_SET_UP, examine
+from legomem_core.bank.upkeep.doctor import examine_folder
 from legomem_core.cli.common import chosen_folder, json_option, print_json
-from legomem_core.store.store import Store
 
 
 @click.command()
@@ -17,7 +16,7 @@ def doctor(as_json: bool) -> None:
 
     The exit status is 1 when something is damaged.
     """
-    findings = examine(Store(bank_folder(chosen_folder())), [*OF_THE_DATA, *OF_THE_SET_UP])
+    findings = examine_folder(bank_folder(chosen_folder()))
     damaged = any(finding.level == "damage" for finding in findings)
     if as_json:
         print_json(list(map(asdict, findings)))

@@ -10,7 +10,6 @@ from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.intake import recording
 from legomem_core.bank.intake.recording import Recorded
 from legomem_core.ingest.messages.recalled_memory import RECORD, REPORT, RETRIEVE
 from legomem_core.records.base import ORCHESTRATOR
@@ -71,21 +70,15 @@ def mcp_server(bank: Bank, *, scope: str = "", mask: bool = False) -> MCPServer:
     def record(task: Task, messages: Messages, success: Success = None) -> Recorded:
         """Keep a finished run. A success is proposed as memory, and waits for a curator."""
         with _refusals():
-            return recording.record_run(
-                bank.store,
-                task,
-                messages,
-                success=success,
-                scope=own_scope,
-                mask=mask,
-                source=SOURCE,
+            return bank.record(
+                task, messages, success=success, scope=own_scope, mask=mask, source=SOURCE
             )
 
     @server.tool(REPORT, annotations=_ADDS)
     def report(run_id: str, success: bool, reason: str = "") -> Recorded:
         """Say whether a run worked. `run_id` is the id that recording it gave."""
         with _refusals():
-            if bank.store.trajectories.get(run_id).source != SOURCE:
+            if bank.trajectories.get(run_id).source != SOURCE:
                 raise LegomemError("That run was not recorded over MCP. A curator judges it.")
             return bank.report(run_id, success, reason=reason)
 

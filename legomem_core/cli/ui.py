@@ -7,11 +7,10 @@ import sys
 
 import click
 
-from legomem_core.bank.locations import bank_folder
+from legomem_core.bank.locations import bank_folder, require_bank
 from legomem_core.bank.shipped_files import APP_FOLDER
 from legomem_core.cli.common import chosen_folder, open_bank, warn
 from legomem_core.records.read_only import VARIABLE, is_read_only
-from legomem_core.store.store import Store
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
@@ -28,7 +27,7 @@ def ui(port: int | None, host: str, read_only: bool) -> None:
     from streamlit.web.cli import main as streamlit
 
     folder = bank_folder(chosen_folder())
-    Store(folder)  # a folder that is no bank is refused here, not in the browser
+    require_bank(folder)  # refused here, not in the browser
     os.environ["LEGOMEM_BANK"] = str(folder)
     flags = [f"--server.address={host}"]
     if read_only or is_read_only():

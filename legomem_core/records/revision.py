@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from legomem_core.records.base import new_id, now
 from legomem_core.records.strings import storable
@@ -38,6 +39,20 @@ class Revision:
     def unit(self) -> Unit:
         """Parsed anew on each access."""
         return Unit.model_validate_json(self.body)
+
+
+class Cursor(NamedTuple):
+    """How far a reader has followed the changes. Start with `Cursor()`."""
+
+    load: int = -1
+    position: int = 0
+
+
+class Changes(NamedTuple):
+    cursor: Cursor
+    revisions: list[Revision]
+    afresh: bool
+    """Forget what you knew: `revisions` is the whole bank. So at first, and after a purge."""
 
 
 def next_revision(

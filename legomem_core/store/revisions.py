@@ -6,13 +6,12 @@ from dataclasses import fields, replace
 from datetime import UTC, datetime, timedelta
 from itertools import chain, groupby
 from operator import attrgetter
-from typing import NamedTuple
 
 import pyarrow as pa
 
 from legomem_core.records.base import new_id, now
 from legomem_core.records.errors import StaleEditError
-from legomem_core.records.revision import Revision, next_revision
+from legomem_core.records.revision import Changes, Cursor, Revision, next_revision
 from legomem_core.records.unit import Unit
 from legomem_core.store.lance_table import NAMES, TIME, Filter, Table, column, release_memory
 from legomem_core.store.mirror import Mirror
@@ -24,20 +23,6 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _PURGES = "tables/revisions.purges"
 _SLICE = 2000
 _unit_id = attrgetter("unit_id")
-
-
-class Cursor(NamedTuple):
-    """How far a reader has followed the changes. Start with `Cursor()`."""
-
-    load: int = -1
-    position: int = 0
-
-
-class Changes(NamedTuple):
-    cursor: Cursor
-    revisions: list[Revision]
-    afresh: bool
-    """Forget what you knew: `revisions` is the whole bank. So at first, and after a purge."""
 
 
 class Revisions:

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from legomem_core.records.errors import LegomemError, NotFoundError
-from legomem_core.records.revision import Revision
+from legomem_core.records.revision import Changes, Cursor, Revision
 from legomem_core.records.stored.bookkeeping import Tombstone
 from legomem_core.records.strings import storable
 from legomem_core.store.document_kinds import Documents
 from legomem_core.store.manifest import FORMAT, MANIFEST, Manifest, read_manifest, write_manifest
 from legomem_core.store.place import POINTER, Folder, Place
-from legomem_core.store.revisions import Changes, Cursor, Revisions
+from legomem_core.store.revisions import Revisions
 from legomem_core.store.trajectories import Trajectories
 from legomem_core.store.vectors import VectorTable
 

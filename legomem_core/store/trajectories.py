@@ -1,13 +1,13 @@
 """Trajectories, which never change, and the judgements of their outcomes."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 
 import pyarrow as pa
 
 from legomem_core.records.base import new_id, now
 from legomem_core.records.errors import NotFoundError
+from legomem_core.records.stored.trajectory_summary import TrajectorySummary
 from legomem_core.records.strings import storable
 from legomem_core.records.trajectory import JudgedTrajectory, Judgement, Outcome, Trajectory
 from legomem_core.store.lance_table import NAMES, TIME, Row, Table, column
@@ -29,26 +29,6 @@ _JUDGEMENT_FIELDS = [
     *(pa.field(n, pa.string()) for n in ("trajectory", "outcome", "judge", "author", "reason")),
     pa.field("at", TIME),
 ]
-
-
-@dataclass(frozen=True, slots=True)
-class TrajectorySummary:
-    """What lists and filters need of a trajectory."""
-
-    id: str
-    task: str
-    source: str
-    task_id: str
-    trial: str
-    roles: list[str]
-    tools: list[tuple[str, str]]
-    """Each role and tool that made a call that did not fail."""
-    tool_calls: int
-    errors: int
-    scripted: bool
-    added: datetime
-    outcome: Outcome
-    judge: str
 
 
 class Trajectories:

@@ -2,21 +2,20 @@
 
 from contextlib import closing
 
-from legomem_core.bank.curation.snapshots import approved_now, snapshot_revisions
+from legomem_core.bank.bank import Bank
 from legomem_core.records.revision import Revision
 from legomem_core.records.runs.comparisons import Setup
 from legomem_core.records.runs.suite import OFFICE
 from legomem_core.records.strings import counted, one_line
-from legomem_core.store.store import Store
 from legomem_core.study.compare.comparison import trial_of
 
 _SAMPLE = 500
 _NAMED = 3
 
 
-def misfit(store: Store, setup: Setup) -> str:
+def misfit(bank: Bank, setup: Setup) -> str:
     """A warning, or nothing. A large bank is judged by an even sample."""
-    approved = snapshot_revisions(store, setup.snapshot) if setup.snapshot else approved_now(store)
+    approved = bank.snapshots.revisions(setup.snapshot)
     if not approved:
         return "No unit is approved, so the side with memory gets none. Approve some in Review."
     sample = approved[:: -(-len(approved) // _SAMPLE)]

@@ -34,4 +34,4 @@ def checked_entries() -> Mapping[str, Entry] | None:
 
 @st.cache_resource(show_spinner=False)
 def _inspection(folder: Path) -> Inspection:
-    return Inspection(current_bank().store)
+    return Inspection(current_bank())

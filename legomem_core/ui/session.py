@@ -96,7 +96,7 @@ def set_author(name: str) -> None:
 
 def curation() -> Curation:
     """Decisions and edits under this curator's name."""
-    return Curation(current_bank().store, author())
+    return current_bank().curation.by(author())
 
 
 @st.cache_resource(show_spinner="Opening the bank…")

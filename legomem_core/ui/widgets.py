@@ -34,4 +34,4 @@ def bind(key: str, value: Any, keep: Callable[[Any], None]) -> dict[str, Any]:
 
 def known_roles() -> list[str]:
     """Those of the bank's units."""
-    return sorted({role for head in current_bank().store.heads().values() for role in head.roles})
+    return sorted({role for head in current_bank().lookup.heads().values() for role in head.roles})

@@ -9,7 +9,6 @@ import pytest
 from click.testing import CliRunner
 
 from legomem_core import Bank
-from legomem_core.bank.curation.snapshots import take_snapshot
 from legomem_core.bank.demo import load_demo
 from legomem_core.cli.main import main
 from legomem_core.team import script
@@ -58,7 +57,7 @@ def workplace(tmp_path, monkeypatch):
     write_log(tmp_path / "runs.jsonl")
     bank = Bank.open(tmp_path / "my-bank")
     load_demo(bank.store)
-    take_snapshot(bank.store, "before-cleanup", "ana")
+    bank.snapshots.take("before-cleanup", "ana")
     monkeypatch.chdir(tmp_path)
     with ChatServer(idle_team) as server:
         for name, value in {**server.env, "LEGOMEM_BANK": "my-bank"}.items():

@@ -4,7 +4,6 @@ import shutil
 from pathlib import Path
 
 from legomem_core import Bank
-from legomem_core.bank.curation.snapshots import snapshot_revisions
 from legomem_core.bank.queries.saved_queries import saved_queries
 from legomem_core.study.compare import stored_comparisons
 
@@ -26,11 +25,11 @@ def test_a_bank_of_format_1_opens_whole(tmp_path):
     [source] = bank.store.trajectories.get_many(revisions[-1].sources)
     assert "Booked Oak at 15." in [event.text for event in source.events]
 
-    assert len(snapshot_revisions(bank.store, "first")) == 3
+    assert len(bank.snapshots.revisions("first")) == 3
     assert [query.task for query in saved_queries(bank).values()] == ["Buy paper for the printer"]
-    [entry] = stored_comparisons.entries(bank.store)
+    [entry] = stored_comparisons.entries(bank)
     assert (
-        stored_comparisons.comparison_of(bank.store, entry.sides[0].run).effect
+        stored_comparisons.comparison_of(bank, entry.sides[0].run).effect
         == "passed only with memory"
     )
     assert len(bank.store.purged()) == 2

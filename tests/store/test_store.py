@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from legomem_core.records.errors import LegomemError
+from legomem_core.records.revision import Cursor
 from legomem_core.records.trajectory import Event, JudgedTrajectory, Judgement, Trajectory
-from legomem_core.store.revisions import Cursor
 from legomem_core.store.store import Store
 from tests.samples import unit
 

@@ -1,7 +1,6 @@
 import pytest
 
 from legomem_core import Bank, RetrievalOptions
-from legomem_core.bank.curation.snapshots import take_snapshot
 from legomem_core.bank.demo import reset_demo
 from legomem_core.models.chat_models import chat_model, model_on
 from legomem_core.models.embedding.remote import RemoteEmbedder
@@ -26,7 +25,7 @@ def test_a_read_only_process_changes_nothing_and_still_retrieves(tmp_path, monke
         lambda: bank.record(run["task"], run["messages"], success=True),
         lambda: bank.curation.set_outcome(unit.sources, "failure"),
         lambda: bank.reembed("openai:other"),
-        lambda: take_snapshot(bank.store, "mine", "Ana"),
+        lambda: bank.snapshots.take("mine", "Ana"),
         lambda: reset_demo(bank.store),
         lambda: listed_tasks("tests.study.shop:SUITE"),
     ):

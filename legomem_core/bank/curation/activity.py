@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
-from legomem_core.bank.curation.snapshots import snapshots
+from legomem_core.bank.bank import Bank
 from legomem_core.store.store import Store
 
 
@@ -20,9 +20,9 @@ class Activity:
     """What to hand to `undo`, where this can be undone."""
 
 
-def recent_activity(store: Store, limit: int) -> list[Activity]:
-    found = [*_changes(store, limit), *_judgements(store), *_purges(store)]
-    found += [Activity(s.at, s.author, "snapshot", s.name, []) for s in snapshots(store)]
+def recent_activity(bank: Bank, limit: int) -> list[Activity]:
+    found = [*_changes(bank.store, limit), *_judgements(bank.store), *_purges(bank.store)]
+    found += [Activity(s.at, s.author, "snapshot", s.name, []) for s in bank.snapshots.all()]
     return sorted(found, key=lambda activity: activity.at, reverse=True)[:limit]
 
 

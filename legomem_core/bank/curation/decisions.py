@@ -50,6 +50,9 @@ class Curation:
         self._store = store
         self.author = author or default_author()
 
+    def by(self, author: str) -> "Curation":
+        return Curation(self._store, author)
+
     def decide(
         self, ids: Iterable[str], status: Status, *, reason: str = "", seen: Seen | None = None
     ) -> Change:
@@ -64,6 +67,11 @@ class Curation:
                 else:
                     decided[unit_id] = _mark_subtask(unit, given, status in ("rejected", "deleted"))
             return self.save(list(decided.values()), ACTIONS[status], reason=reason, seen=seen)
+
+    def decide_pending(self, status: Status, *, reason: str = "") -> Change:
+        with self._store.lock():
+            pending = [i for i, head in self._store.heads().items() if head.status == "pending"]
+            return self.decide(pending, status, reason=reason)
 
     def edit(self, unit: Unit, base: str | None, *, reason: str = "") -> Change:
         """Save an edit that started from the revision with the id `base`, or a new unit."""

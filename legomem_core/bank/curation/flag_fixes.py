@@ -2,25 +2,25 @@
 
 from collections.abc import Iterable, Sequence
 
-from legomem_core.bank.curation.source_checks import known_tools, sources_of
+from legomem_core.bank.bank import Bank
+from legomem_core.bank.curation.source_checks import sources_of
 from legomem_core.checks.fixes import apply_fix, fix_all
 from legomem_core.checks.masking import mask
 from legomem_core.records.flag import Flag
 from legomem_core.records.unit import Unit
-from legomem_core.store.store import Store
 
 
-def with_flag_fixed(store: Store, unit: Unit, flag: Flag) -> Unit:
-    return _in_step(unit, apply_fix(unit, flag, store.trajectories.get_many(unit.sources)))
+def with_flag_fixed(bank: Bank, unit: Unit, flag: Flag) -> Unit:
+    return _in_step(unit, apply_fix(unit, flag, bank.store.trajectories.get_many(unit.sources)))
 
 
-def with_kind_fixed(store: Store, units: Sequence[Unit], kind: str) -> list[Unit]:
-    sources, known = sources_of(store, units), known_tools(store)
+def with_kind_fixed(bank: Bank, units: Sequence[Unit], kind: str) -> list[Unit]:
+    sources, known = sources_of(bank.store, units), bank.trajectories.known_tools()
     return [_in_step(unit, fix_all(unit, kind, sources[unit.id], known)) for unit in units]
 
 
-def masked(store: Store, units: Sequence[Unit]) -> list[Unit]:
-    sources = sources_of(store, units)
+def masked(bank: Bank, units: Sequence[Unit]) -> list[Unit]:
+    sources = sources_of(bank.store, units)
     return [_in_step(unit, mask(unit, sources[unit.id])) for unit in units]
 
 

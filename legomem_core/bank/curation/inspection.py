@@ -6,22 +6,20 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
+from legomem_core.bank.bank import Bank
 from legomem_core.bank.curation.source_checks import (
     Known,
     basis,
     check_units,
-    known_tools,
     stored_checks,
 )
 from legomem_core.checks.similarity import SimilarityIndex, signature
 from legomem_core.records.flag import SEVERITY_RANK, Flag
 from legomem_core.records.progress import Progress, unwatched
-from legomem_core.records.revision import Revision
+from legomem_core.records.revision import Cursor, Revision
 from legomem_core.records.stored.caches import CheckedUnit
+from legomem_core.records.stored.trajectory_summary import TrajectorySummary
 from legomem_core.records.unit import LIVE, Unit
-from legomem_core.store.revisions import Cursor
-from legomem_core.store.store import Store
-from legomem_core.store.trajectories import TrajectorySummary
 
 NO_FLAG = len(SEVERITY_RANK)
 _BATCH = 500
@@ -55,8 +53,8 @@ def as_seen(entries: Iterable[Entry]) -> dict[str, str]:
 class Inspection:
     """Safe to share between threads."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, bank: Bank) -> None:
+        self._store, self._trajectories = bank.store, bank.trajectories
         self._guard = threading.RLock()
         self._cursor = Cursor()
         self._entries: dict[str, Entry] = {}
@@ -117,7 +115,7 @@ class Inspection:
         summaries = self._store.trajectories.summaries()
         if summaries is not self._summaries:
             before, self._summaries = self._summaries, summaries
-            self._known = known_tools(self._store)
+            self._known = self._trajectories.known_tools()
             self._follow_trajectories(before)
 
     def _follow_trajectories(self, before: Mapping[str, TrajectorySummary]) -> None:

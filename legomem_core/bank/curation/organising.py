@@ -3,26 +3,25 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from legomem_core.bank.curation.amendments import propose
+from legomem_core.bank.bank import Bank
 from legomem_core.bank.curation.linking import Linking, context_of, roles_of
 from legomem_core.checks.similarity import SimilarityIndex, signature
 from legomem_core.records.progress import Progress, unwatched
 from legomem_core.records.stored.amendment import Amendment
 from legomem_core.records.strings import counted
 from legomem_core.records.unit import LIVE, Unit
-from legomem_core.store.store import Store
 
 
-def organise(store: Store, progress: Progress = unwatched) -> list[Amendment]:
+def organise(bank: Bank, progress: Progress = unwatched) -> list[Amendment]:
     """Propose merges, and keywords, tags, context and links, for pending and approved units."""
-    heads = store.heads()
+    heads = bank.store.heads()
     units = [heads[i].unit for i in sorted(heads) if heads[i].status in LIVE]
     progress(0, len(units))
     linking, found = Linking(units), []
     for done, unit in enumerate(units):
         progress(done, len(units))
         found.append(_described(unit, linking))
-    return propose(store, [*_merges(units), *found], replacing=("merge", "links"))
+    return bank.amendments.propose([*_merges(units), *found], replacing=("merge", "links"))
 
 
 def _described(unit: Unit, linking: Linking) -> Amendment:

@@ -10,35 +10,36 @@ from legomem_core.store.store import Store
 EXTRACTED = ("task", "plan", "subtasks", "answer", "reflections", "resolution", "made_by")
 
 
-def propose_extraction(
-    store: Store, unit_id: str, curator: Curator, chat: ChatModel | None = None
-) -> None:
-    sources = store.trajectories.get_many(store.head(unit_id).sources[:1])
-    if not sources:
-        raise LegomemError("This unit has no source to extract from.")
-    fresh = extractor(curator, chat, mask=False)(sources[0])
-    with store.lock():
-        store.head(unit_id)  # it may have been purged while the model read
-        store.documents.proposals.put(unit_id, fresh)
+class Proposals:
+    """At most one other version of each unit."""
 
+    def __init__(self, store: Store) -> None:
+        self._store = store
 
-def proposal_for(store: Store, unit: Unit) -> Unit | None:
-    """The unit as it would be. Its status, sources, tags and notes stay the curator's."""
-    fresh = store.documents.proposals.all().get(unit.id)
-    if fresh is None:
-        return None
-    return unit.model_copy(update={name: getattr(fresh, name) for name in EXTRACTED})
+    def extract_again(self, unit_id: str, curator: Curator, chat: ChatModel | None = None) -> None:
+        sources = self._store.trajectories.get_many(self._store.head(unit_id).sources[:1])
+        if not sources:
+            raise LegomemError("This unit has no source to extract from.")
+        fresh = extractor(curator, chat, mask=False)(sources[0])
+        with self._store.lock():
+            self._store.head(unit_id)  # it may have been purged while the model read
+            self._store.documents.proposals.put(unit_id, fresh)
 
+    def of(self, unit: Unit) -> Unit | None:
+        """The unit as it would be. Its status, sources, tags and notes stay the curator's."""
+        fresh = self._store.documents.proposals.all().get(unit.id)
+        if fresh is None:
+            return None
+        return unit.model_copy(update={name: getattr(fresh, name) for name in EXTRACTED})
 
-def accept_proposal(store: Store, curation: Curation, unit_id: str, seen: Seen) -> Change:
-    with store.lock():
-        proposed = proposal_for(store, store.head(unit_id).unit)
-        if proposed is None:
-            raise NotFoundError("That proposal has been accepted or discarded already.")
-        change = curation.save([proposed], "accept proposal", seen=seen)
-        discard_proposal(store, unit_id)
-    return change
+    def accept(self, curation: Curation, unit_id: str, seen: Seen) -> Change:
+        with self._store.lock():
+            proposed = self.of(self._store.head(unit_id).unit)
+            if proposed is None:
+                raise NotFoundError("That proposal has been accepted or discarded already.")
+            change = curation.save([proposed], "accept proposal", seen=seen)
+            self.discard(unit_id)
+        return change
 
-
-def discard_proposal(store: Store, unit_id: str) -> None:
-    store.documents.proposals.delete([unit_id])
+    def discard(self, unit_id: str) -> None:
+        self._store.documents.proposals.delete([unit_id])

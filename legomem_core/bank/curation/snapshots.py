@@ -19,38 +19,41 @@ class SnapshotDiff:
     changed: list[tuple[Revision, Revision]]
 
 
-def take_snapshot(store: Store, name: str, author: str) -> Snapshot:
-    name = storable(name).strip()
-    if not 0 < len(name) <= _LONGEST_NAME:
-        raise LegomemError(f"A snapshot needs a name of up to {_LONGEST_NAME} characters.")
-    with store.lock():
-        if name in snapshot_names(store):
-            raise LegomemError(f"There is a snapshot named {name} already, and it cannot change.")
-        revisions = sorted(revision.id for revision in approved_now(store))
-        snapshot = Snapshot(name=name, author=author, at=now(), revisions=revisions)
-        store.documents.snapshots.put(name, snapshot)
-    return snapshot
+class Snapshots:
+    """Taking snapshots, and reading the units that they name."""
 
+    def __init__(self, store: Store) -> None:
+        self._store = store
 
-def snapshot_names(store: Store) -> list[str]:
-    """Oldest first."""
-    return list(store.documents.snapshots.all())
+    def take(self, name: str, author: str) -> Snapshot:
+        name = storable(name).strip()
+        if not 0 < len(name) <= _LONGEST_NAME:
+            raise LegomemError(f"A snapshot needs a name of up to {_LONGEST_NAME} characters.")
+        with self._store.lock():
+            if name in self.names():
+                raise LegomemError(
+                    f"There is a snapshot named {name} already, and it cannot change."
+                )
+            revisions = sorted(revision.id for revision in self.revisions())
+            snapshot = Snapshot(name=name, author=author, at=now(), revisions=revisions)
+            self._store.documents.snapshots.put(name, snapshot)
+        return snapshot
 
+    def names(self) -> list[str]:
+        """Oldest first."""
+        return list(self._store.documents.snapshots.all())
 
-def snapshots(store: Store) -> list[Snapshot]:
-    return list(store.documents.snapshots.all().values())
+    def all(self) -> list[Snapshot]:
+        return list(self._store.documents.snapshots.all().values())
 
-
-def snapshot_revisions(store: Store, name: str) -> list[Revision]:
-    """The units as they were then, less any that have been purged."""
-    snapshot = store.documents.snapshots.all().get(name)
-    if snapshot is None:
-        raise NotFoundError(f"This bank has no snapshot named {storable(name)}.")
-    return store.revisions.by_id(snapshot.revisions)
-
-
-def approved_now(store: Store) -> list[Revision]:
-    return [head for head in store.heads().values() if head.status == "approved"]
+    def revisions(self, name: str = "") -> list[Revision]:
+        """The units as they were then, less any purged. Without a name, those approved now."""
+        if not name:
+            return [head for head in self._store.heads().values() if head.status == "approved"]
+        snapshot = self._store.documents.snapshots.all().get(name)
+        if snapshot is None:
+            raise NotFoundError(f"This bank has no snapshot named {storable(name)}.")
+        return self._store.revisions.by_id(snapshot.revisions)
 
 
 def compare_snapshots(before: list[Revision], after: list[Revision]) -> SnapshotDiff:

@@ -1,6 +1,5 @@
 """Checking many units against their sources, without doing the same work on each start."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -17,17 +16,6 @@ from legomem_core.store.store import Store
 Known = Mapping[str, set[str]]
 
 _WORTH_STORING = 200
-
-
-def known_tools(store: Store) -> Known:
-    """Each role of the bank's trajectories, with the tools that it has used."""
-    known: dict[str, set[str]] = defaultdict(set)
-    for summary in store.trajectories.summaries().values():
-        for role in summary.roles:
-            known.setdefault(role, set())
-        for role, tool in summary.tools:
-            known[role].add(tool)
-    return dict(known)
 
 
 def sources_of(store: Store, units: Sequence[Unit]) -> dict[str, list[Trajectory]]:

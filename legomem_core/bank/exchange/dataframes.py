@@ -12,11 +12,11 @@ from legomem_core.bank.exchange.spreadsheet import csv_bytes
 from legomem_core.bank.queries.embeddings import Embeddings
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.revision import Revision
+from legomem_core.records.stored.trajectory_summary import TrajectorySummary
 from legomem_core.records.strings import shorten
 from legomem_core.records.unit import Subtask
 from legomem_core.store.lance_table import NAMES, TIME
 from legomem_core.store.store import Store
-from legomem_core.store.trajectories import TrajectorySummary
 
 Row = dict[str, Any]
 

@@ -4,20 +4,19 @@ import gzip
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 from legomem_core.bank.exchange.dataframes import units_csv, units_parquet
 from legomem_core.bank.exchange.export_lines import bank_lines
 from legomem_core.bank.exchange.paper import to_paper
 from legomem_core.bank.exchange.playbook import playbooks
 from legomem_core.bank.queries.embeddings import Embeddings
+from legomem_core.bank.queries.search import Search
 from legomem_core.records.base import new_id
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.revision import Revision
 from legomem_core.records.unit import Status
-
-if TYPE_CHECKING:
-    from legomem_core.bank.bank import Bank
+from legomem_core.store.store import Store
 
 WHOLE, ALL = "bank", "all"
 STATUSES = (ALL, *get_args(Status))
@@ -47,48 +46,56 @@ def form_of(file: Path) -> str:
     raise LegomemError(f"{file.name} ends in none of {suffixes}. Rename it, or name a format.")
 
 
-def chosen_units(bank: "Bank", form: str, status: str | None = None) -> list[Revision]:
-    if form not in FORMS:
-        raise LegomemError(f"There is no format {form!r}. Choose from: {', '.join(FORMS)}.")
-    status = status or FORMS[form].status
-    if status not in STATUSES:
-        raise LegomemError(f"A status is one of {', '.join(STATUSES)}; not {status!r}.")
-    if form == WHOLE and status != ALL:
-        raise LegomemError("The export of a whole bank holds every status. Only units are chosen.")
-    return [head for _, head in sorted(bank.store.heads().items()) if status in (ALL, head.status)]
+class Exports:
+    """A bank, or some of its units, in one of the forms."""
 
+    def __init__(self, store: Store, search: Search) -> None:
+        self._store, self._search = store, search
 
-def exported(bank: "Bank", form: str, status: str | None = None) -> Iterator[bytes]:
-    heads = chosen_units(bank, form, status)
-    if form == WHOLE:
-        yield from map(str.encode, bank_lines(bank.store))
-    elif form == "csv":
-        yield units_csv(heads)
-    elif form == "parquet":
-        yield units_parquet(heads, Embeddings(bank.store, bank.search.embedder))
-    elif form == "markdown":
-        yield from map(str.encode, playbooks(head.unit for head in heads))
-    else:
-        units = [to_paper(head.unit) for head in heads]
-        yield f"{json.dumps(units, ensure_ascii=False, indent=2)}\n".encode()
+    def units(self, form: str, status: str | None = None) -> list[Revision]:
+        if form not in FORMS:
+            raise LegomemError(f"There is no format {form!r}. Choose from: {', '.join(FORMS)}.")
+        status = status or FORMS[form].status
+        if status not in STATUSES:
+            raise LegomemError(f"A status is one of {', '.join(STATUSES)}; not {status!r}.")
+        if form == WHOLE and status != ALL:
+            raise LegomemError(
+                "The export of a whole bank holds every status. Only units are chosen."
+            )
+        return [
+            head for _, head in sorted(self._store.heads().items()) if status in (ALL, head.status)
+        ]
 
+    def pieces(self, form: str, status: str | None = None) -> Iterator[bytes]:
+        heads = self.units(form, status)
+        if form == WHOLE:
+            yield from map(str.encode, bank_lines(self._store))
+        elif form == "csv":
+            yield units_csv(heads)
+        elif form == "parquet":
+            yield units_parquet(heads, Embeddings(self._store, self._search.embedder))
+        elif form == "markdown":
+            yield from map(str.encode, playbooks(head.unit for head in heads))
+        else:
+            units = [to_paper(head.unit) for head in heads]
+            yield f"{json.dumps(units, ensure_ascii=False, indent=2)}\n".encode()
 
-def export_file(bank: "Bank", file: Path, form: str | None, status: str | None) -> None:
-    """An earlier file of that name stays until the new one is whole."""
-    pieces = exported(bank, form or form_of(file), status)
-    try:
-        if file.exists() and not file.is_file():  # a pipe or a device must not be replaced
-            _write(file, pieces, packed=False)
-            return
-        target = file.resolve()
-        draft = target.with_name(new_id(".export"))
+    def to_file(self, file: Path, form: str | None, status: str | None) -> None:
+        """An earlier file of that name stays until the new one is whole."""
+        pieces = self.pieces(form or form_of(file), status)
         try:
-            _write(draft, pieces, packed=file.suffix.lower() == ".gz")
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise LegomemError(f"{file} cannot be written: {error.strerror}.") from None
+            if file.exists() and not file.is_file():  # a pipe or a device must not be replaced
+                _write(file, pieces, packed=False)
+                return
+            target = file.resolve()
+            draft = target.with_name(new_id(".export"))
+            try:
+                _write(draft, pieces, packed=file.suffix.lower() == ".gz")
+                draft.replace(target)
+            finally:
+                draft.unlink(missing_ok=True)
+        except OSError as error:
+            raise LegomemError(f"{file} cannot be written: {error.strerror}.") from None
 
 
 def _write(file: Path, pieces: Iterator[bytes], *, packed: bool) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from legomem_core.bank.curation.amendments import propose
+from legomem_core.bank.bank import Bank
 from legomem_core.bank.queries.leaks import copied_particulars
 from legomem_core.extract.by_rules import extract_by_rules
 from legomem_core.extract.tool_purpose import purpose_of
@@ -32,32 +32,32 @@ def unit_of_run(run: Run, scope: str = "") -> Unit:
     return extract_by_rules(run.judged(SOURCE).trajectory).model_copy(update=fields)
 
 
-def keep_run(store: Store, run: Run) -> Unit:
+def keep_run(bank: Bank, run: Run) -> Unit:
     """Store a verified run and its pending unit. A run that has a unit already gives that one.
 
     What a run made of scoped memory may hold that memory's details, so the unit takes the scope.
     """
-    with store.lock():
-        heads, purged = store.heads(), store.purged()
+    with bank.store.lock():
+        heads, purged = bank.store.heads(), bank.store.purged()
         if made := next((head for head in heads.values() if run.id in head.sources), None):
             return made.unit
-        unit = unit_of_run(run, _scope_of(store, run))
+        unit = unit_of_run(run, _scope_of(bank.store, run))
         if any(i in purged for i in (run.id, unit.id, *(given.unit for given in run.given))):
             raise NotFoundError("This run, or a unit that it was given, has been purged.")
-        store.trajectories.add([run.judged(SOURCE)])
-        if store.trajectories.summaries()[run.id].outcome != "success":
+        bank.store.trajectories.add([run.judged(SOURCE)])
+        if bank.store.trajectories.summaries()[run.id].outcome != "success":
             raise LegomemError("A curator has judged that this run was no success.")
-        store.revisions.commit([unit], action="extract", author=unit.made_by)
+        bank.store.revisions.commit([unit], action="extract", author=unit.made_by)
     return unit
 
 
-def propose_correction(store: Store, run: Run, unit_id: str) -> Amendment | None:
+def propose_correction(bank: Bank, run: Run, unit_id: str) -> Amendment | None:
     """None when the unit says this already, or a curator has discarded the same."""
     if run.outcome != "failure":
         raise LegomemError(f"A correction is made from a failed run; this one is {run.outcome}.")
     if unit_id not in {given.unit for given in run.given}:
         raise LegomemError(f"Run {run.id} was not given unit {one_line(unit_id, 40)}.")
-    unit = store.head(unit_id).unit
+    unit = bank.store.head(unit_id).unit
     renamed = list(dict.fromkeys(_renamed(run, unit)))
     lessons = [] if renamed else list(dict.fromkeys(_lessons(run, unit)))[:2]
     if not renamed and not lessons:
@@ -68,7 +68,7 @@ def propose_correction(store: Store, run: Run, unit_id: str) -> Amendment | None
     amendment = Amendment(
         kind="correction", unit=unit_id, reason=reason, lesson=" ".join(lessons), renamed=renamed
     )
-    return next(iter(propose(store, [amendment])), None)
+    return next(iter(bank.amendments.propose([amendment])), None)
 
 
 def suspects(run: Run) -> list[str]:

@@ -1,13 +1,14 @@
 """Finding trajectories by outcome, role, source, text and the state of their unit."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from legomem_core.bank.intake.extraction import awaiting_extraction
 from legomem_core.records.revision import Revision
+from legomem_core.records.stored.trajectory_summary import TrajectorySummary
+from legomem_core.records.trajectory import Judgement, Trajectory
 from legomem_core.store.store import Store
-from legomem_core.store.trajectories import TrajectorySummary
 
 AWAITING = "awaiting"
 
@@ -73,3 +74,38 @@ class Listing:
         if trajectory_id in self.awaiting:
             return [AWAITING]
         return [head.status for head in self.units_of(trajectory_id)]
+
+
+class TrajectoryReader:
+    """A bank's trajectories, to be read."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def summaries(self) -> Mapping[str, TrajectorySummary]:
+        return self._store.trajectories.summaries()
+
+    def get(self, trajectory_id: str) -> Trajectory:
+        return self._store.trajectories.get(trajectory_id)
+
+    def get_many(self, ids: Iterable[str]) -> list[Trajectory]:
+        return self._store.trajectories.get_many(ids)
+
+    def judgements(self, trajectory_id: str) -> list[Judgement]:
+        return self._store.trajectories.judgements(trajectory_id)
+
+    def listing(self) -> Listing:
+        return Listing(self._store)
+
+    def awaiting_extraction(self) -> list[str]:
+        return awaiting_extraction(self._store)
+
+    def known_tools(self) -> dict[str, set[str]]:
+        """Each role of the bank's trajectories, with the tools that it has used."""
+        known: dict[str, set[str]] = defaultdict(set)
+        for summary in self._store.trajectories.summaries().values():
+            for role in summary.roles:
+                known.setdefault(role, set())
+            for role, tool in summary.tools:
+                known[role].add(tool)
+        return dict(known)

@@ -6,7 +6,6 @@ from statistics import fmean
 from typing import Any, get_args
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.queries.lookup import describe
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.errors import LegomemError, NotFoundError
 from legomem_core.records.progress import Progress, unwatched
@@ -130,7 +129,7 @@ def general_notes(recall: Recall) -> list[str]:
 
 def _role_of(bank: Bank, expected: str) -> str:
     """Empty for a subtask that an edit has removed."""
-    found = describe(bank.store, expected)
+    found = bank.lookup.describe(expected)
     return found.role if found else ""
 
 

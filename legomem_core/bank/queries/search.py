@@ -23,7 +23,7 @@ from legomem_core.records.recall import (
     Variant,
     WhyNot,
 )
-from legomem_core.records.revision import Revision
+from legomem_core.records.revision import Cursor, Revision
 from legomem_core.records.strings import digest
 from legomem_core.records.unit import LIVE, Status, Unit
 from legomem_core.retrieve.index.unit_index import Index, Links
@@ -36,7 +36,6 @@ from legomem_core.retrieve.ranking.why_not import why_not
 from legomem_core.retrieve.request import Request, make_request
 from legomem_core.retrieve.retrieval import Retrieval
 from legomem_core.retrieve.run_memory import RunMemory
-from legomem_core.store.revisions import Cursor
 from legomem_core.store.store import Store
 from legomem_core.text.plain_verbs import gist
 

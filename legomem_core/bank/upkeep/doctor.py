@@ -50,6 +50,11 @@ def examine(store: Store, checks: Sequence[Check]) -> list[Finding]:
     return findings
 
 
+def examine_folder(folder: Path) -> list[Finding]:
+    """Without `Bank.open`, which would fill an empty demo and stumble over a damaged one."""
+    return examine(Store(folder), [*OF_THE_DATA, *OF_THE_SET_UP])
+
+
 def _units(store: Store) -> Iterator[Finding]:
     chains, unreadable = defaultdict(list), set()
     for row in store.revisions.columns(["unit_id", "n", "id", "parent", "body"]).to_pylist():

@@ -25,10 +25,11 @@ def _command(status: Status, summary: str) -> click.Command:
                 known.append(given)
             except NotFoundError as error:
                 warn(error)
-        with bank.store.lock():
-            pending = [i for i, head in bank.store.heads().items() if head.status == "pending"]
-            change = bank.curation.decide(pending if all_pending else known, status, reason=reason)
-        bank.store.revisions.save_mirror()
+        if all_pending:
+            change = bank.curation.decide_pending(status, reason=reason)
+        else:
+            change = bank.curation.decide(known, status, reason=reason)
+        bank.upkeep.mirror_units()
         click.echo(
             f"{ACTIONS[status].capitalize()}: {counted(len(change.revisions), 'unit')} changed."
         )

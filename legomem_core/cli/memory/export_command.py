@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from legomem_core.bank.exchange.exporting import FORMS, STATUSES, WHOLE, chosen_units, form_of
+from legomem_core.bank.exchange.exporting import FORMS, STATUSES, WHOLE, form_of
 from legomem_core.cli.common import open_bank, warn
 from legomem_core.records.strings import counted
 
@@ -28,8 +28,8 @@ def export(file: Path, form: str | None, status: str | None) -> None:
     bank.export(file, form, status=status)
     status = status or FORMS[form].status
     noun = f"{status} unit".removeprefix("all ")
-    held = counted(len(chosen_units(bank, form, status)), noun)
+    held = counted(len(bank.exports.units(form, status)), noun)
     if form == WHOLE:
-        runs = len(bank.store.trajectories.summaries())
+        runs = len(bank.trajectories.summaries())
         held += f" and {counted(runs, 'trajectory', 'trajectories')}"
     warn(f"Wrote {held} to {file}.")

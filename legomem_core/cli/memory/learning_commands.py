@@ -6,7 +6,8 @@ from typing import get_args
 
 import click
 
-from legomem_core.bank.curation import amendments, organising
+from legomem_core.bank.bank import Bank
+from legomem_core.bank.curation import organising
 from legomem_core.bank.intake import learning
 from legomem_core.bank.queries.leaks import copied_particulars
 from legomem_core.cli.common import json_option, open_bank, print_json
@@ -14,7 +15,6 @@ from legomem_core.records.diff import diff_text
 from legomem_core.records.stored.amendment import Amendment, AmendmentKind
 from legomem_core.records.strings import counted, one_line, storable
 from legomem_core.records.unit import MemoryType
-from legomem_core.store.store import Store
 
 _KINDS = get_args(AmendmentKind)
 
@@ -41,19 +41,19 @@ def learn(run_id: str, unit: str | None, copied: bool, as_json: bool) -> None:
     """Make a pending unit of a comparison's RUN, or if it failed, propose a correction."""
     from legomem_core.study.compare.stored_comparisons import comparison_of
 
-    store = open_bank().store
-    run = next(run for run in comparison_of(store, run_id).runs if run.id == run_id)
+    bank = open_bank()
+    run = next(run for run in comparison_of(bank, run_id).runs if run.id == run_id)
     found = copied_particulars(run)
     lines = [f"Copied from memory into {c.tool or 'the answer'}: {c.value}" for c in found]
     made, proposed = None, None
     if copied:
         lines = lines or ["Nothing was found copied from memory."]
     elif run.outcome != "failure":
-        made = learning.keep_run(store, run)
+        made = learning.keep_run(bank, run)
         lines.append(f"Unit {made.id} is {made.status}.")
     elif suspect := unit or next(iter(learning.suspects(run)), None):
-        proposed = learning.propose_correction(store, run, suspect)
-        lines.append(_described(store, proposed) if proposed else "Nothing new to propose.")
+        proposed = learning.propose_correction(bank, run, suspect)
+        lines.append(_described(bank, proposed) if proposed else "Nothing new to propose.")
     else:
         lines.append("The run failed without memory, so there is no unit to correct.")
     if as_json:
@@ -66,7 +66,7 @@ def learn(run_id: str, unit: str | None, copied: bool, as_json: bool) -> None:
 @click.command()
 def organise() -> None:
     """Propose merges, keywords, tags, context and links. No unit changes."""
-    kinds = Counter(amendment.kind for amendment in organising.organise(open_bank().store))
+    kinds = Counter(amendment.kind for amendment in organising.organise(open_bank()))
     merges, links = counted(kinds["merge"], "merge"), counted(kinds["links"], "unit")
     click.echo(f"Proposed: {merges}, and links for {links}. `legomem proposals` lists them.")
 
@@ -84,27 +84,26 @@ def proposals(
     if (accept and discard) or ((accept or discard) and bool(ids) == bool(kind)):
         raise click.UsageError("Give --accept or --discard, with either ids or --kind.")
     bank = open_bank()
-    store = bank.store
-    listed = [a for a in amendments.waiting(store) if kind in (None, a.kind)]
+    listed = [a for a in bank.amendments.waiting() if kind in (None, a.kind)]
     listed = [a for a in listed if a.id in ids or not ids]
     chosen = ids or [amendment.id for amendment in listed]
     if accept:
-        changed = len(amendments.accept(store, bank.curation, chosen).revisions)
+        changed = len(bank.amendments.accept(bank.curation, chosen).revisions)
         text = f"Accept: {counted(changed, 'unit')} changed."
     elif discard:
-        amendments.discard(store, chosen)
+        bank.amendments.discard(chosen)
         text = f"Discarded {counted(len(chosen), 'proposal')}."
     else:
-        text = "\n\n".join(_described(store, a) for a in listed) or "No proposal is waiting."
+        text = "\n\n".join(_described(bank, a) for a in listed) or "No proposal is waiting."
     if as_json:
         print_json([{"id": a.id, **a.model_dump(exclude={"discarded"})} for a in listed])
     else:
         click.echo(storable(text))
 
 
-def _described(store: Store, amendment: Amendment) -> str:
-    unit, *absorbed = amendments.applied(store, amendment)
+def _described(bank: Bank, amendment: Amendment) -> str:
+    unit, *absorbed = bank.amendments.applied(amendment)
     lines = [f"{amendment.id}  {amendment.kind} of {unit.id}: {one_line(unit.task, 70)}"]
-    lines += [amendment.reason, diff_text(store.head(unit.id).unit, unit)]
+    lines += [amendment.reason, diff_text(bank.lookup.head(unit.id).unit, unit)]
     lines += [f"To the bin: {other.id}  {one_line(other.task, 70)}" for other in absorbed]
     return "\n".join(filter(None, lines))

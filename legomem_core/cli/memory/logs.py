@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from legomem_core.bank.intake.extraction import Curator, awaiting_extraction, extract_successes
+from legomem_core.bank.intake.extraction import Curator
 from legomem_core.bank.intake.importing import ImportReport, import_paths
 from legomem_core.cli.common import open_bank, ray_option, warn
 from legomem_core.models.cluster import Cluster
@@ -25,8 +25,10 @@ def import_logs(paths: tuple[Path, ...], outcomes: Path | None, dry_run: bool) -
     """Import logs or exports: files, folders, gzip and zip. The format is detected."""
     if not paths and (dry_run or not outcomes):
         raise click.UsageError("Missing argument 'PATHS...'.")
-    store = None if dry_run else open_bank().store
-    report = import_paths(store, paths, outcomes, _progress())
+    if bank := None if dry_run else open_bank():
+        report = bank.import_logs(*paths, outcomes=outcomes, progress=_progress())
+    else:
+        report = import_paths(None, paths, outcomes, _progress())
     notes = [problem for problem in report.problems if not problem.refused]
     notes.sort(key=lambda note: bool(note.unjudged))
     for problem in report.refused + notes[:_NOTES_SHOWN]:
@@ -39,7 +41,7 @@ def import_logs(paths: tuple[Path, ...], outcomes: Path | None, dry_run: bool) -
         _tell_runs(report, dry_run)
     if outcomes:
         click.echo(f"{counted(report.judged, 'outcome')} from the file of outcomes.")
-    if store and awaiting_extraction(store):
+    if bank and bank.trajectories.awaiting_extraction():
         click.echo("Next: `extract` makes units of the successes.")
     elif report.outcomes["unknown"]:
         click.echo("Only successes become units. Give outcomes with `--outcomes FILE`, or in `ui`.")
@@ -86,8 +88,8 @@ def extract(curator: Curator, mask: bool, ray: str | None) -> None:
         if curator == "llm":
             warn(f"Reading trajectory {done + 1} of {total}")
 
-    store, cluster = open_bank().store, None if ray is None else Cluster(ray)
-    report = extract_successes(store, curator, mask=mask, progress=progress, cluster=cluster)
+    bank, cluster = open_bank(), None if ray is None else Cluster(ray)
+    report = bank.extract(curator, mask=mask, progress=progress, cluster=cluster)
     for trajectory_id, why in report.failures.items():
         warn(f"{trajectory_id}: {why}")
     click.echo(f"Extracted {counted(len(report.units), 'unit')}.")

@@ -2,8 +2,7 @@
 
 import click
 
-from legomem_core.bank.curation.snapshots import snapshots, take_snapshot
-from legomem_core.bank.upkeep.purge import STOP_OTHERS, plan_purge
+from legomem_core.bank.upkeep.purge import STOP_OTHERS
 from legomem_core.cli.common import open_bank, warn
 from legomem_core.records.strings import counted
 
@@ -14,9 +13,9 @@ def snapshot(name: str | None) -> None:
     """Name the approved set as it is now. Without a name, list the snapshots."""
     bank = open_bank()
     if name is None:
-        listed = snapshots(bank.store)
+        listed = bank.snapshots.all()
     else:
-        listed = [take_snapshot(bank.store, name, bank.curation.author)]
+        listed = [bank.snapshots.take(name, bank.curation.author)]
     for one in listed:
         size = counted(len(one.revisions), "unit")
         click.echo(f"{one.name}: {size}, by {one.author}, {one.at:%Y-%m-%d %H:%M} UTC")
@@ -28,9 +27,9 @@ def snapshot(name: str | None) -> None:
 def purge(ids: tuple[str, ...], yes: bool) -> None:
     """Destroy units or trajectories, and all that holds their text."""
     bank = open_bank()
-    listing = "".join(f"\n  {line}" for line in plan_purge(bank.store, ids).lines())
+    listing = "".join(f"\n  {line}" for line in bank.upkeep.plan_purge(ids).lines())
     if not yes:
-        if bank.store.is_remote:
+        if bank.upkeep.is_remote:
             warn(STOP_OTHERS)
         click.echo(f"This would destroy:{listing}")
         raise click.UsageError("Nothing was purged. Add --yes to go ahead.")

@@ -46,7 +46,7 @@ def batch(
     if not tasks:
         raise LegomemError("This bank has no trajectory. Import a log, or name a file of tasks.")
     report = run_batch(bank, tasks, BatchReport(chosen_options(chosen)), _report_progress)
-    bank.store.vectors.save_mirror()
+    bank.upkeep.mirror_vectors()
     for note in report.notes:
         warn(note)
     if as_json:

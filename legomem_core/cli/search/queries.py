@@ -39,7 +39,7 @@ def score(as_json: bool, **chosen: Any) -> None:
     """List the saved queries with their right-first and recall at k, as the bank is now."""
     bank = open_bank()
     card = saved_queries.score_queries(bank, chosen_options(chosen))
-    bank.store.vectors.save_mirror()
+    bank.upkeep.mirror_vectors()
     for note in card.notes:
         warn(note)
     if as_json:

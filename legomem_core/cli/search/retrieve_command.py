@@ -146,8 +146,8 @@ def reembed(embedder: str | None) -> None:
             warn(f"Embedded {done:,} of {counted(total, 'text')}.")
 
     bank.search.reembed(embedder or bank.search.embedder, report)
-    bank.store.vectors.save_mirror()
-    click.echo(f"The bank is embedded with {bank.store.embedder}.")
+    bank.upkeep.mirror_vectors()
+    click.echo(f"The bank is embedded with {bank.upkeep.embedder}.")
 
 
 def option_parameters() -> list[click.Parameter]:

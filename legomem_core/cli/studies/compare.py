@@ -59,10 +59,10 @@ def compare(
         task, variant=variant, options=options, snapshot=snapshot, seed=seed, suite=suite
     )
     models, bank = Models.from_settings(), open_bank()
-    warn(estimate(bank.store, models))
+    warn(estimate(bank, models))
     limits = Limits(steps=steps, seconds=seconds)
     result = runner.compare(bank, setup, models, limits=limits, watch=_Narrator())
-    stored_comparisons.save(bank.store, result)
+    stored_comparisons.save(bank, result)
     if as_json:
         print_json({"task": setup.task, "runs": list(map(_facts, result.runs))})
     else:

@@ -7,7 +7,6 @@ from pathlib import Path
 import click
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.curation.proposals import proposal_for
 from legomem_core.cli.common import (
     AT_LEAST_ONE,
     json_option,
@@ -42,7 +41,7 @@ def evidence(retire: bool, as_json: bool) -> None:
     This is association: `test-unit` measures an effect.
     """
     bank = open_bank()
-    heads, suspects = bank.store.heads(), uses.to_retire(bank)
+    heads, suspects = bank.lookup.heads(), uses.to_retire(bank)
     found = [(unit, e) for unit, e in uses.evidence(bank).items() if unit in heads]
     found.sort(key=lambda item: -item[1].harm)
     if as_json:
@@ -66,9 +65,9 @@ def try_unit(
 ) -> None:
     """Run the tasks that retrieve a unit with it and without it. It may be pending."""
     bank = open_bank()
-    unit = bank.store.head(unit_id).unit
+    unit = bank.lookup.head(unit_id).unit
     if proposal:
-        proposed = proposal_for(bank.store, unit)
+        proposed = bank.proposals.of(unit)
         if proposed is None:
             raise NotFoundError(f"No change is proposed for {unit.id}.")
         unit = proposed
@@ -99,13 +98,13 @@ def blame(
         pair = pair_of(folder, run_id)
         comparison, study = comparison_in(folder, pair), (folder, pair[1].team)
     else:
-        comparison = comparison_of(bank.store, run_id)
+        comparison = comparison_of(bank, run_id)
     run = comparison.with_memory
     if run is None or run.outcome != "failure" or not run.given:
         raise LegomemError("Only a run that failed with memory has a culprit to find.")
     with bench_for(bank, comparison.setup, run, study, officebench=officebench) as (bench, trial):
         found = find_culprits(bench, trial, run, budget, _tell)
-    keep_blame(bank.store, found)
+    keep_blame(bank, found)
     culprits = found.repair.without if found.repair else []
     if as_json:
         print_json({"culprits": culprits, "runs": len(found.probes), "settled": found.settled})

@@ -100,7 +100,7 @@ def to_retire(bank: Bank) -> dict[str, Evidence]:
 
 
 def _in_comparisons(bank: Bank) -> Iterator[tuple[str, Use]]:
-    for entry in entries(bank.store):
+    for entry in entries(bank):
         setup, (first, *others) = entry.comparison.setup, entry.sides
         for side in others:
             if not side.scripted and (passed := _passed(side.outcome)) is not None:

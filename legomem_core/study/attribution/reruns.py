@@ -9,7 +9,6 @@ from legomem_core.records.errors import LegomemError, NotFoundError
 from legomem_core.records.runs.comparisons import Comparison, Setup
 from legomem_core.records.runs.culprits import Blame
 from legomem_core.records.runs.run import Run
-from legomem_core.store.store import Store
 from legomem_core.study.compare.comparison import trial_of
 from legomem_core.study.compare.runner import search_for
 from legomem_core.study.experiment.frozen_memory import searching
@@ -70,12 +69,12 @@ def bench_for(
         yield Bench(search, models, run.limits, stop=stop), trial
 
 
-def keep_blame(store: Store, blame: Blame) -> None:
+def keep_blame(bank: Bank, blame: Blame) -> None:
     given = {given.unit for probe in blame.probes for given in probe.run.given}
-    with store.lock():
-        if given.isdisjoint(store.purged()):
-            store.documents.blames.put(blame.failed, blame)
+    with bank.store.lock():
+        if given.isdisjoint(bank.store.purged()):
+            bank.store.documents.blames.put(blame.failed, blame)
 
 
-def kept_blame(store: Store, run_id: str) -> Blame | None:
-    return store.documents.blames.get(run_id)
+def kept_blame(bank: Bank, run_id: str) -> Blame | None:
+    return bank.store.documents.blames.get(run_id)

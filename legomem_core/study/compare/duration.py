@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from statistics import median
 
+from legomem_core.bank.bank import Bank
 from legomem_core.models.chat_models import is_local
 from legomem_core.records.runs.run import NO_MEMORY
 from legomem_core.records.strings import counted
-from legomem_core.store.store import Store
 from legomem_core.study.compare.replays import replays
 from legomem_core.study.compare.stored_comparisons import entries
 from legomem_core.study.run_labels import duration
@@ -26,12 +26,12 @@ class Estimate:
         return f"About {duration(max(rounded, 1))} for both runs, {self.basis}."
 
 
-def estimate(store: Store, models: Models) -> Estimate:
+def estimate(bank: Bank, models: Models) -> Estimate:
     """From the latest whole runs of these models in this bank, or else from a stated prior."""
     names = (models.orchestrator.name, models.agents.name)
     whole = [
         side
-        for entry in entries(store)
+        for entry in entries(bank)
         for side in entry.sides
         if side.models == names and side.outcome not in ("error", "stopped")
     ][:_RECENT]

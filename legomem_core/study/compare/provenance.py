@@ -2,24 +2,24 @@
 
 from collections.abc import Sequence
 
+from legomem_core.bank.bank import Bank
 from legomem_core.records.recall import Given
 from legomem_core.records.revision import Revision
 from legomem_core.records.strings import counted, one_line
-from legomem_core.store.store import Store
 
 UNCHANGED = "unchanged"
 ABSENT = "not in this bank"
 
 
-def memory_source(store: Store, given: Sequence[Given]) -> str:
+def memory_source(bank: Bank, given: Sequence[Given]) -> str:
     """As in '5 units from scripted runs in demo'."""
-    heads = store.heads()
+    heads = bank.store.heads()
     units = [heads[unit] for unit in dict.fromkeys(g.unit for g in given) if unit in heads]
-    return f"{counted(len(units), 'unit')} from {origin_of(store, units)}" if units else ""
+    return f"{counted(len(units), 'unit')} from {origin_of(bank, units)}" if units else ""
 
 
-def origin_of(store: Store, units: Sequence[Revision]) -> str:
-    summaries = store.trajectories.summaries()
+def origin_of(bank: Bank, units: Sequence[Revision]) -> str:
+    summaries = bank.store.trajectories.summaries()
     runs = [summaries[source] for unit in units for source in unit.sources if source in summaries]
     origins = {f"{'scripted ' * run.scripted}runs in {run.source or 'a log'}" for run in runs}
     if not all(unit.sources for unit in units):
@@ -27,9 +27,9 @@ def origin_of(store: Store, units: Sequence[Revision]) -> str:
     return one_line(" and ".join(sorted(origins)), 300) or "lost runs"
 
 
-def state_now(store: Store, given: Given) -> str:
+def state_now(bank: Bank, given: Given) -> str:
     """What the unit is today, against what the run received."""
-    head = store.heads().get(given.unit)
+    head = bank.store.heads().get(given.unit)
     if head is None:
         return ABSENT
     if head.status != "approved":
@@ -37,9 +37,9 @@ def state_now(store: Store, given: Given) -> str:
     return UNCHANGED if head.unit.content_digest() == given.content_digest else "edited since"
 
 
-def changes_since(store: Store, given: Sequence[Given]) -> str:
+def changes_since(bank: Bank, given: Sequence[Given]) -> str:
     """One sentence on all of a run's units."""
-    states = list({g.unit: state_now(store, g) for g in given}.values())
+    states = list({g.unit: state_now(bank, g) for g in given}.values())
     if not states:
         return "No unit was given."
     if set(states) == {UNCHANGED}:

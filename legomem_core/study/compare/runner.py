@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.curation.snapshots import snapshot_revisions
 from legomem_core.bank.queries.search import Search
 from legomem_core.records.base import new_id
 from legomem_core.records.runs.comparisons import Comparison, Setup
@@ -34,7 +33,7 @@ def compare(
     # and loading the embedder is not counted as the team's time.
     bench.search.for_run(trial.task.text, trial.variant, trial.options)
     notes = bench.search.retrieve(trial.task.text, "vanilla", options=trial.options).notes
-    notes = [*notes, *filter(None, [misfit(bank.store, setup)])]
+    notes = [*notes, *filter(None, [misfit(bank, setup)])]
     comparison = Comparison(id=new_id("c"), setup=setup, notes=notes)
 
     def show(run: Run) -> None:
@@ -47,10 +46,10 @@ def compare(
     if stop():
         return comparison
     given = bench.run(trial, show).given
-    return comparison.model_copy(update={"memory_source": memory_source(bank.store, given)})
+    return comparison.model_copy(update={"memory_source": memory_source(bank, given)})
 
 
 def search_for(bank: Bank, setup: Setup) -> Search:
     if setup.snapshot:
-        return bank.search.at(snapshot_revisions(bank.store, setup.snapshot))
+        return bank.search.at(bank.snapshots.revisions(setup.snapshot))
     return bank.search

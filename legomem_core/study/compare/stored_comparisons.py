@@ -2,41 +2,41 @@
 
 from collections import Counter
 
+from legomem_core.bank.bank import Bank
 from legomem_core.records.errors import NotFoundError
 from legomem_core.records.runs.comparisons import Comparison, Entry, Setup, Side
 from legomem_core.records.runs.run import NO_MEMORY, Run
 from legomem_core.records.strings import storable
-from legomem_core.store.store import Store
 
 SOURCE = "compare"
 
 
-def save(store: Store, comparison: Comparison) -> None:
+def save(bank: Bank, comparison: Comparison) -> None:
     """Each run also becomes a trajectory, judged by the checker, with its memory marked."""
     runs = comparison.runs
     bare = comparison.model_copy(update={"without_memory": None, "with_memory": None})
     entry = Entry(comparison=bare, sides=list(map(_side, runs)))
-    with store.lock():
-        purged = store.purged()
+    with bank.store.lock():
+        purged = bank.store.purged()
         if any(given.unit in purged for run in runs for given in run.given):
             raise NotFoundError("A unit of this run was purged meanwhile, so the run is not kept.")
-        store.documents.runs.put_many({run.id: run for run in runs})
-        store.trajectories.add([run.judged(SOURCE) for run in runs])
-        store.documents.comparisons.put(comparison.id, entry)
+        bank.store.documents.runs.put_many({run.id: run for run in runs})
+        bank.store.trajectories.add([run.judged(SOURCE) for run in runs])
+        bank.store.documents.comparisons.put(comparison.id, entry)
 
 
-def entries(store: Store) -> list[Entry]:
+def entries(bank: Bank) -> list[Entry]:
     """Newest first."""
-    return list(store.documents.comparisons.all().values())[::-1]
+    return list(bank.store.documents.comparisons.all().values())[::-1]
 
 
-def comparison_of(store: Store, run_id: str) -> Comparison:
+def comparison_of(bank: Bank, run_id: str) -> Comparison:
     """The comparison that a run belongs to. A purge can leave a run alone in its own."""
-    load = store.documents.runs.get
+    load = bank.store.documents.runs.get
     run = load(run_id)
     if run is None:
         raise NotFoundError(f"This bank has no run {storable(run_id)}.")
-    entry = next((e for e in entries(store) if any(s.run == run_id for s in e.sides)), None)
+    entry = next((e for e in entries(bank) if any(s.run == run_id for s in e.sides)), None)
     if entry:
         comparison, runs = entry.comparison, [load(side.run) for side in entry.sides]
     else:
@@ -46,13 +46,13 @@ def comparison_of(store: Store, run_id: str) -> Comparison:
     return comparison.model_copy(update=sides)
 
 
-def is_kept(store: Store, run_id: str) -> bool:
-    return run_id in store.documents.runs
+def is_kept(bank: Bank, run_id: str) -> bool:
+    return run_id in bank.store.documents.runs
 
 
-def times_given(store: Store) -> Counter[str]:
+def times_given(bank: Bank) -> Counter[str]:
     """In how many of the bank's runs each unit or subtask was given, by its id."""
-    return Counter(i for entry in entries(store) for side in entry.sides for i in side.given)
+    return Counter(i for entry in entries(bank) for side in entry.sides for i in side.given)
 
 
 def _side(run: Run) -> Side:

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.curation.snapshots import approved_now, snapshot_revisions
 from legomem_core.bank.intake.extraction import extractor
 from legomem_core.bank.queries.search import Search
 from legomem_core.office.catalog import load_task
@@ -44,14 +43,13 @@ class Frozen(Record):
 
 
 def from_bank(bank: Bank, snapshot: str) -> Frozen:
-    store = bank.store
-    revisions = snapshot_revisions(store, snapshot) if snapshot else approved_now(store)
+    revisions = bank.snapshots.revisions(snapshot)
     place = f"the snapshot {snapshot}" if snapshot else "the bank's approved units"
     return Frozen(
-        origin=f"{place} (source: {origin_of(store, revisions)})",
+        origin=f"{place} (source: {origin_of(bank, revisions)})",
         embedder=bank.search.embedder.name,
         revisions=revisions,
-        trajectories=store.trajectories.get_many(s for r in revisions for s in r.sources),
+        trajectories=bank.trajectories.get_many(s for r in revisions for s in r.sources),
     )
 
 

@@ -88,7 +88,7 @@ def _follow(view: View, link: dict[str, str]) -> None:
         if any(run.id == link["run"] for run in replay.runs):
             view.mode, view.replay, view.step, view.playing = REPLAYS, place, None, False
             return
-    comparison_of(current_bank().store, link["run"])
+    comparison_of(current_bank(), link["run"])
     view.mode, view.past_run = PAST, link["run"]
 
 

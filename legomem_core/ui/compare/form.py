@@ -6,7 +6,6 @@ from typing import Any
 
 import streamlit as st
 
-from legomem_core.bank.curation.snapshots import snapshot_names
 from legomem_core.office.catalog import FAMILIES, SEEDS
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.recall import RetrievalOptions
@@ -79,7 +78,7 @@ def _options(view: View) -> None:
     )
     left.selectbox(
         "Memory from",
-        list(dict.fromkeys(["", *snapshot_names(current_bank().store), view.setup.snapshot])),
+        list(dict.fromkeys(["", *current_bank().snapshots.names(), view.setup.snapshot])),
         format_func=lambda name: f"Snapshot: {name}" if name else "The bank as it is now",
         **_field(view, "snapshot"),
     )

@@ -62,24 +62,24 @@ def show_live(view: View, bar: DeltaGenerator) -> None:
 
 def _kept(comparison: Comparison) -> bool:
     """False once a purge has taken it."""
-    return all(stored_comparisons.is_kept(current_bank().store, run.id) for run in comparison.runs)
+    return all(stored_comparisons.is_kept(current_bank(), run.id) for run in comparison.runs)
 
 
 def _before_running(setup: Setup, models: Models | None) -> None:
-    store = current_bank().store
+    bank = current_bank()
     if setup.task_id:
         st.html(f'<div class="cmp-task">{esc(setup.task)}</div>')
     else:
         st.caption("A typed task has no checker, so neither side will get a verdict.")
     if models:
         names = " and ".join(dict.fromkeys((models.orchestrator.name, models.agents.name)))
-        st.info(md(f"{estimate(store, models)} Model: {names}. {choices(setup)}"))
+        st.info(md(f"{estimate(bank, models)} Model: {names}. {choices(setup)}"))
     elif is_read_only():
         st.info("This is a read-only demo, which asks no model. The replays need none.")
     else:
         st.info("A live run needs a chat model, and none is set up. The replays need none.")
         page_link("settings", "Set up the local model or a server", ":material/settings:")
-    if warning := misfit(store, setup):
+    if warning := misfit(bank, setup):
         st.warning(md(warning))
     if setup.suite == OFFICE and st.toggle(
         "Show the workspace that both sides start from", key="compare-workspace"
@@ -99,7 +99,7 @@ def _start(view: View, models: Models) -> None:
     setup = view.setup = setup_for(
         chosen.task_id or chosen.task, **{n: v for n, v in chosen if n not in ("task", "task_id")}
     )
-    expected = round(estimate(bank.store, models).seconds)
+    expected = round(estimate(bank, models).seconds)
     job = start_job(JOB, "The comparison", lambda job: _work(job, bank, setup, models))
     job.total = max(expected, 1)
     st.rerun()
@@ -111,7 +111,7 @@ def _work(job: Job, bank: Bank, setup: Setup, models: Models) -> Comparison:
 
     watch(Comparison(id="", setup=setup))
     comparison = compare(bank, setup, models, watch=watch, stop=job.stop.is_set)
-    stored_comparisons.save(bank.store, comparison)
+    stored_comparisons.save(bank, comparison)
     return comparison
 
 

@@ -17,16 +17,16 @@ from legomem_core.ui.session import current_bank
 
 
 def show_past(view: View, bar: DeltaGenerator) -> None:
-    store = current_bank().store
-    titles = {entry.sides[-1].run: _title(entry) for entry in entries(store)}
-    if view.past_run and not is_kept(store, view.past_run):
+    bank = current_bank()
+    titles = {entry.sides[-1].run: _title(entry) for entry in entries(bank)}
+    if view.past_run and not is_kept(bank, view.past_run):
         view.past_run = ""
     if not (titles or view.past_run):
         show_in_address(view, {})
         st.info("No comparison has been run in this bank yet. Choose Run live to start one.")
         return
     view.past_run = view.past_run or next(iter(titles))
-    comparison = comparison_of(store, view.past_run)
+    comparison = comparison_of(bank, view.past_run)
     show_in_address(view, {"run": view.past_run})
     shown = st.session_state["compare-past"] = comparison.runs[-1].id
     titles.setdefault(shown, one_line(comparison.setup.task))
@@ -48,7 +48,7 @@ def show_kept(comparison: Comparison, label: str) -> None:
     models = " and ".join(dict.fromkeys((run.model, run.agent_model)))
     caption = f"Run by {models} on {run.started:%Y-%m-%d at %H:%M} UTC. "
     if comparison.memory_source:
-        since = changes_since(current_bank().store, run.given)
+        since = changes_since(current_bank(), run.given)
         caption += f"Memory: {comparison.memory_source}. {since} "
     elif comparison.with_memory and run.exchanges and not run.given:
         caption += "No unit was given, so both sides had the same prompts. "

@@ -93,5 +93,5 @@ def _caption(replay: Comparison) -> str:
     run = replay.runs[-1]
     return (
         f"Recorded from {run.model} on {replay.recorded_on}. Memory: {replay.memory_source}. "
-        f"{changes_since(current_bank().store, run.given)} {choices(replay.setup)}"
+        f"{changes_since(current_bank(), run.given)} {choices(replay.setup)}"
     )

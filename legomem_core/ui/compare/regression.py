@@ -34,13 +34,13 @@ def show_regression(
     if run is None or not comparison.is_regression:
         return
     name = f"blame {run.id}"
-    blame = kept_blame(bank.store, run.id) or comparison.blame
+    blame = kept_blame(bank, run.id) or comparison.blame
 
     def start(work: Work) -> None:
         def on_bench(job: Job) -> None:
             stop = job.stop.is_set
             with bench_for(bank, comparison.setup, run, study, stop, officebench) as (bench, trial):
-                keep_blame(bank.store, work(job, bench, trial))
+                keep_blame(bank, work(job, bench, trial))
 
         start_job(name, "Runs with less memory", on_bench)
 
@@ -78,7 +78,7 @@ def _offers(run: Run, blame: Blame, start: Callable[[Work], None]) -> None:
 def _show_blame(blame: Blame, comparison: Comparison) -> None:
     texts = _texts([*comparison.runs, *(each.run for each in blame.probes)])
     st.markdown(f"**{md(blame)}**")
-    heads = current_bank().store.heads()
+    heads = current_bank().lookup.heads()
     for unit in blame.repair.without if blame.repair else ():
         with st.container(horizontal=True, vertical_alignment="center"):
             _unit(unit, f"Culprit: {texts.get(unit, unit)}")
@@ -99,7 +99,7 @@ def _show_blame(blame: Blame, comparison: Comparison) -> None:
 
 
 def _unit(unit: str, text: str) -> None:
-    if unit in current_bank().store.heads():
+    if unit in current_bank().lookup.heads():
         unit_link(unit, text)
     else:
         st.text(one_line(text))

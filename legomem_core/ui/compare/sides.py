@@ -106,7 +106,7 @@ def _units(run: Run) -> None:
         nothing = "" if run.given else "<div>None.</div>"
         st.html(f'<div class="lm-label">Units given</div>{nothing}')
         for given in run.given:
-            state = state_now(current_bank().store, given)
+            state = state_now(current_bank(), given)
             label = f"{given.role}: {given.text}"
             label = label if state == UNCHANGED else f"({state}) {label}"
             if state == ABSENT:

@@ -58,12 +58,12 @@ def _namer(colouring: str, bank: Bank) -> Callable[[Point], str]:
     if colouring == "role":
         return lambda point: " + ".join(sorted(point.roles)) or "no role"
     if colouring == "use":
-        runs = times_given(bank.store)
+        runs = times_given(bank)
         return lambda point: _use_name(runs[point.id])
     if colouring == "evidence":
         found, unused = evidence(bank), Evidence()
         return lambda point: found.get(point.unit_id, unused).reading
-    summaries = bank.store.trajectories.summaries()
+    summaries = bank.trajectories.summaries()
 
     def source(point: Point) -> str:
         files = (summaries[i].source for i in point.revision.sources if i in summaries)

@@ -6,8 +6,8 @@ import streamlit as st
 
 from legomem_core.atlas.atlas import Atlas
 from legomem_core.atlas.points import Level
+from legomem_core.bank.queries.map_keeper import Keeper
 from legomem_core.ui.jobs import Job, find_job, forget_job, start_job, watch_job
-from legomem_core.ui.map.keeper import Keeper
 from legomem_core.ui.session import current_bank
 
 _PATIENCE_SECONDS = 3

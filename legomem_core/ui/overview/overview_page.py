@@ -9,7 +9,6 @@ import streamlit as st
 
 from legomem_core.bank.curation.inspection import Entry
 from legomem_core.bank.curation.review_queue import GRAVE, UnitFilter
-from legomem_core.bank.intake.extraction import awaiting_extraction
 from legomem_core.bank.queries.coverage import coverage
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.strings import counted
@@ -70,7 +69,7 @@ def counts() -> None:
 def attention(entries: Mapping[str, Entry]) -> None:
     st.subheader("What needs you", anchor=False)
     for unit in list(to_retire(current_bank()))[:_RETIRED_SHOWN]:
-        unit_link(unit, f"Retiring is proposed: {current_bank().store.head(unit).task}")
+        unit_link(unit, f"Retiring is proposed: {current_bank().lookup.head(unit).task}")
     chores = [chore for chore in _chores(entries) if chore.things]
     for chore in chores:
         label = f"{counted(chore.things, *chore.noun)} {chore.what}"
@@ -100,9 +99,7 @@ def roles() -> None:
 def evidence() -> None:
     st.subheader("Does it help?", anchor=False)
     _latest_studies()
-    real = [
-        e.sides for e in comparisons(current_bank().store) if not any(s.scripted for s in e.sides)
-    ]
+    real = [e.sides for e in comparisons(current_bank()) if not any(s.scripted for s in e.sides)]
     pairs = Counter(tuple(side.outcome for side in sides) for sides in real)
     fixed, broke = pairs["failure", "success"], pairs["success", "failure"]
     same = pairs["success", "success"] + pairs["failure", "failure"]
@@ -140,7 +137,7 @@ def _chores(entries: Mapping[str, Entry]) -> Iterator[_Chore]:
     yield units("in use with a serious flag", "approved", GRAVE)
     yield units("pending with a serious flag", "pending", GRAVE)
     yield units("to review", "pending")
-    waiting = len(awaiting_extraction(bank.store))
+    waiting = len(bank.trajectories.awaiting_extraction())
     yield _Chore(
         waiting, ("success", "successes"), "to extract", "trajectories", {"unit_state": "awaiting"}
     )

@@ -8,7 +8,7 @@ from legomem_core.ui.session import current_bank
 
 
 def show_tour() -> None:
-    heads = current_bank().store.heads()
+    heads = current_bank().lookup.heads()
     helped = [
         (run, heads[run.given[0].unit])
         for replay in replays()

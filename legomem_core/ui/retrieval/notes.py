@@ -17,7 +17,7 @@ def show_notes(notes: Iterable[str]) -> None:
 
 def has_units(bank: Bank, lens: Lens) -> bool:
     """When there is nothing to retrieve, says what to do next."""
-    heads = bank.store.heads().values()
+    heads = bank.lookup.heads().values()
     if any(head.status == "approved" for head in heads):
         return True
     if not any(head.status == "pending" for head in heads):

@@ -5,7 +5,6 @@ from typing import Any, get_args
 import streamlit as st
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.curation.source_checks import known_tools
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.recall import Form, Memory, Recall, RetrievalOptions, RoleOptions
 from legomem_core.records.unit import Authority, MemoryType
@@ -78,7 +77,11 @@ def held_back(bank: Bank, recall: Recall) -> None:
         if recall.options.two_tiers:
             st.caption("When the run stalls, the orchestrator is shown this, for one reply.")
             _show(recall.on_stall())
-        calls = [(role, tool) for role, tools in known_tools(bank.store).items() for tool in tools]
+        calls = [
+            (role, tool)
+            for role, tools in bank.trajectories.known_tools().items()
+            for tool in tools
+        ]
         calls.sort(key=lambda call: (call[0] not in recall.agents, call))
         with st.container(horizontal=True):
             call = st.selectbox("When this call fails", calls, format_func=": ".join)

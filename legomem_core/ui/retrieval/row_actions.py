@@ -42,7 +42,7 @@ def _reject(hit: Hit) -> None:
 
 def _start_editing(lens: Lens, hit: Hit) -> None:
     """The draft is the Review page's too, so one that was begun there goes on here."""
-    head, draft = current_bank().store.heads().get(hit.unit), drafts().get(hit.unit)
+    head, draft = current_bank().lookup.heads().get(hit.unit), drafts().get(hit.unit)
     if head is None:  # purged since it was shown
         return
     if draft is None or (draft.base and draft.unit == draft.base.unit):
@@ -56,14 +56,14 @@ def edit_dialog(lens: Lens) -> None:
     def close() -> None:
         lens.editing = ""
 
-    if lens.editing in drafts() and lens.editing in current_bank().store.heads():
+    if lens.editing in drafts() and lens.editing in current_bank().lookup.heads():
         st.dialog("Edit the unit", width="large", on_dismiss=close)(_edit)(lens.editing)
     else:
         close()
 
 
 def _edit(unit_id: str) -> None:
-    draft, head = drafts().get(unit_id), current_bank().store.heads().get(unit_id)
+    draft, head = drafts().get(unit_id), current_bank().lookup.heads().get(unit_id)
     if draft is None or head is None:
         st.rerun()
     editor_actions(draft, head)

@@ -72,7 +72,7 @@ def _undo() -> None:
 def _examples(bank: Bank) -> list[str]:
     if bank.is_demo:
         return example_tasks()
-    return [head.task for head in islice(bank.store.heads().values(), 5)]
+    return [head.task for head in islice(bank.lookup.heads().values(), 5)]
 
 
 def _answer(bank: Bank, lens: Lens) -> None:

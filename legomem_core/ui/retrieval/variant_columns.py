@@ -73,7 +73,7 @@ def show_results(results: Results) -> None:
     for role in [ORCHESTRATOR, *agents]:
         _band(results, role)
     known = {
-        r for h in results.bank.store.heads().values() if h.status == "approved" for r in h.roles
+        r for h in results.bank.lookup.heads().values() if h.status == "approved" for r in h.roles
     }
     if idle := sorted(known - {ORCHESTRATOR, *agents}):
         st.html(f'<div class="lens-band">Given nothing: {" ".join(map(role_chip, idle))}</div>')

@@ -8,7 +8,7 @@ import streamlit as st
 from legomem_core.bank.bank import Bank
 from legomem_core.records.errors import EmbedderUnavailableError
 from legomem_core.records.recall import RetrievalOptions
-from legomem_core.store.revisions import Cursor
+from legomem_core.records.revision import Cursor
 from legomem_core.ui.jobs import Job, find_job, forget_job, start_job, watch_job
 
 UNNOTICED_SECONDS = 0.6
@@ -35,7 +35,7 @@ def ready(bank: Bank, options: RetrievalOptions) -> bool:
 
 
 def _outdated(bank: Bank, job: Job) -> bool:
-    changes = bank.store.changes_since(job.result)
+    changes = bank.lookup.changes_since(job.result)
     return changes.afresh or len(changes.revisions) > _FEW_CHANGES
 
 
@@ -44,7 +44,7 @@ def _warm(bank: Bank, options: RetrievalOptions, job: Job) -> Cursor:
         job.label = "Embedding the bank's texts, which is done once"
         job.progress(done, total)
 
-    cursor = bank.store.changes_since(Cursor()).cursor
+    cursor = bank.lookup.cursor()
     with suppress(EmbedderUnavailableError):  # the search says so, and falls back where it can
         bank.search.warm(embedding)
     job.label = "Building the index"

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 import streamlit as st
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.queries.lookup import find_units
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.recall import Recall, Variant, WhyNot
 from legomem_core.records.revision import Revision
@@ -24,11 +23,11 @@ def why_not_panel(
     bank: Bank, lens: Lens, recalls: Mapping[Variant, Recall], agents: list[str]
 ) -> None:
     why = lens.query.why
-    asked = bank.store.heads().get(why) or bank.store.heads().get(why.rpartition(".")[0])
+    asked = bank.lookup.heads().get(why) or bank.lookup.heads().get(why.rpartition(".")[0])
     with st.container(border=True, key="lens-why-panel", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             text = st.text_input("Find a unit", placeholder="Words or an id", width=240)
-            found = find_units(bank.store, text, OFFERED)
+            found = bank.lookup.find(text, OFFERED)
             if asked is None and text and len(found) == 1:
                 asked = found[0]
             offered = {head.unit_id: head for head in [*found, *filter(None, [asked])]}

@@ -14,7 +14,7 @@ _LINKS = 30
 
 
 def activity_view() -> None:
-    activities = recent_activity(current_bank().store, _ROWS)
+    activities = recent_activity(current_bank(), _ROWS)
     if not activities:
         st.info("Nothing has happened in this bank yet. Import a log on the Trajectories page.")
         return
@@ -44,14 +44,14 @@ def activity_view() -> None:
 
 
 def _detail(activity: Activity) -> None:
-    store = current_bank().store
+    bank = current_bank()
     st.write(f"**{md(activity.action.capitalize())}** by {md(activity.author)}")
     if activity.change:
         st.button(
             "Undo this change",
             on_click=attempting("Put back", lambda: curation().undo(activity.change)),
         )
-    heads, summaries = store.heads(), store.trajectories.summaries()
+    heads, summaries = bank.lookup.heads(), bank.trajectories.summaries()
     for subject in activity.subjects[:_LINKS]:
         if subject in heads:
             unit_link(subject, heads[subject].task)

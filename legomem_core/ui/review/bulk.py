@@ -29,10 +29,10 @@ def fix_label(kind: str, entries: Sequence[Entry]) -> str:
 @st.dialog("One flag, many units", width="large")
 def flag_dialog(kind: str, among: Sequence[Entry]) -> None:
     entries = [entry for entry in among if kind in entry.kinds]
-    store, fix, many = current_bank().store, fix_label(kind, entries), counted(len(entries), "unit")
+    bank, fix, many = current_bank(), fix_label(kind, entries), counted(len(entries), "unit")
 
     def fix_all() -> Change:
-        fixed = flag_fixes.with_kind_fixed(store, [entry.head.unit for entry in entries], kind)
+        fixed = flag_fixes.with_kind_fixed(bank, [entry.head.unit for entry in entries], kind)
         return curation().save(fixed, "fix", reason=fix, seen=as_seen(entries))
 
     def dismiss_all() -> Change:
@@ -58,7 +58,7 @@ def flag_dialog(kind: str, among: Sequence[Entry]) -> None:
         )
     shown = entries[start : start + _PREVIEWED] if entries else []
     fixed = (
-        flag_fixes.with_kind_fixed(store, [entry.head.unit for entry in shown], kind) if fix else []
+        flag_fixes.with_kind_fixed(bank, [entry.head.unit for entry in shown], kind) if fix else []
     )
     with st.container(height=380, border=False):
         for place, entry in enumerate(shown):

@@ -10,7 +10,7 @@ from typing import Any
 
 import streamlit as st
 
-from legomem_core.bank.curation import flag_fixes, proposals
+from legomem_core.bank.curation import flag_fixes
 from legomem_core.bank.curation.decisions import Change
 from legomem_core.bank.curation.inspection import Entry, as_seen
 from legomem_core.bank.intake.extraction import Curator
@@ -98,17 +98,17 @@ def review_undo() -> None:
 
 
 def _rare_actions(head: Revision) -> None:
-    store, seen = current_bank().store, {head.unit_id: head.id}
+    bank, seen = current_bank(), {head.unit_id: head.id}
 
     def mask() -> None:
-        units = flag_fixes.masked(store, [head.unit])
+        units = flag_fixes.masked(bank, [head.unit])
         attempt("Masked", lambda: curation().save(units, "mask", seen=seen))
 
     def extract_again(curator: Curator) -> None:
         start_job(
             EXTRACT_AGAIN,
             "Extracting again",
-            lambda job: proposals.propose_extraction(store, head.unit_id, curator),
+            lambda job: bank.proposals.extract_again(head.unit_id, curator),
         )
 
     st.button("Mask personal data", "mask-unit", on_click=mask)

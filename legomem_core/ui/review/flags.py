@@ -75,7 +75,7 @@ def _buttons(head: Revision, flag: Flag) -> None:
     seen, key = {head.unit_id: head.id}, f"{head.id}-{flag.key}"
 
     def fix() -> None:
-        fixed = flag_fixes.with_flag_fixed(current_bank().store, head.unit, flag)
+        fixed = flag_fixes.with_flag_fixed(current_bank(), head.unit, flag)
         attempt("Fixed", lambda: curation().save([fixed], "fix", reason=flag.fix, seen=seen))
 
     def dismiss() -> None:

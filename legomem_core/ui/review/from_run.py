@@ -39,13 +39,13 @@ def _copied_html(copied: Copied) -> str:
 
 def _keep(run: Run) -> None:
     if st.button("Keep as a pending unit", f"keep-{run.id}"):
-        unit = keep_run(current_bank().store, run)
+        unit = keep_run(current_bank(), run)
         unit_link(unit.id, f"Its unit is {unit.status}: open it in Review")
 
 
 def _correct(run: Run) -> None:
-    store = current_bank().store
-    heads = store.heads()
+    bank = current_bank()
+    heads = bank.lookup.heads()
     tasks = {i: one_line(heads[i].task, 70) for i in suspects(run) if i in heads}
     if not tasks:
         return
@@ -57,7 +57,7 @@ def _correct(run: Run) -> None:
             key=f"suspect-{run.id}",
         )
         pressed = st.button("Propose a correction", f"correct-{run.id}")
-    if pressed and propose_correction(store, run, suspect):
+    if pressed and propose_correction(bank, run, suspect):
         unit_link(suspect, "The correction waits in Review")
     elif pressed:
         st.caption("Nothing new to propose: the unit says this already, or it was discarded.")

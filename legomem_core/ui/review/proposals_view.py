@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from legomem_core.bank.curation import amendments
 from legomem_core.bank.curation.decisions import Change
 from legomem_core.bank.curation.organising import organise
 from legomem_core.records.stored.amendment import Amendment, AmendmentKind
@@ -28,15 +27,15 @@ _NAMES: dict[AmendmentKind, str] = {
 
 
 def amendments_of(unit_id: str) -> None:
-    for amendment in amendments.waiting(current_bank().store, unit_id):
+    for amendment in current_bank().amendments.waiting(unit_id):
         _card(amendment, "")
 
 
 def proposals_view() -> None:
-    store, job = current_bank().store, find_job(_JOB)
+    bank, job = current_bank(), find_job(_JOB)
 
     def start() -> None:
-        start_job(_JOB, "Organising", lambda job: len(organise(store, job.progress)))
+        start_job(_JOB, "Organising", lambda job: len(organise(bank, job.progress)))
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
@@ -48,7 +47,7 @@ def proposals_view() -> None:
         undo_button(shortcut="U")
         done = last_done()
         st.caption(done.label if done else "No unit changes until you accept a proposal.")
-    waiting = amendments.waiting(store)
+    waiting = bank.amendments.waiting()
     job = watch_job(_JOB)
     kinds = {kind: own for kind in _NAMES if (own := [a for a in waiting if a.kind == kind])}
     if not kinds:
@@ -74,10 +73,10 @@ def proposals_view() -> None:
 
 
 def _card(amendment: Amendment, title_html: str) -> None:
-    store = current_bank().store
+    bank = current_bank()
     before, (after, *absorbed) = (
-        store.head(amendment.unit).unit,
-        amendments.applied(store, amendment),
+        bank.lookup.head(amendment.unit).unit,
+        bank.amendments.applied(amendment),
     )
     # Links and sources are ids in a diff; they are shown by their tasks instead.
     new_links = [link for link in after.links if link not in before.links]
@@ -98,15 +97,15 @@ def _card(amendment: Amendment, title_html: str) -> None:
 
 
 def _decisions(chosen: Sequence[Amendment], which: str, key: str) -> None:
-    store, ids = current_bank().store, [amendment.id for amendment in chosen]
-    heads = store.heads()
+    bank, ids = current_bank(), [amendment.id for amendment in chosen]
+    heads = bank.lookup.heads()
     seen = {i: heads[i].id for a in chosen for i in (a.unit, *a.absorbs) if i in heads}
 
     def accept() -> Change:
-        return amendments.accept(store, curation(), ids, seen)
+        return bank.amendments.accept(curation(), ids, seen)
 
     def discard() -> Change:
-        amendments.discard(store, ids)
+        bank.amendments.discard(ids)
         return Change()
 
     st.button(f"Accept{which}", f"accept-{key}", on_click=attempting("Changed", accept))

@@ -93,7 +93,7 @@ def _focus(entry: Entry, entries: Mapping[str, Entry], selected: Sequence[Entry]
     head, checker, draft = entry.head, inspection(), drafts().get(entry.head.unit_id)
     unit, flags = head.unit, checker.flags(head.unit_id)
     group = [entries[other] for other in checker.duplicates(unit.id) if other in entries]
-    sources = current_bank().store.trajectories.get_many(head.sources)
+    sources = current_bank().trajectories.get_many(head.sources)
     if draft:
         editor_actions(draft, head, skip=desk().queue.move_on)
     else:
@@ -122,7 +122,7 @@ def _empty(has_units: bool) -> None:
         page_link("trajectories", "Go to Trajectories", ":material/timeline:")
         return
     review_undo()
-    approved = [head.status for head in current_bank().store.heads().values()].count("approved")
+    approved = [head.status for head in current_bank().lookup.heads().values()].count("approved")
     chosen = md(filter_summary(desk().queue.filter))
     st.success(
         f"The queue is empty: nothing is left under the filter ({chosen}). "

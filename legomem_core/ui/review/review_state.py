@@ -44,7 +44,7 @@ def follow_address() -> None:
     echo = wanted == here.left[0] and time.monotonic() - here.left[1] < _ECHO_SECONDS
     if wanted and (edit or (wanted != here.in_address and not echo)):
         del asked["unit"]
-        head = current_bank().store.head(current_bank().curation.unit_id_of(wanted))
+        head = current_bank().lookup.head(current_bank().curation.unit_id_of(wanted))
         here.show(head.unit_id)
         if edit and head.unit_id not in drafts():
             start_draft(head.unit, head)

@@ -13,7 +13,7 @@ _LISTED = 50
 
 
 def snapshots_view() -> None:
-    store = current_bank().store
+    bank = current_bank()
     left, right = st.columns([2, 3], gap="medium")
     with left:
         st.caption(
@@ -22,8 +22,8 @@ def snapshots_view() -> None:
         with st.form("snapshot", clear_on_submit=True):
             name = st.text_input("Name of the snapshot")
             if st.form_submit_button("Take snapshot", type="primary"):
-                snapshots.take_snapshot(store, name, author())
-        taken = snapshots.snapshots(store)
+                bank.snapshots.take(name, author())
+        taken = bank.snapshots.all()
         if not taken:
             return
         st.dataframe(
@@ -37,11 +37,11 @@ def snapshots_view() -> None:
 
 
 def _comparison(names: list[str]) -> None:
-    store, choices = current_bank().store, [*names, ""]
+    bank, choices = current_bank(), [*names, ""]
 
     def side(label: str, index: int) -> list[Revision]:
         name = st.selectbox(label, choices, index, lambda name: name or "The approved units now")
-        return snapshots.snapshot_revisions(store, name) if name else snapshots.approved_now(store)
+        return bank.snapshots.revisions(name)
 
     with st.container(horizontal=True):
         diff = snapshots.compare_snapshots(side("From", len(names) - 1), side("To", len(names)))

@@ -116,7 +116,7 @@ def _edits(ticked: Sequence[Entry]) -> None:
     seen, ids = as_seen(ticked), [entry.head.unit_id for entry in ticked]
 
     def mask() -> None:
-        units = flag_fixes.masked(current_bank().store, [entry.head.unit for entry in ticked])
+        units = flag_fixes.masked(current_bank(), [entry.head.unit for entry in ticked])
         attempt("Masked", lambda: curation().save(units, "mask", seen=seen))
 
     def merge() -> None:

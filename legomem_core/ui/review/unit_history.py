@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from legomem_core.bank.curation import proposals
 from legomem_core.records.revision import Revision
 from legomem_core.ui.safe import esc
 from legomem_core.ui.session import curation, current_bank
@@ -32,22 +31,20 @@ def history(head: Revision) -> None:
 
 
 def proposal(head: Revision) -> None:
-    store, unit = current_bank().store, head.unit
-    proposed = proposals.proposal_for(store, unit)
+    bank, unit = current_bank(), head.unit
+    proposed = bank.proposals.of(unit)
     if proposed is None:
         return
 
     def accept() -> None:
         seen = {head.unit_id: head.id}
-        attempt("Replaced", lambda: proposals.accept_proposal(store, curation(), unit.id, seen))
+        attempt("Replaced", lambda: bank.proposals.accept(curation(), unit.id, seen))
 
     with st.container(border=True):
         st.write("**Another version is proposed.** Nothing changes until you accept it.")
         with st.container(horizontal=True):
             st.button("Accept proposal", on_click=accept)
-            st.button(
-                "Discard proposal", on_click=proposals.discard_proposal, args=(store, unit.id)
-            )
+            st.button("Discard proposal", on_click=bank.proposals.discard, args=(unit.id,))
             offer_test(proposed, "Test the proposal")
         st.html(diff_html(unit, proposed))
 

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.demo import reset_demo
 from legomem_core.models.embedding.choose import DEFAULT_EMBEDDER, canonical_name
 from legomem_core.records.errors import LegomemError
 from legomem_core.ui.frame import bank_and_curator
@@ -31,7 +30,7 @@ def bank_settings() -> None:
     except LegomemError as error:
         st.error(md(error))
     bank = current_bank()
-    st.caption(f"This bank is in {md(bank.store.place.address)}")
+    st.caption(f"This bank is in {md(bank.upkeep.address)}")
     _embedder(bank)
     if bank.is_demo and st.button("Reset demo", icon=":material/restart_alt:"):
         _confirm_reset(bank)
@@ -50,7 +49,7 @@ def _new_bank() -> None:
 
 
 def _embedder(bank: Bank) -> None:
-    now = bank.store.embedder or bank.search.embedder.name
+    now = bank.upkeep.embedder or bank.search.embedder.name
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.selectbox(
             "This bank's embedder",
@@ -83,7 +82,7 @@ def _confirm_reset(bank: Bank) -> None:
     if st.button("Reset", type="primary"):
         try:
             with st.spinner("Resetting…"):
-                reset_demo(bank.store)
+                bank.upkeep.reset_demo()
         except LegomemError as error:
             st.error(md(error))
         else:

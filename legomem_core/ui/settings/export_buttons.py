@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.exchange.exporting import FORMS, WHOLE, exported
+from legomem_core.bank.exchange.exporting import FORMS, WHOLE
 from legomem_core.ui.session import current_bank
 
 _BUTTONS = {
@@ -20,7 +20,7 @@ _BUTTONS = {
 def export_buttons() -> None:
     st.subheader("Export", anchor="export")
     bank = current_bank()
-    statuses = {head.status for head in bank.store.heads().values()}
+    statuses = {head.status for head in bank.lookup.heads().values()}
     with st.container(horizontal=True):
         for form, (label, meaning) in _BUTTONS.items():
             suffix, status = FORMS[form]
@@ -42,4 +42,4 @@ def export_buttons() -> None:
 
 def _maker(bank: Bank, form: str) -> Callable[[], bytes]:
     """The file is made at the click, not at each drawing of the page."""
-    return lambda: b"".join(exported(bank, form))
+    return lambda: b"".join(bank.exports.pieces(form))

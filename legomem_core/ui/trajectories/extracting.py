@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from legomem_core.bank.intake.extraction import Curator, ExtractReport, extract_successes
+from legomem_core.bank.intake.extraction import Curator, ExtractReport
 from legomem_core.bank.queries.browsing import Listing
 from legomem_core.models.chat_models import chat_model, is_local
 from legomem_core.records.strings import counted
@@ -30,10 +30,10 @@ def is_extracting() -> bool:
 
 
 def start_extraction(only: list[str] | None = None, curator: Curator | None = None) -> None:
-    store, mask, chosen = current_bank().store, _choice().mask, curator or _choice().curator
+    bank, mask, chosen = current_bank(), _choice().mask, curator or _choice().curator
 
     def work(job: Job) -> ExtractReport:
-        return extract_successes(store, chosen, only=only, mask=mask, progress=job.progress)
+        return bank.extract(chosen, only=only, mask=mask, progress=job.progress)
 
     start_job(_JOB, f"Extracting by {'rules' if chosen == 'rules' else 'LLM'}", work)
 
@@ -61,7 +61,7 @@ def extraction_status(listing: Listing) -> None:
     if job is None or job.running:
         return
     report: ExtractReport | None = job.result
-    heads = current_bank().store.heads()
+    heads = current_bank().lookup.heads()
     made = [unit for unit in report.units if unit in heads] if report else []
     with st.container(horizontal=True, vertical_alignment="center"):
         if report:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from legomem_core.bank.intake.importing import Found, ImportReport, import_sources
+from legomem_core.bank.bank import Bank
+from legomem_core.bank.intake.importing import Found, ImportReport
 from legomem_core.ingest.files.sources import Source
 from legomem_core.records.strings import one_line
-from legomem_core.store.store import Store
 from legomem_core.ui.colours import role_chip
 from legomem_core.ui.jobs import Job, find_job, forget_job, start_job, watch_job
 from legomem_core.ui.safe import esc, md
@@ -42,11 +42,11 @@ class Files:
         ids = tuple(file.file_id for file in [*logs, outcomes] if file)
         return cls(sources, table, f"preview-{abs(hash(ids))}" if logs else "")
 
-    def into(self, store: Callable[[], Store] | None, job: Job) -> ImportReport:
+    def into(self, bank: Callable[[], Bank] | None, job: Job) -> ImportReport:
         def progress(done: int, total: int) -> None:
             job.progress(done // 2**20, total // 2**20)
 
-        return import_sources(store, self.logs, self.outcomes, progress)
+        return Bank.import_uploads(bank, self.logs, self.outcomes, progress)
 
 
 @dataclass

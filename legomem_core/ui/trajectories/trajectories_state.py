@@ -61,7 +61,7 @@ def follow_address() -> View:
 def current_listing() -> Listing:
     view = current_view()
     if view.listing is None or view.listing.outdated:
-        view.listing = Listing(current_bank().store)
+        view.listing = current_bank().trajectories.listing()
     return view.listing
 
 

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from legomem_core.bank.queries.browsing import Listing
+from legomem_core.records.stored.trajectory_summary import TrajectorySummary
 from legomem_core.records.strings import counted, shorten
 from legomem_core.records.trajectory import Judgement, Trajectory
-from legomem_core.store.trajectories import TrajectorySummary
 from legomem_core.study.compare.stored_comparisons import is_kept
 from legomem_core.ui.colours import WARNING, chip, state_chip
 from legomem_core.ui.links import run_link, unit_link
@@ -19,18 +19,18 @@ _JUDGES = {"log": "The log", "checker": "The checker"}
 
 
 def trajectory_detail(trajectory_id: str, listing: Listing) -> None:
-    store = current_bank().store
-    trajectory, summary = store.trajectories.get(trajectory_id), listing.summaries[trajectory_id]
+    bank = current_bank()
+    trajectory, summary = bank.trajectories.get(trajectory_id), listing.summaries[trajectory_id]
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         actions([trajectory_id], listing, "opened")
         for head in listing.units_of(trajectory_id):
             unit_link(head.unit_id, f"Its unit ({head.status})")
-        if is_kept(store, trajectory_id):
+        if is_kept(bank, trajectory_id):
             run_link(trajectory_id, "Its comparison")
     first = _first_event(trajectory)
     # A key for each trajectory, so that another one is read from its top.
     with st.container(height=450, key=f"timeline-{trajectory_id}"):
-        judgements = store.trajectories.judgements(trajectory_id)
+        judgements = bank.trajectories.judgements(trajectory_id)
         st.html(
             _task_html(trajectory.task)
             + _facts_html(trajectory, summary)

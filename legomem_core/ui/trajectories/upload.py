@@ -5,6 +5,7 @@ from functools import cache
 
 import streamlit as st
 
+from legomem_core.bank.bank import Bank
 from legomem_core.bank.demo import SAMPLE_LOG
 from legomem_core.bank.intake.importing import ImportReport
 from legomem_core.bank.locations import named_bank, unused_bank_name
@@ -12,7 +13,6 @@ from legomem_core.bank.queries.browsing import Filters
 from legomem_core.ingest.files.sources import Source
 from legomem_core.records.base import new_id
 from legomem_core.records.errors import LegomemError
-from legomem_core.store.store import Store
 from legomem_core.ui.jobs import forget_job, start_job, watch_job
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import bank_name, banks, current_bank, remembered, switch_bank
@@ -115,9 +115,9 @@ def _destination(wish: str, bank_is_empty: bool) -> tuple[str, str]:
 def _start(files: Files, target: str) -> None:
     upload = _upload()
     upload.target = target
-    here = current_bank().store if target == bank_name() else None
-    store = cache(lambda: here or Store(named_bank(target)))  # made only when there is a run for it
-    start_job(upload.job, "Importing, MB read", lambda job: files.into(store, job))
+    here = current_bank() if target == bank_name() else None
+    bank = cache(lambda: here or Bank.open(named_bank(target)))  # made only for a run
+    start_job(upload.job, "Importing, MB read", lambda job: files.into(bank, job))
     st.rerun()
 
 

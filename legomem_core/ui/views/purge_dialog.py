@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from legomem_core.bank.upkeep.purge import STOP_OTHERS, PurgePlan, plan_purge, purge
+from legomem_core.bank.upkeep.purge import STOP_OTHERS, PurgePlan
 from legomem_core.records.errors import LegomemError
 from legomem_core.ui.jobs import forget_ended_jobs
 from legomem_core.ui.safe import md
@@ -11,7 +11,7 @@ from legomem_core.ui.session import author, current_bank
 
 def purge_dialog(ids: list[str]) -> None:
     """For ids of units or trajectories."""
-    _dialog(plan_purge(current_bank().store, ids))
+    _dialog(current_bank().upkeep.plan_purge(ids))
 
 
 @st.dialog("Purge for good", width="medium")
@@ -20,14 +20,14 @@ def _dialog(plan: PurgePlan) -> None:
     with st.container(height=220):
         st.text("\n".join(plan.lines()))
     st.caption("Your original log files are not touched. Importing them again brings none back.")
-    if current_bank().store.is_remote:
+    if current_bank().upkeep.is_remote:
         st.warning(STOP_OTHERS)
     agreed = st.checkbox("I understand that there is no undo")
     if st.button("Purge", type="primary", disabled=not agreed):
         bank = current_bank()
         try:
             with st.spinner("Rewriting the bank's files…"):
-                purge(bank.store, bank.search, plan, author())
+                bank.upkeep.purge(plan, author())
         except LegomemError as error:
             st.error(md(error))
             return

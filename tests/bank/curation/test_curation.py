@@ -1,7 +1,7 @@
 import pytest
 
 from legomem_core import Bank, LegomemError
-from legomem_core.bank.curation import proposals, snapshots
+from legomem_core.bank.curation import snapshots
 from legomem_core.bank.curation.activity import recent_activity
 from legomem_core.bank.curation.decisions import Curation
 from legomem_core.bank.curation.editing import change_step
@@ -68,7 +68,7 @@ def test_history_says_who_and_why_and_any_revision_can_come_back(bank):
     assert [r.action for r in history] == ["write", "edit", "approve", "revert"]
     assert (history[1].author, history[1].reason) == ("Bo", "clearer")
     assert history[-1].unit == history[0].unit
-    assert [a.action for a in recent_activity(bank.store, 2)] == ["revert", "approve"]
+    assert [a.action for a in recent_activity(bank, 2)] == ["revert", "approve"]
 
 
 def test_undo_takes_back_a_whole_change_but_not_somebody_elses_later_work(bank):
@@ -124,29 +124,29 @@ def test_a_merge_keeps_every_source_and_can_be_undone(bank, tmp_path):
 def test_a_new_extraction_waits_as_a_proposal(bank, tmp_path):
     (extracted,) = filled(bank, tmp_path, RUNS[:1])
     retitle(bank, extracted.id, "My own words")
-    proposals.propose_extraction(bank.store, extracted.id, "rules")
+    bank.proposals.extract_again(extracted.id, "rules")
     assert bank.units()[0].task == "My own words"
-    proposals.accept_proposal(bank.store, bank.curation, extracted.id, {})
+    bank.proposals.accept(bank.curation, extracted.id, {})
     assert bank.units() == [extracted]
-    assert proposals.proposal_for(bank.store, extracted) is None
+    assert bank.proposals.of(extracted) is None
 
 
 def test_a_snapshot_keeps_what_was_approved_and_can_be_searched_and_compared(bank):
     approved = [unit("u-a", "Book a room", "approved"), unit("u-b", status="approved")]
     bank.curation.save([*approved, unit("u-c")], "write")
-    snapshots.take_snapshot(bank.store, "before", "Ana")
+    bank.snapshots.take("before", "Ana")
     retitle(bank, "u-a", "Water the plants")
     bank.reject("u-b")
     bank.approve("u-c")
-    pinned = snapshots.snapshot_revisions(bank.store, "before")
-    diff = snapshots.compare_snapshots(pinned, snapshots.approved_now(bank.store))
+    pinned = bank.snapshots.revisions("before")
+    diff = snapshots.compare_snapshots(pinned, bank.snapshots.revisions())
     assert [r.unit_id for r in (*diff.added, *diff.removed)] == ["u-c", "u-b"]
     assert [(old.task, new.task) for old, new in diff.changed] == [
         ("Book a room", "Water the plants")
     ]
     assert bank.search.at(pinned).retrieve("Book a room").orchestrator[0].task == "Book a room"
     with pytest.raises(LegomemError, match="already"):
-        snapshots.take_snapshot(bank.store, "before", "Ana")
+        bank.snapshots.take("before", "Ana")
 
 
 @pytest.mark.parametrize("depth", [250, 2000])

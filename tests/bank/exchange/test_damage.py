@@ -7,8 +7,6 @@ import time
 import pytest
 
 from legomem_core import Bank
-from legomem_core.bank.curation.snapshots import take_snapshot
-from legomem_core.bank.exchange.exporting import exported
 from legomem_core.bank.exchange.paper import from_paper
 from legomem_core.bank.intake.importing import import_paths
 from legomem_core.records.errors import LegomemError
@@ -23,8 +21,8 @@ def exports(tmp_path_factory):
     folder = tmp_path_factory.mktemp("exports")
     (made,) = filled(bank := Bank.open(folder / "bank"), folder, RUNS[:1])
     bank.approve(made.id)
-    take_snapshot(bank.store, "first", "ana")
-    return {form: b"".join(exported(bank, form)).decode() for form in ("bank", "paper")}
+    bank.snapshots.take("first", "ana")
+    return {form: b"".join(bank.exports.pieces(form)).decode() for form in ("bank", "paper")}
 
 
 def imported(folder, data):
@@ -47,8 +45,8 @@ def test_what_is_taken_of_a_damaged_file_can_be_read_again(exports, form, tmp_pa
     readable = [copy for copy in copies if form == "paper" or b'"format": 1,' in copy]
     bank, refused = imported(tmp_path, lines(*values) + b"".join(readable))
     assert len(refused) > 10 and len(bank.units()) > 10
-    again = b"".join(exported(bank, "bank")).splitlines()
-    assert len(again) > len(bank.units()) and b"".join(exported(bank, "csv"))
+    again = b"".join(bank.exports.pieces("bank")).splitlines()
+    assert len(again) > len(bank.units()) and b"".join(bank.exports.pieces("csv"))
 
 
 @pytest.mark.parametrize(
@@ -64,7 +62,7 @@ def test_what_is_taken_of_a_damaged_file_can_be_read_again(exports, form, tmp_pa
 def test_a_line_that_a_bank_could_not_hold_is_refused(exports, tmp_path, old, new, cause):
     bank, refused = imported(tmp_path, exports["bank"].replace(old, new).encode())
     assert refused and all(cause in problem for problem in refused)
-    assert b"".join(exported(bank, "bank"))
+    assert b"".join(bank.exports.pieces("bank"))
 
 
 def test_a_snapshot_that_is_none_is_refused(exports, tmp_path):

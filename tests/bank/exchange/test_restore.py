@@ -4,9 +4,6 @@ import random
 import pytest
 
 from legomem_core import Bank
-from legomem_core.bank.curation import proposals
-from legomem_core.bank.curation.snapshots import snapshot_names, snapshot_revisions, take_snapshot
-from legomem_core.bank.exchange.exporting import exported
 from legomem_core.bank.exchange.restoring import restorable, restore
 from legomem_core.records.trajectory import Event, JudgedTrajectory, Judgement, Trajectory
 from tests.samples import RUNS, filled, run_given, stocked, unit
@@ -23,7 +20,7 @@ def there(tmp_path):
 
 
 def text_of(bank):
-    return b"".join(exported(bank, "bank")).decode()
+    return b"".join(bank.exports.pieces("bank")).decode()
 
 
 def take(bank, text):
@@ -45,12 +42,12 @@ def edit(bank, unit_id, **changes):
 def test_a_bank_comes_back_exactly_and_only_once(here, there, tmp_path):
     room, invoices, paper, weather, _ = filled(there, tmp_path)
     there.approve(room.id, invoices.id)
-    take_snapshot(there.store, "first", "ana")
+    there.snapshots.take("first", "ana")
     edit(there, room.id, task="Réserver \u2028 une salle \x00 =1", scope="user:ana")
     there.reject(invoices.subtasks[0].id)
     there.curation.set_outcome(weather.sources, "failure", reason="Wrong town")
     there.purge(paper.id)
-    proposals.propose_extraction(there.store, room.id, "rules")
+    there.proposals.extract_again(room.id, "rules")
     for success in (False, True):
         there.report(room.sources[0], success)
 
@@ -63,8 +60,8 @@ def test_a_bank_comes_back_exactly_and_only_once(here, there, tmp_path):
     assert all(here.history(u.id) == there.history(u.id) for u in there.units())
     assert here.store.trajectories.summaries() == there.store.trajectories.summaries()
     assert here.store.purged() == there.store.purged()
-    assert len(snapshot_revisions(here.store, "first")) == 2
-    assert proposals.proposal_for(here.store, room)
+    assert len(here.snapshots.revisions("first")) == 2
+    assert here.proposals.of(room)
     here.curation.undo(here.history(room.id)[-1].change)
     assert here.store.head(room.id).task == room.task
 
@@ -98,18 +95,18 @@ def test_where_both_curated_ours_stands_and_theirs_is_proposed_once(here, there,
         bank.curation.set_outcome(room.sources, outcome)
     here.reject(invoices.id)
     there.approve(invoices.id)
-    take_snapshot(there.store, "theirs", "ben")
+    there.snapshots.take("theirs", "ben")
     before = here.units(), here.stats()
 
     notes = merge(there, here)
     assert (here.units(), here.stats()) == before
     assert all(named in notes for named in (room.id, invoices.id, room.sources[0], "theirs"))
-    assert snapshot_names(here.store) == []
-    assert proposals.proposal_for(here.store, room).reflections == "Theirs"
-    assert proposals.proposal_for(here.store, invoices) is None
-    proposals.discard_proposal(here.store, room.id)
+    assert here.snapshots.names() == []
+    assert here.proposals.of(room).reflections == "Theirs"
+    assert here.proposals.of(invoices) is None
+    here.proposals.discard(room.id)
     merge(there, here)
-    assert proposals.proposal_for(here.store, room) is None
+    assert here.proposals.of(room) is None
 
 
 def test_what_was_purged_stays_out_and_an_import_purges_nothing(here, there, tmp_path):
@@ -153,7 +150,7 @@ def test_any_order_of_edits_and_merges_only_ever_adds_to_a_gapless_history(here,
 
 def test_damage_costs_its_line_and_is_named(there, tmp_path):
     stocked(there, unit("u-1"), unit("u-2"))
-    take_snapshot(there.store, "first", "ana")
+    there.snapshots.take("first", "ana")
     start, one, two, snapshot, end = text_of(there).splitlines(keepends=True)
     ahead = one.replace('"at":"2', '"at":"9')
     for number, (lines, units, told) in enumerate(

@@ -6,7 +6,6 @@ import pytest
 from click.testing import CliRunner
 
 from legomem_core import Bank, LegomemError, RetrievalOptions
-from legomem_core.bank.curation import amendments
 from legomem_core.bank.curation.organising import organise
 from legomem_core.bank.intake.learning import keep_run, propose_correction
 from legomem_core.bank.queries.leaks import copied_particulars
@@ -58,8 +57,8 @@ def legomem(bank, *words, status=0):
 
 
 def accept_all(bank, kind):
-    ids = [a.id for a in amendments.waiting(bank.store) if a.kind == kind]
-    return amendments.accept(bank.store, bank.curation, ids)
+    ids = [a.id for a in bank.amendments.waiting() if a.kind == kind]
+    return bank.amendments.accept(bank.curation, ids)
 
 
 def test_only_what_memory_alone_held_counts_as_copied(bank):
@@ -79,13 +78,13 @@ def test_a_verified_run_becomes_one_pending_unit_in_the_scope_of_its_memory(bank
     bank.curation.label(["u-a"], {"scope": "user:ana"})
     booking = ("book_room", {"room": "Elm"}, "Booked.")
     with pytest.raises(LegomemError, match="checker passed"):
-        keep_run(bank.store, run_of(bank, booking))
+        keep_run(bank, run_of(bank, booking))
     run = run_of(bank, booking, passed=True, scope="user:ana")
-    made = keep_run(bank.store, run)
+    made = keep_run(bank, run)
     assert (made.status, made.standing) == ("pending", ("user:ana", "procedure", "checker"))
     assert made.links == [Link(kind="caused by", unit="u-a")]
     bank.reject(made.id)
-    assert keep_run(bank.store, run).status == "rejected" and not bank.extract().units
+    assert keep_run(bank, run).status == "rejected" and not bank.extract().units
 
     head = bank.history(made.id)[-1]
     bank.edit(head.unit.model_copy(update={"plan": ["guess"]}), base=head.id)
@@ -98,7 +97,7 @@ def test_a_wrong_argument_name_is_corrected_only_when_accepted(bank):
         ("book_room", {"place": "Elm"}, "No argument place."),
         ("book_room", {"room": "Elm"}, "Booked."),
     )
-    stored_comparisons.save(bank.store, Comparison(id="c", setup=Setup(task=TASK), with_memory=run))
+    stored_comparisons.save(bank, Comparison(id="c", setup=Setup(task=TASK), with_memory=run))
     assert '+  Step: book_room({"room":"Oak"' in legomem(bank, "learn", run.id)
     assert len(bank.history("u-a")) == 1
     legomem(bank, "proposals", "--accept", "--kind", "correction")
@@ -109,30 +108,27 @@ def test_a_wrong_argument_name_is_corrected_only_when_accepted(bank):
 
 def test_a_lesson_holds_no_word_of_the_checker_and_a_discarded_one_stays_away(bank):
     run = run_of(bank, ("book_room", TAUGHT, "Booked."))
-    proposed = propose_correction(bank.store, run, "u-a")
+    proposed = propose_correction(bank, run, "u-a")
     assert proposed.lesson == "Take the values for book_room from your own task, never from here."
-    assert (
-        "Elm" in proposed.reason
-        and "Elm" not in amendments.applied(bank.store, proposed)[0].to_json()
-    )
-    amendments.discard(bank.store, [proposed.id])
-    assert propose_correction(bank.store, run, "u-a") is None
+    assert "Elm" in proposed.reason and "Elm" not in bank.amendments.applied(proposed)[0].to_json()
+    bank.amendments.discard([proposed.id])
+    assert propose_correction(bank, run, "u-a") is None
     with pytest.raises(LegomemError, match="was not given"):
-        propose_correction(bank.store, run, "u-b")
+        propose_correction(bank, run, "u-b")
 
 
 def test_organising_proposes_links_and_updates_the_neighbours_of_a_newcomer(bank):
     taught = bank.units()[0].content_digest()
-    organise(bank.store)
+    organise(bank)
     assert not bank.units()[0].keywords
     accept_all(bank, "links")
     first = bank.units()[0]
     assert (first.keywords, first.tags) == (["book", "room"], ["calendar"])
     assert (first.context, first.content_digest()) == ("Done by calendar (book_room).", taught)
-    assert organise(bank.store) == []
+    assert organise(bank) == []
 
     stocked(bank, unit("u-b", "Cancel lunch with Farid"), unit("u-c", "Call Farid", scope="user:x"))
-    links = {a.unit: a.links for a in organise(bank.store) if a.kind == "links"}
+    links = {a.unit: a.links for a in organise(bank) if a.kind == "links"}
     assert links["u-a"] == [Link(kind="same entity", unit="u-b")]
     assert {link.unit for link in links["u-c"]} == {"u-a", "u-b"}
 

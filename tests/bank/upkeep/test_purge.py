@@ -1,7 +1,6 @@
 import pytest
 
 from legomem_core import Bank, LegomemError
-from legomem_core.bank.curation import proposals, snapshots
 from legomem_core.bank.upkeep.purge import plan_purge, purge
 from legomem_core.records.recall import Given
 from legomem_core.records.runs.run import Run
@@ -54,12 +53,12 @@ def test_no_byte_of_a_purged_unit_is_left_and_all_else_is(tmp_path, by):
     bank.approve(private.id, *(other.id for other in others))
     open_elsewhere = Bank.open(bank.folder)
     assert open_elsewhere.retrieve(private.task, "dynamic").orchestrator[0].id == private.id
-    snapshots.take_snapshot(bank.store, "before", "Ana")
+    bank.snapshots.take("before", "Ana")
     for answer in ["An older wording: vexmoraine", *(f"Edit {n}" for n in range(34))]:
         head = bank.history(private.id)[-1]
         bank.edit(head.unit.model_copy(update={"answer": answer}), base=head.id)
     bank.curation.set_outcome(private.sources, "success", reason="Checked with plindrogast")
-    proposals.propose_extraction(bank.store, private.id, "rules")
+    bank.proposals.extract_again(private.id, "rules")
     record_run_given(bank, private)
     bank.store.revisions.save_mirror()
     hashes = list(bank.search.hashes_of(private))
@@ -73,7 +72,7 @@ def test_no_byte_of_a_purged_unit_is_left_and_all_else_is(tmp_path, by):
     assert bank.store.vectors.get(bank.store.embedder, hashes) == {}
     assert private.id not in [hit.id for hit in open_elsewhere.retrieve(private.task).orchestrator]
     assert {unit.id for unit in Bank.open(bank.folder).units()} == {other.id for other in others}
-    assert len(snapshots.snapshot_revisions(bank.store, "before")) == len(others)
+    assert len(bank.snapshots.revisions("before")) == len(others)
     again = bank.import_logs(write_log(tmp_path / "again.jsonl", [PRIVATE_RUN, *RUNS]))
     assert (again.added, again.purged, bank.extract().units) == (0, 1, [])
 

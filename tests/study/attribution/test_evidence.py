@@ -33,7 +33,7 @@ def bank(shop_bank):
 def compared(bank, task):
     setup = setup_for(task, suite=shop.PATH, options=RetrievalOptions(retriever="words"))
     comparison = compare(bank, setup, Models.from_settings())
-    stored_comparisons.save(bank.store, comparison)
+    stored_comparisons.save(bank, comparison)
     return comparison
 
 
@@ -55,10 +55,10 @@ def test_the_search_names_the_culprit_and_retiring_it_repairs_the_task(server, b
     run = compared(bank, "pear").with_memory
     found = json.loads(legomem(bank, "blame", run.id, "--retire", "--json").stdout)
     assert (found["culprits"], found["settled"]) == (["u-wrong"], True)
-    assert len(kept_blame(bank.store, run.id).probes) == found["runs"] <= 5
+    assert len(kept_blame(bank, run.id).probes) == found["runs"] <= 5
     assert compared(bank, "pear").effect == "both passed"
     bank.purge("u-wrong")
-    assert kept_blame(bank.store, run.id) is None
+    assert kept_blame(bank, run.id) is None
 
 
 def test_the_culprit_is_found_beside_a_unit_that_the_task_needs(server, shop_bank):

@@ -6,7 +6,6 @@ import sys
 import pytest
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.curation.snapshots import take_snapshot
 from legomem_core.bank.demo import load_demo
 from legomem_core.models.local.model import LocalModel
 from legomem_core.models.scripted import ScriptedModel
@@ -92,7 +91,7 @@ def test_a_task_never_meets_memory_made_from_itself(bank):
 
 def test_nor_does_it_meet_what_was_extracted_from_its_earlier_comparison(bank):
     first, _ = run(bank)
-    stored_comparisons.save(bank.store, first)
+    stored_comparisons.save(bank, first)
     bank.extract()
     learnt = unit_id_for(first.with_memory.id)
     bank.approve(learnt)
@@ -109,7 +108,7 @@ def test_a_typed_task_has_no_verdict_and_keeps_one_key(bank):
 
 def test_runs_are_kept_whole_and_as_judged_trajectories(bank):
     pair, _ = run(bank)
-    stored_comparisons.save(bank.store, pair)
+    stored_comparisons.save(bank, pair)
     reopened = Bank.open(bank.folder).store
     assert stored_comparisons.comparison_of(reopened, pair.without_memory.id) == pair
     kept = [reopened.trajectories.summaries()[side.id] for side in pair.runs]
@@ -117,13 +116,13 @@ def test_runs_are_kept_whole_and_as_judged_trajectories(bank):
         ("failure", "checker", True),
         ("success", "checker", True),
     ]
-    stored_comparisons.save(bank.store, run(bank)[0])
+    stored_comparisons.save(bank, run(bank)[0])
     counts = stored_comparisons.times_given(reopened)
     assert {counts[unit] for unit in units_of(pair)} == {2}
 
 
 def test_a_snapshot_pins_the_memory(bank):
-    take_snapshot(bank.store, "before", "Ana")
+    bank.snapshots.take("before", "Ana")
     given = units_of(run(bank)[0])
     bank.reject(*given)
     assert not units_of(run(bank)[0]) & given
@@ -132,15 +131,15 @@ def test_a_snapshot_pins_the_memory(bank):
 
 def test_what_became_of_the_units_is_told(bank, tmp_path):
     given = run(bank)[0].with_memory.given
-    assert changes_since(bank.store, given) == "None has changed since."
+    assert changes_since(bank, given) == "None has changed since."
     head = bank.store.head(given[0].unit)
     bank.edit(head.unit.model_copy(update={"notes": "for curators"}), base=head.id)
-    assert state_now(bank.store, given[0]) == "unchanged"
+    assert state_now(bank, given[0]) == "unchanged"
     head = bank.store.head(given[0].unit)
     bank.edit(head.unit.model_copy(update={"plan": ["excel: guess"]}), base=head.id)
     bank.reject(given[1].unit)
-    assert "1 edited since, 1 now rejected" in changes_since(bank.store, given)
-    assert state_now(Bank.open(tmp_path / "other").store, given[0]) == "not in this bank"
+    assert "1 edited since, 1 now rejected" in changes_since(bank, given)
+    assert state_now(Bank.open(tmp_path / "other"), given[0]) == "not in this bank"
 
 
 def test_a_stop_in_the_first_run_starts_no_second(bank):
@@ -161,19 +160,19 @@ def test_memory_that_cannot_be_had_is_refused_before_the_model_is_asked(bank, ch
 def test_the_estimate_is_a_stated_guess_until_the_model_has_run_here(bank):
     pair, model = run(bank)
     models = Models(model, model, model)
-    assert "guess" in str(estimate(bank.store, models))
+    assert "guess" in str(estimate(bank, models))
     timed = {
         "without_memory": pair.without_memory.model_copy(update={"seconds": 100}),
         "with_memory": pair.with_memory.model_copy(update={"seconds": 200}),
     }
-    stored_comparisons.save(bank.store, pair.model_copy(update=timed))
-    stored_comparisons.save(bank.store, run(bank, stop=lambda: True)[0])
-    assert str(estimate(bank.store, models)).startswith("About 5 min for both runs, going by 2 ")
+    stored_comparisons.save(bank, pair.model_copy(update=timed))
+    stored_comparisons.save(bank, run(bank, stop=lambda: True)[0])
+    assert str(estimate(bank, models)).startswith("About 5 min for both runs, going by 2 ")
 
 
 def test_the_local_models_first_estimate_names_the_replays_and_their_machines(bank, tmp_path):
     local = LocalModel(tmp_path / "never-loaded.gguf")
-    first = estimate(bank.store, Models(local, local, local))
+    first = estimate(bank, Models(local, local, local))
     seconds = [sum(run.seconds for run in replay.runs) for replay in replays()]
     assert min(seconds) <= first.seconds <= max(seconds)
     assert first.basis.startswith(f"going by {len(seconds)} replays on ")
@@ -181,15 +180,15 @@ def test_the_local_models_first_estimate_names_the_replays_and_their_machines(ba
 
 
 def test_a_bank_of_other_tools_is_warned_of(bank, tmp_path):
-    assert misfit(bank.store, setup_for(TASK)) == ""
+    assert misfit(bank, setup_for(TASK)) == ""
     airline = Bank.open(tmp_path / "airline")
-    assert "No unit is approved" in misfit(airline.store, setup_for(TASK))
+    assert "No unit is approved" in misfit(airline, setup_for(TASK))
     subtask = Subtask(
         id="s", agent="desk", description="Cancel", steps=[Step(tool="cancel_flight")]
     )
     unit = Unit(id="u", task="Cancel my flight", status="approved", subtasks=[subtask])
     airline.curation.save([unit], "write")
-    assert "desk: cancel_flight" in misfit(airline.store, setup_for(TASK))
+    assert "desk: cancel_flight" in misfit(airline, setup_for(TASK))
 
 
 def command(folder, env, *arguments):
@@ -208,7 +207,7 @@ def test_the_command_prints_both_verdicts_and_keeps_the_runs(bank):
     assert "Without memory: Failed" in done.stdout
     assert "With memory (vanilla): Passed" in done.stdout
     assert "They part where one calls set_cell" in done.stdout
-    assert len(stored_comparisons.entries(bank.store)) == 1
+    assert len(stored_comparisons.entries(bank)) == 1
 
 
 def test_a_failing_server_gives_errors_that_are_no_failures(tmp_path):

@@ -41,7 +41,7 @@ def batch_view(bank: Bank, lens: Lens) -> None:
 
 
 def _choose_and_start(bank: Bank, options: RetrievalOptions, *, busy: bool) -> None:
-    trajectories = len(bank.store.trajectories.summaries())
+    trajectories = len(bank.trajectories.summaries())
     with st.container(horizontal=True, vertical_alignment="center"):
         source = st.radio(
             "Tasks",

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.queries.lookup import describe
 from legomem_core.bank.queries.saved_queries import (
     Score,
     Scorecard,
@@ -17,7 +16,6 @@ from legomem_core.bank.queries.saved_queries import (
 from legomem_core.records.base import new_id
 from legomem_core.records.recall import Variant
 from legomem_core.records.strings import counted, one_line
-from legomem_core.store.revisions import Cursor
 from legomem_core.ui.colours import BAD, GOOD, WARNING, chip, role_chip
 from legomem_core.ui.jobs import find_job, forget_job, start_job, watch_job
 from legomem_core.ui.retrieval.controls import controls, left_out_notice
@@ -66,7 +64,7 @@ def saved_view(bank: Bank, lens: Lens) -> None:
 
 def _scorecard(bank: Bank, lens: Lens, scoring: _Scoring) -> Scorecard | None:
     options, queries = lens.query.options, saved_queries(bank)
-    now = (queries, bank.store.changes_since(Cursor()).cursor, bank.search.embedder.name, options)
+    now = (queries, bank.lookup.cursor(), bank.search.embedder.name, options)
     job = find_job(scoring.job)
     if job is None or scoring.of != now:
         if job:
@@ -138,7 +136,7 @@ def _verdicts(scored: ScoredQuery) -> str:
 
 def _expected(bank: Bank, scored: ScoredQuery, unit_id: str) -> str:
     named = esc(unit_id)
-    if found := describe(bank.store, unit_id):
+    if found := bank.lookup.describe(unit_id):
         link = unit_anchor(found.unit, esc(one_line(found.text, 120)), found.text)
         named = f"{role_chip(found.role)} {link}"
     reasons = {VARIANT_NAMES[v]: m[unit_id] for v, m in scored.misses.items() if unit_id in m}

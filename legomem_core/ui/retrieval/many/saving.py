@@ -3,7 +3,6 @@
 import streamlit as st
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.queries.lookup import describe, find_units
 from legomem_core.bank.queries.saved_queries import save_query
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.errors import LegomemError
@@ -17,7 +16,7 @@ _CHOSEN = "lens-expected"
 
 def open_saving(results: Results) -> None:
     """Starts from what was saved before; else from the unit asked about, or the first given."""
-    heads = results.bank.store.heads()
+    heads = results.bank.lookup.heads()
     likely = [results.lens.query.why, *(hit.id for hit in results.hits("vanilla", ORCHESTRATOR))]
     st.session_state[_CHOSEN] = list(results.expected) or [i for i in likely if i in heads][:1]
     _saving(results)
@@ -29,7 +28,7 @@ def _saving(results: Results) -> None:
     st.text(one_line(query.task, 400))
     text = st.text_input("Find units that it is not given", placeholder="Words or an id")
     if text:
-        units = (head.unit for head in find_units(bank.store, text, OFFERED))
+        units = (head.unit for head in bank.lookup.find(text, OFFERED))
         others = [i for unit in units for i in (unit.id, *(s.id for s in unit.kept_subtasks))]
     else:
         roles = [ORCHESTRATOR, *results.agents]
@@ -49,5 +48,5 @@ def _saving(results: Results) -> None:
 
 
 def _label(bank: Bank, unit_or_subtask: str) -> str:
-    found = describe(bank.store, unit_or_subtask)
+    found = bank.lookup.describe(unit_or_subtask)
     return f"{f'{found.role}: {one_line(found.text, 90)}' if found else 'gone'} · {unit_or_subtask}"

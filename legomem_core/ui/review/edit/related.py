@@ -5,7 +5,6 @@ from typing import get_args
 import streamlit as st
 
 from legomem_core.bank.curation.editing import without
-from legomem_core.bank.queries.lookup import find_units
 from legomem_core.records.strings import one_line
 from legomem_core.records.unit import Link, LinkKind, Unit
 from legomem_core.ui.colours import chip, state_chip
@@ -23,7 +22,7 @@ def links_html(unit: Unit) -> str:
 
 
 def unit_anchor(unit_id: str) -> str:
-    head = current_bank().store.heads().get(unit_id)
+    head = current_bank().lookup.heads().get(unit_id)
     if head is None:
         return '<span class="lm-quiet">a unit that is not in this bank</span>'
     address, label = esc(url("review", unit=unit_id)), esc(one_line(head.task))
@@ -44,7 +43,7 @@ def links_form(draft: Draft) -> None:
         kind = st.selectbox("New link", get_args(LinkKind), width=140)
         words = st.text_input("To a unit", placeholder="Words or an id").strip()
     if words:
-        found = find_units(current_bank().store, words, _OFFERED)
+        found = current_bank().lookup.find(words, _OFFERED)
         tasks = {h.unit_id: one_line(h.task) for h in found if h.unit_id != draft.unit.id}
         with st.container(horizontal=True, vertical_alignment="bottom"):
             other = st.selectbox("Found", list(tasks), format_func=lambda i: f"{tasks[i]} · {i}")

@@ -2,11 +2,11 @@ import pytest
 
 from legomem_core.atlas.word_vectors import word_vectors
 from legomem_core.bank.bank import Bank
+from legomem_core.bank.queries.map_keeper import WORDS, Keeper
 from legomem_core.bank.upkeep.purge import plan_purge, purge
 from legomem_core.records.base import now
 from legomem_core.records.errors import EmbedderUnavailableError
 from legomem_core.store.documents import Document
-from legomem_core.ui.map.keeper import WORDS, Keeper
 from tests.samples import unit
 
 TASKS = [
