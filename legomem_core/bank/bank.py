@@ -39,8 +39,8 @@ if TYPE_CHECKING:
 class Bank:
     """Trajectories, and the units made from them, in one folder.
 
-    The methods are public. The attributes serve the app and the command line, which use all but
-    `store`, and may change in any release.
+    The methods that docs/library.md lists are public. The attributes may change in any release.
+    Pages and commands use all of them but `store`.
     """
 
     def __init__(self, store: Store, embedder: str | Embedder | None = None) -> None:

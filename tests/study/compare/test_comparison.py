@@ -109,7 +109,7 @@ def test_a_typed_task_has_no_verdict_and_keeps_one_key(bank):
 def test_runs_are_kept_whole_and_as_judged_trajectories(bank):
     pair, _ = run(bank)
     stored_comparisons.save(bank, pair)
-    reopened = Bank.open(bank.folder).store
+    reopened = Bank.open(bank.folder)
     assert stored_comparisons.comparison_of(reopened, pair.without_memory.id) == pair
     kept = [reopened.trajectories.summaries()[side.id] for side in pair.runs]
     assert [(s.outcome, s.judge, s.scripted) for s in kept] == [

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from legomem_core.bank.bank import Bank
 from legomem_core.bank.demo import demo_units, load_demo
+from legomem_core.bank.upkeep.study_records import studies_holding
 from legomem_core.models.openai_chat import OpenAIChat
 from legomem_core.records.errors import LegomemError
 from legomem_core.study.experiment.catalogue import conductor_for, ready_files
@@ -152,6 +153,12 @@ def test_a_stream_learns_from_its_own_successes(server, tmp_path):
 
 def test_a_purge_takes_a_studys_prompts_and_leaves_its_figures(server, shop_bank, tmp_path):
     folder = conducted(shop_bank, shop.study_file(tmp_path)).folder
+    manifest = folder.path / "manifest.json"
+    whole = manifest.read_bytes()
+    assert studies_holding(shop_bank.store, {"u-other"}) == []
+    manifest.write_bytes(whole[:50])
+    assert studies_holding(shop_bank.store, {"u-other"}) == [folder.path.name]
+    manifest.write_bytes(whole)
     shop_bank.purge("u-spice")
     assert sorted(path.name for path in folder.path.iterdir()) == ["manifest.json", "runs.jsonl"]
     assert not any("cumin" in path.read_text() for path in folder.path.iterdir())
