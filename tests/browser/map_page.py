@@ -29,13 +29,7 @@ class MapPage:
         return self
 
     def choose(self, name):
-        self.page.get_by_role("radio", name=name, exact=True).click()
-        self.tab.settle()
-
-    def pick(self, label, option):
-        self.page.get_by_role("combobox", name=label).click()
-        self.page.get_by_role("option", name=option, exact=True).click()
-        self.tab.settle()
+        self.tab.click(self.page.get_by_role("radio", name=name, exact=True))
 
     def traces(self):
         self.page.locator(".js-plotly-plot .main-svg").first.wait_for()
@@ -76,12 +70,12 @@ class MapPage:
         self.tab.settle()
 
     def act(self, verb):
-        self.page.get_by_role("button", name=verb).click()
+        self.tab.click(verb)
         expect(self.page.get_by_role("button", name="Undo").first).to_be_enabled()
         self.tab.settle()
 
     def undo(self):
-        self.page.get_by_role("button", name="Undo").first.click()
+        self.tab.click("Undo")
         self.page.locator("button:enabled", has_text="Undo").first.wait_for(state="detached")
         self.tab.settle()
 

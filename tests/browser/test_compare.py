@@ -36,7 +36,7 @@ def test_a_replay_is_labelled_can_be_stepped_and_tells_of_a_withdrawn_unit(app, 
     demo.reject(given)
     expect(tab.open("compare").get_by_text("1 now rejected")).to_be_visible()
     demo.approve(given)
-    page.get_by_role("radio", name="Run live").click()
+    tab.click(page.get_by_role("radio", name="Run live"))
     expect(page.get_by_text("A live run needs a chat model")).to_be_visible()
     expect(page.get_by_role("button", name="Run both")).to_be_disabled()
 
@@ -56,6 +56,6 @@ def test_a_typed_task_gets_no_verdict_and_foreign_tools_get_a_warning(new_tab, h
         tab.click("Run both")
         expect(page.locator(".cmp-verdict")).to_have_text(["No verdict"] * 2)
         expect(page.locator(".cmp-steps").first).to_contain_text(said)
-        page.get_by_role("radio", name="Past runs").click()
+        tab.click(page.get_by_role("radio", name="Past runs"))
         expect(page.locator(".cmp-task")).to_contain_text("Past run Order more printer paper")
     assert [url for url in tab.requests if url.endswith("x.png")] == []

@@ -62,9 +62,9 @@ def test_a_typed_task_has_lines_to_what_it_retrieves_and_colours_have_names(fill
         ("source", "no source"),
         ("use", "Never given"),
     ]:
-        page.pick("Colour by", colouring)
+        tab.choose("Colour by", colouring)
         expect(tab.page.locator(".legendtext", has_text=name)).to_be_visible()
-    page.pick("Status", "pending")
+    tab.choose("Status", "pending")
     page.expect_count("4 units")
 
 

@@ -38,8 +38,7 @@ def rows(page, unit_id):
 
 def act(tab, action, unit_id):
     key = f'[class*="st-key-lens-{action}-vanilla-"][class*="-{unit_id.replace(".", "-")} "]'
-    tab.page.locator(f"{key} button:visible").click()
-    tab.settle()
+    tab.click(tab.page.locator(f"{key} button:visible"))
 
 
 def prompts(page, variant):
@@ -53,9 +52,9 @@ def link_of(page):
 
 def enter(tab, label, text, keys="Enter"):
     box = tab.page.get_by_label(label, exact=label == "Task").first
-    box.fill(text)
-    box.press(keys)
-    tab.settle()
+    with tab.acting():
+        box.fill(text)
+        box.press(keys)
 
 
 def test_an_empty_bank_says_what_to_do_and_pending_units_are_only_a_preview(tab, bank):
@@ -65,7 +64,7 @@ def test_an_empty_bank_says_what_to_do_and_pending_units_are_only_a_preview(tab,
     bank.curation.save([meeting()], "write")
     enter(tab, "Task", "Book a room")
     expect(page.get_by_text("No unit is approved yet")).to_be_visible()
-    page.get_by_text("Preview pending", exact=True).click()
+    tab.click(page.get_by_text("Preview pending", exact=True))
     expect(rows(page, "u-room").first).to_contain_text("pending: preview")
     compare = page.get_by_role("link", name="Send to Compare").nth(1).get_attribute("href")
     assert "variant=dynamic" in compare
@@ -111,7 +110,7 @@ def test_a_unit_that_the_command_line_deletes_is_gone_and_the_page_says_why(tab,
 
     command = [sys.executable, "-m", "legomem_core", "--bank", bank.folder, "delete", "u-room"]
     subprocess.run(command, check=True, capture_output=True)
-    page.get_by_text("Why not this one?").click()
+    tab.click(page.get_by_text("Why not this one?"))
     expect(page.locator('.lens-hit[data-id^="u-room"]')).to_have_count(0)
     expect(rows(page, "u-hall").first).to_contain_text("↑ was 2")
     enter(tab, "Find a unit", "review")
@@ -135,7 +134,7 @@ def test_markup_is_shown_as_typed_and_the_prompt_is_what_a_run_is_given(tab, ban
 
     tab.click("Save query")
     tab.click("Save", exact=True)
-    page.get_by_text("Saved queries", exact=True).click()
+    tab.click(page.get_by_text("Saved queries", exact=True))
     expect(page.locator(".lens-expected a")).to_have_text(typed)
     assert not [url for url in tab.requests if url.startswith("http://127.0.0.1:9/")]
 
@@ -164,13 +163,13 @@ def test_a_saved_query_is_scored_again_after_a_change(tab, bank):
     tab.click("Save query")
     tab.click("Save", exact=True)
     expect(rows(page, "u-room").first).to_contain_text("expected")
-    page.get_by_text("Saved queries", exact=True).click()
+    tab.click(page.get_by_text("Saved queries", exact=True))
     values = page.locator(".st-key-lens-total-vanilla").get_by_test_id("stMetricValue")
     expect(values).to_have_text(["1.00", "1.00"])
 
-    page.locator('[class*="st-key-lens-open-"] button').click()
+    tab.click(page.locator('[class*="st-key-lens-open-"] button'))
     act(tab, "reject", "u-room")
-    page.get_by_text("Saved queries", exact=True).click()
+    tab.click(page.get_by_text("Saved queries", exact=True))
     expect(values).to_have_text(["0.00", "0.00"])
     expect(page.get_by_text("Missed by every variant: It is rejected")).to_be_visible()
 
@@ -182,7 +181,7 @@ def test_a_file_of_tasks_is_run_and_exported(tab, bank, tmp_path):
     file.write_text("id;Task\n1;=Order more printer paper\n2;Restart the server\n", "utf-16")
     page = tab.open("retrieval", view="batch", options='{"k":1}')
     expect(page.get_by_role("button", name="Run 5 tasks")).to_be_enabled()
-    page.get_by_text("A file of tasks").click()
+    tab.click(page.get_by_text("A file of tasks"))
     page.locator("input[type=file]").set_input_files(file)
     tab.click("Run 2 tasks")
     expect(page.get_by_role("tab", name="All tasks (2)")).to_be_visible()
@@ -205,7 +204,7 @@ def test_offline_the_demo_is_searched_by_words_and_a_model_drafts_only_when_aske
         expect(page.locator(".lens-hit").first).to_contain_text("matched:")
         assert not server.requests
 
-        page.locator(".st-key-lens-ask-query-rewrite button:visible").click()
+        tab.click(page.locator(".st-key-lens-ask-query-rewrite button:visible"))
         written = page.get_by_label("QueryRewrite's steps · the chat model's")
         expect(written).to_have_value("add a row to the expenses")
         assert json.loads(link_of(page)["options"])["draft"] == draft["steps"]

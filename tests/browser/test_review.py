@@ -16,11 +16,6 @@ def in_focus(tab):
     return tab.page.locator(".stApp .lm-task")
 
 
-def press(tab, key):
-    tab.page.keyboard.press(key)
-    tab.settle()
-
-
 def statuses(bank):
     return sorted(unit.status for unit in bank.units())
 
@@ -29,34 +24,25 @@ def stored(bank, unit):
     return bank.history(unit.id)[-1].unit
 
 
-def type_in(tab, label, text):
-    field = tab.page.get_by_role("textbox", name=label, exact=True)
-    field.fill(text)
-    field.blur()
-    tab.settle()
-
-
 def view(tab, name):
-    tab.page.get_by_role("radio", name=name).click()
-    tab.settle()
+    tab.click(tab.page.get_by_role("radio", name=name))
 
 
 def tick(tab, *rows):
     grid = tab.page.get_by_test_id("stDataFrame")
     expect(grid.locator("canvas").first).to_be_visible()
     for row in rows:
-        box = grid.bounding_box()
-        tab.page.mouse.click(box["x"] + 16, box["y"] + 33 * (row + 1.5), delay=50)
-        tab.settle()
+        with tab.acting():
+            box = grid.bounding_box()
+            tab.page.mouse.click(box["x"] + 16, box["y"] + 33 * (row + 1.5), delay=50)
 
 
 def test_five_approvals_show_each_of_five_units_once(tab, bank, units):
     page, shown = tab.open("review"), []
     for left in range(5, 0, -1):
         expect(page.get_by_text(f"{left} in the queue")).to_be_visible()
-        tab.settle()
         shown.append(in_focus(tab).inner_text())
-        page.keyboard.press("a")
+        tab.press("a")
     expect(page.get_by_text("The queue is empty")).to_be_visible()
     assert sorted(shown) == sorted(unit.task for unit in units)
     assert statuses(bank) == ["approved"] * 5
@@ -68,7 +54,7 @@ def test_the_unit_shown_at_the_key_press_is_the_one_that_comes(tab, bank, units)
     page.evaluate(
         "addEventListener('keydown', () => shown = document.querySelector('.lm-ahead').innerText)"
     )
-    press(tab, "a")
+    tab.press("a")
     expect(page.locator(".lm-ahead")).to_have_count(0)
     expect(in_focus(tab)).not_to_have_text(first)
     assert page.evaluate("shown").startswith(in_focus(tab).inner_text())
@@ -77,28 +63,28 @@ def test_the_unit_shown_at_the_key_press_is_the_one_that_comes(tab, bank, units)
 def test_skip_reject_with_a_reason_and_undo_by_key(tab, bank, units):
     tab.open("review")
     skipped = in_focus(tab).inner_text()
-    press(tab, "s")
+    tab.press("s")
     expect(in_focus(tab)).not_to_have_text(skipped)
     second = in_focus(tab).inner_text()
-    type_in(tab, "Reason", "asks for the wrong thing")
-    press(tab, "x")
+    tab.fill("Reason", "asks for the wrong thing")
+    tab.press("x")
     expect(in_focus(tab)).not_to_have_text(second)
     (rejected,) = bank.units("rejected")
     assert (rejected.task, bank.history(rejected.id)[-1].reason) == (
         second,
         "asks for the wrong thing",
     )
-    press(tab, "u")
+    tab.press("u")
     expect(in_focus(tab)).to_have_text(second)
     assert statuses(bank) == ["pending"] * 5
 
 
 def test_a_rejection_and_an_edit_survive_a_second_import(tab, bank, units, tmp_path):
     tab.open("review", unit=units[1].id)
-    press(tab, "x")
+    tab.press("x")
     page = tab.open("review", unit=units[0].id)
-    press(tab, "e")
-    type_in(tab, "Task", "Reserve a room")
+    tab.press("e")
+    tab.fill("Task", "Reserve a room")
     tab.click("Save")
     expect(in_focus(tab)).to_have_text("Reserve a room")
     bank.import_logs(write_log(tmp_path / "again.jsonl"))
@@ -115,10 +101,9 @@ def test_an_edited_and_a_rejected_subtask_show_in_every_prompt(tab, bank, units)
     bank.approve(unit.id)
     page = tab.open("review", unit=unit.id, edit=1)
     tab.click("1 · calendar")
-    type_in(tab, "What the subtask is for", "cancel room")
+    tab.fill("What the subtask is for", "cancel room")
     tab.click("2 · email")
-    page.get_by_text("Rejected: keep this subtask from agents").click()
-    tab.settle()
+    tab.click(page.get_by_text("Rejected: keep this subtask from agents"))
     tab.click("Save")
     expect(in_focus(tab)).to_be_visible()
     for variant in ("vanilla", "dynamic", "query-rewrite"):
@@ -144,8 +129,8 @@ def test_three_are_rejected_in_bulk_and_come_back_with_one_undo(tab, bank, units
 def test_filter_unit_and_draft_outlast_a_visit_to_the_source(tab, bank, units):
     page = tab.open("review")
     tab.click("Filter: pending")
-    type_in(tab, "Search", "printer")
-    page.keyboard.press("Escape")
+    tab.fill("Search", "printer")
+    tab.press("Escape")
     expect(in_focus(tab)).to_have_text("Order more printer paper")
     tab.click("Edit")
     page.get_by_role("textbox", name="Reflections").fill("Ask which size first")
@@ -179,19 +164,18 @@ def test_a_unit_is_written_from_nothing_with_typed_arguments(tab, bank):
     tab.click("Write a unit")
     tab.click("Save")
     expect(page.get_by_text("A unit needs a task")).to_be_visible()
-    type_in(tab, "Task", "Water the plants")
+    tab.fill("Task", "Water the plants")
     tab.click("Add subtask")
     page.get_by_role("combobox", name="Role").fill("gardener")
-    page.keyboard.press("Enter")
-    tab.settle()
-    type_in(tab, "What the subtask is for", "Water the ferns")
+    tab.press("Enter")
+    tab.fill("What the subtask is for", "Water the ferns")
     tab.click("Add step")
-    type_in(tab, "Tool", "open_valve")
+    tab.fill("Tool", "open_valve")
     tab.click("Add argument")
-    page.get_by_label("Argument's name").fill("minutes")
-    page.get_by_role("textbox", name="Value").fill("5")
+    tab.fill(page.get_by_label("Argument's name"), "minutes")
+    tab.fill(page.get_by_role("textbox", name="Value"), "5")
     tab.click("Add", exact=True)
-    type_in(tab, "minutes", "7")
+    tab.fill("minutes", "7")
     tab.click("Save")
     expect(in_focus(tab)).to_have_text("Water the plants")
     (subtask,) = bank.units()[0].subtasks
@@ -206,7 +190,7 @@ def test_a_flawed_unit_comes_first_marked_on_both_sides_and_is_fixed(tab, bank, 
     expect(in_focus(tab)).to_have_text(flawed.task)
     expect(page.locator('[class*="st-key-pane-unit"] mark', has_text="Elm").first).to_be_visible()
     expect(page.locator('[class*="st-key-pane-source"] mark', has_text="Oak").first).to_be_visible()
-    page.locator('[class*="st-key-fix-"] button').first.click()
+    tab.click(page.locator('[class*="st-key-fix-"] button').first)
     expect(page.locator("mark")).to_have_count(0)
     assert stored(bank, flawed) == flawed
     view(tab, "History")
@@ -223,10 +207,10 @@ def test_masking_and_approving_in_bulk_show_first_and_can_be_undone(tab, bank, t
     ]
     filled(bank, tmp_path, runs)
     page = tab.open("review")
-    page.get_by_role("button", name=re.compile(r"Mask.*\(5\)")).click()
+    tab.click(re.compile(r"Mask.*\(5\)"))
     dialog = page.get_by_role("dialog")
     expect(dialog.locator(".lm-removed").first).to_contain_text("@mail.example")
-    dialog.get_by_role("button", name=re.compile("Mask.* in 5 units")).click()
+    tab.click(dialog.get_by_role("button", name=re.compile("Mask.* in 5 units")))
     tab.click("Approve all without flags (5)")
     assert statuses(bank) == ["pending"] * 5
     tab.click("Approve 5 units")
@@ -250,7 +234,7 @@ def test_one_key_keeps_one_of_a_group(tab, bank, tmp_path):
     page = tab.open("review")
     kept = in_focus(tab).inner_text()
     assert sorted([*page.locator("mark").all_inner_texts(), kept[-2:]]) == ["11", "12", "13"]
-    press(tab, "k")
+    tab.press("k")
     expect(page.get_by_text("The queue is empty")).to_be_visible()
     assert statuses(bank) == ["approved", "rejected", "rejected"]
     assert bank.units("approved")[0].task == kept
@@ -268,8 +252,7 @@ def test_a_unit_goes_to_the_bin_comes_back_and_is_purged(tab, bank, units):
     expect(page.get_by_role("dialog").filter(has_text="Purge for good")).to_contain_text(
         units[0].sources[0]
     )
-    page.get_by_text("I understand that there is no undo").click()
-    tab.settle()
+    tab.click(page.get_by_text("I understand that there is no undo"))
     tab.click("Purge", exact=True)
     expect(page.get_by_text("0 of 4 decided")).to_be_visible()
     view(tab, "Activity")
@@ -279,7 +262,7 @@ def test_a_unit_goes_to_the_bin_comes_back_and_is_purged(tab, bank, units):
 def test_a_snapshot_is_taken_and_compared_with_now(tab, bank, units):
     bank.approve(units[0].id)
     page = tab.open("review", view="snapshots")
-    page.get_by_label("Name of the snapshot").fill("first *cut*")
+    tab.fill(page.get_by_label("Name of the snapshot"), "first *cut*")
     tab.click("Take snapshot")
     expect(page.get_by_text("0 added, 0 removed, 0 changed")).to_be_visible()
     bank.approve(units[1].id)
@@ -292,7 +275,7 @@ def test_the_overview_leads_to_a_unit_whose_source_failed_after_all(tab, bank, u
     bank.curation.set_outcome(units[0].sources, "failure")
     page = tab.open()
     expect(page.get_by_text("No memory of: list_folder, move_file")).to_be_visible()
-    page.get_by_role("link", name="1 unit in use with a serious flag").click()
+    tab.click(page.get_by_role("link", name="1 unit in use with a serious flag"))
     expect(page.get_by_text("is now failure")).to_be_visible()
 
 

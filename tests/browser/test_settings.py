@@ -11,13 +11,6 @@ from tests.hub_server import EMBEDDER, HubServer, tiny_model
 KEY = "a-key-that-is-secret"
 
 
-def fill(tab, label, text):
-    field = tab.page.get_by_role("textbox", name=label, exact=True)
-    field.fill(text)
-    field.blur()
-    tab.settle()
-
-
 def test_models_and_banks_are_set_up_from_the_page(home, tmp_path, new_tab):
     files = EMBEDDER | {f"{WEIGHTS_REPOSITORY}/{n}": data for n, data in tiny_model().items()}
     with (
@@ -32,11 +25,11 @@ def test_models_and_banks_are_set_up_from_the_page(home, tmp_path, new_tab):
         tab.click("Download the local model")
         expect(page.get_by_text("SmolLM3-3B, local")).to_have_count(4)
 
-        page.get_by_role("radio", name="Another server").click()
+        tab.click(page.get_by_role("radio", name="Another server"))
         tab.click("Save")
         expect(page.get_by_text("not an http or https URL")).to_be_visible()
         for label, text in (("URL", server.url), ("Model", "small"), ("API key", KEY)):
-            fill(tab, label, text)
+            tab.fill(label, text)
         tab.click("Test connection")
         expect(page.get_by_text("answered 401: Bad key [key]")).to_be_visible()
         tab.click("Save")
@@ -58,11 +51,11 @@ def test_models_and_banks_are_set_up_from_the_page(home, tmp_path, new_tab):
         assert demo.units("approved") == approved
 
         with page.expect_download() as download:
-            page.get_by_role("button", name="Whole bank").first.click()
+            tab.click("Whole bank")
         assert download.value.suggested_filename == "demo.jsonl"
         demo.export(tmp_path / "demo.jsonl")
         assert download.value.path().read_bytes() == (tmp_path / "demo.jsonl").read_bytes()
 
-        fill(tab, "New bank", "support")
+        tab.fill("New bank", "support")
         tab.click("Create")
         expect(page.get_by_role("button", name="Bank: support")).to_be_visible()

@@ -21,8 +21,7 @@ def test_a_study_is_written_run_and_read_and_its_regression_is_repaired(new_tab,
         page = tab.open("studies", new="1")
         editor = page.get_by_label("The study file")
         for typed, said in ((f"{text}\n[limits]\nseconds = 9", "by the clock"), (text, "8 runs")):
-            editor.fill(typed)
-            editor.blur()
+            tab.fill(editor, typed)
             expect(page.get_by_test_id("stAlert")).to_contain_text(said)
         tab.click("Start", exact=True)
         paired = page.locator(".lm-table").filter(has_text="paired differences")
@@ -30,9 +29,9 @@ def test_a_study_is_written_run_and_read_and_its_regression_is_repaired(new_tab,
         expect(page.get_by_role("button", name="Stop")).to_have_count(0)
         tab.settle()
 
-        page.get_by_role("tab", name="Fixed and broken").click()
+        tab.click(page.get_by_role("tab", name="Fixed and broken"))
         expect(page.get_by_text("Fixed: 2")).to_be_visible()
-        page.get_by_role("link", name="pear: Order the fruit pear").click()
+        tab.click(page.get_by_role("link", name="pear: Order the fruit pear"))
         expect(page.locator(".cmp-verdict")).to_have_text(["✓ Passed", "✗ Failed"])
         expect(page.get_by_role("link", name="Order the fruit kiwi").first).to_be_visible()
         tab.click("Rerun without")

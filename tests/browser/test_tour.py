@@ -8,8 +8,8 @@ def test_the_tour_follows_one_procedure_from_its_run_to_a_run_that_it_helped(app
 
     def stop(title):
         page = tab.open()
-        page.get_by_text("A three-minute tour").click()
-        page.get_by_role("link", name=title).click()
+        tab.click(page.get_by_text("A three-minute tour"))
+        tab.click(page.get_by_role("link", name=title))
         expect(page.get_by_text("A three-minute tour")).to_have_count(0)
         tab.settle()
         return page

@@ -24,12 +24,6 @@ def address(page):
     return {name: values[0] for name, values in parse_qs(urlparse(page.url).query).items()}
 
 
-def choose(tab, label, option):
-    tab.page.get_by_role("combobox", name=label).click()
-    tab.page.get_by_role("option", name=option, exact=True).click()
-    tab.settle()
-
-
 def upload(tab, path, previewed, uploader=0):
     tab.page.locator("input[type=file]").nth(uploader).set_input_files(path)
     expect(tab.page.get_by_text(previewed)).to_be_visible()
@@ -59,7 +53,7 @@ def test_an_upload_goes_to_a_new_bank_and_leads_on_to_its_units(app, bank, tab, 
     assert bank.stats()["trajectories"]["success"] == 1
 
     tab.click("Extract 4 successes")
-    page.get_by_role("link", name="Its unit (pending)").click()
+    tab.click(page.get_by_role("link", name="Its unit (pending)"))
     expect(page).to_have_url(re.compile("/review"))
     page.get_by_role("heading", name="Review", exact=True).wait_for()
     tab.settle()
@@ -75,18 +69,17 @@ def test_filters_live_in_the_link_and_text_stays_text(bank, tab, tmp_path):
     bank.import_logs(write_log(tmp_path / "b.jsonl", filler))
     page = tab.open("trajectories")
     expect(rows(page)).to_have_count(20)
-    choose(tab, "Source", "a.jsonl")
+    tab.choose("Source", "a.jsonl")
     expect(rows(page)).to_have_count(6)
-    choose(tab, "Role", "ops")
+    tab.choose("Role", "ops")
     expect(rows(page)).to_have_count(2)
-    choose(tab, "Outcome", "failure")
+    tab.choose("Outcome", "failure")
     expect(rows(page)).to_have_count(1)
     expect(rows(page)).to_contain_text(MARKUP)
     expect(timeline(page).locator(".lm-task")).to_have_text(MARKUP)
     expect(page.get_by_text("Last words.")).to_be_hidden()
     assert not [url for url in tab.requests if "x.png" in url]
-    rows(page).click()
-    tab.settle()
+    tab.click(rows(page))
     link = address(page)
     assert {"source": "a.jsonl", "role": "ops", "outcome": "failure"}.items() <= link.items()
 
@@ -108,8 +101,8 @@ def test_outcomes_are_set_in_bulk_and_singly_and_a_run_is_purged(bank, tab, tmp_
     unjudged = [logged_run(f"Chore {number}", success=None) for number in range(22)]
     bank.import_logs(write_log(tmp_path / "runs.jsonl", [RUNS[0], *unjudged]))
     page = tab.open("trajectories", outcome="unknown")
-    page.get_by_text("22 of 23 trajectories").click()
-    page.locator(".st-key-ticked-outcome button:visible").click()
+    tab.click(page.get_by_text("22 of 23 trajectories"))
+    tab.click(page.locator(".st-key-ticked-outcome button:visible"))
     tab.click("Failure", exact=True)
     expect(page.get_by_text("Set 22 trajectories to failure")).to_be_visible()
     assert bank.stats()["trajectories"] == {"success": 1, "failure": 22, "unknown": 0}
@@ -117,7 +110,7 @@ def test_outcomes_are_set_in_bulk_and_singly_and_a_run_is_purged(bank, tab, tmp_
     expect(rows(page)).to_have_count(20)
 
     tab.click("Set outcome")
-    page.get_by_label("Reason (optional)").fill("I read it")
+    tab.fill(page.get_by_label("Reason (optional)"), "I read it")
     tab.click("Success", exact=True)
     expect(timeline(page)).to_contain_text("says success: I read it")
     tab.click("Extract this one")
@@ -126,7 +119,7 @@ def test_outcomes_are_set_in_bulk_and_singly_and_a_run_is_purged(bank, tab, tmp_
 
     tab.click("Purge…")
     expect(page.get_by_role("dialog")).to_contain_text("Chore 21")
-    page.get_by_text("I understand that there is no undo").click()
+    tab.click(page.get_by_text("I understand that there is no undo"))
     tab.click("Purge", exact=True)
     expect(timeline(page)).to_contain_text("Chore 20")
     assert bank.units() == []
@@ -143,9 +136,9 @@ def test_a_failed_llm_extraction_is_shown_and_can_be_retried(home, new_tab, tmp_
         tab = new_tab(app_address)
         page = tab.open("trajectories")
         tab.click("By rules")
-        page.get_by_text("LLM", exact=True).click()
+        tab.click(page.get_by_text("LLM", exact=True))
         expect(page.get_by_role("button", name="By LLM")).to_be_visible()
-        page.keyboard.press("Escape")
+        tab.press("Escape")
         tab.click("Extract 1 success")
         expect(page.get_by_text("1 success gave no unit")).to_be_visible()
         expect(page.get_by_text("cut off")).to_be_visible()

@@ -53,9 +53,7 @@ def edit_and_approve(tab, bank):
     page = tab.open("review", unit=unit.id, edit=1)
     expect(page.locator('[class*="st-key-pane-source"]')).to_contain_text(unit.task)
     for label, text in {"Task": load_task(TASK).text, "Reflections": LESSON}.items():
-        page.get_by_role("textbox", name=label, exact=True).fill(text)
-        page.get_by_role("textbox", name=label, exact=True).blur()
-        tab.settle()
+        tab.fill(label, text)
     tab.click("Save")
     tab.click(re.compile("^Approve(?! all)"))
     expect(page.get_by_text("Approved 1 unit")).to_be_visible()
@@ -64,7 +62,7 @@ def edit_and_approve(tab, bank):
 
 def open_from_the_map(tab, unit):
     MapPage(tab).open().click_point(unit.id)
-    tab.page.get_by_role("link", name="Open in Review").click()
+    tab.click(tab.page.get_by_role("link", name="Open in Review"))
     expect(tab.page).to_have_url(re.compile(f"review.*{unit.id}"))
 
 
