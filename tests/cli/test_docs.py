@@ -83,6 +83,26 @@ def test_its_program_runs(page, printed, workplace, capsys):
     assert printed in capsys.readouterr().out
 
 
+def test_the_log_line_of_the_architecture_ends_in_its_prompt(tmp_path, monkeypatch):
+    page = ROOT / "docs" / "architecture.md"
+    (tmp_path / "data").mkdir()
+    shutil.copy(ROOT / "data" / "sample-log.jsonl", tmp_path / "data")
+    monkeypatch.chdir(tmp_path)
+    [typed], [shown] = blocks(page, "sh"), blocks(page, "text")
+    for line in typed.splitlines():
+        result = CliRunner().invoke(main, shlex.split(line)[1:], catch_exceptions=False)
+        assert result.exit_code == 0, (line, result.output)
+    assert result.stdout.startswith(shown.removesuffix("...\n"))
+
+
+def test_the_code_that_the_manual_names_exists():
+    code = re.compile(r"`([\w/]+\.(?:py|jinja)|(?:legomem_core|tests|benchmarks)/[\w./-]*)`")
+    named = {path for page in PAGES for path in code.findall(page.read_text("utf-8"))}
+    assert "ingest/detecting.py" in named
+    roots = (ROOT, ROOT / "legomem_core")
+    assert [path for path in named if not any((root / path).exists() for root in roots)] == []
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_its_links_lead_to_a_file_and_a_heading(page):
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
