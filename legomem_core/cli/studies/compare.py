@@ -104,7 +104,7 @@ def _facts(run: Run) -> dict[str, Any]:
 
 
 def _summary(comparison: "Comparison") -> str:
-    from legomem_core.study.compare.divergence import parting
+    from legomem_core.study.compare.divergence import divergence
     from legomem_core.study.run_labels import figures, remarks, verdict
 
     lines = []
@@ -115,6 +115,6 @@ def _summary(comparison: "Comparison") -> str:
         details.append(f"{counted(len({g.unit for g in run.given}), 'unit')} given")
         details += [f"{change.kind} {change.path}" for change in run.changes] or ["nothing changed"]
         lines += [f"  {one_line(detail, 300)}" for detail in details]
-    if turns := parting(*comparison.runs):
+    if turns := divergence(*comparison.runs):
         lines += ["", f"They part where one {turns[0].text} and the other {turns[1].text}."]
     return "\n".join(lines)

@@ -13,15 +13,15 @@ _MOVES = ("delegation", "call", "stall", "answer")
 
 @dataclass(frozen=True)
 class Turn:
-    """What one run did at the parting."""
+    """What one run did where they diverge."""
 
     event: int | None
     """None when the run had ended by then."""
     text: str
 
 
-def parting(first: Run, second: Run) -> tuple[Turn, Turn] | None:
-    """Another agent, tool or argument, a stall or an early answer; wording alone is no parting.
+def divergence(first: Run, second: Run) -> tuple[Turn, Turn] | None:
+    """Another agent, tool or argument, a stall or an early answer; wording alone is none.
 
     None while the runs agree as far as both have come.
     """

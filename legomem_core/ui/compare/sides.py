@@ -5,7 +5,7 @@ import streamlit as st
 from legomem_core.records.runs.comparisons import Comparison
 from legomem_core.records.runs.run import Run
 from legomem_core.records.strings import counted, one_line, shorten
-from legomem_core.study.compare.divergence import Turn, parting
+from legomem_core.study.compare.divergence import Turn, divergence
 from legomem_core.study.compare.provenance import ABSENT, UNCHANGED, state_now
 from legomem_core.study.run_labels import figures, remarks, variant_name, verdict
 from legomem_core.ui.colours import GREY, WARNING, chip, state_colour
@@ -22,7 +22,7 @@ _PARTING = f'<div class="cmp-parting">{chip("The runs part here", WARNING)}</div
 def show_comparison(comparison: Comparison, label: str, caption: str, by_arm: bool = False) -> None:
     """`label` says what kind of run this is: live, past or a replay."""
     runs = (comparison.without_memory, comparison.with_memory)
-    turns = parting(runs[0], runs[1]) if runs[0] and runs[1] else None
+    turns = divergence(runs[0], runs[1]) if runs[0] and runs[1] else None
     st.html(_heading(comparison, label, caption))
     titles = ("Without memory", f"With memory: {variant_name(comparison.setup)}")
     if by_arm:
