@@ -11,7 +11,7 @@ import string
 from dataclasses import dataclass, replace
 
 from benchmarks import flaw_texts as texts
-from legomem_core.ingest.messages.chat_events import chat_events
+from legomem_core.ingest.read import read_run
 from legomem_core.records.trajectory import Event, Trajectory
 from legomem_core.records.unit import Origin, Step, Subtask, Unit
 
@@ -243,7 +243,11 @@ def added_failure(case, split="development"):
     at = len(source.events)
     made = {"id": "c", "function": {"name": step.tool, "arguments": json.dumps(arguments)}}
     answer = {"role": "tool", "tool_call_id": "c", "content": case.pick(texts.ERRORS[split])}
-    call, result = chat_events([{"role": "assistant", "tool_calls": [made]}, answer])
+    logged = {
+        "task": source.task,
+        "messages": [{"role": "assistant", "tool_calls": [made]}, answer],
+    }
+    call, result = read_run(logged, "planted").trajectory.events
     result = result.model_copy(update={"call": at})
     source = source.model_copy(update={"events": [*source.events, call, result]})
     return _keep_failed(replace(case, sources=[source]), at)

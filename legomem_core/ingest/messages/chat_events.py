@@ -5,7 +5,6 @@ from typing import Any
 from legomem_core.ingest.messages.dialects import message_of
 from legomem_core.ingest.messages.timeline import Timeline
 from legomem_core.records.errors import LegomemError
-from legomem_core.records.trajectory import Event
 
 
 def add_messages(timeline: Timeline, messages: Any) -> str:
@@ -21,8 +20,3 @@ def add_messages(timeline: Timeline, messages: Any) -> str:
             raise LegomemError(f"Message {number} {error}.") from error
         dialect = dialect or message.dialect
     return dialect
-
-
-def chat_events(messages: Any) -> list[Event]:
-    add_messages(timeline := Timeline(), messages)
-    return [Event(**event) for event in timeline.finish()]
