@@ -12,6 +12,7 @@ from openai import OpenAI
 from legomem_core import Bank  # memory
 
 MODEL = os.environ.get("OPENAI_MODEL", "gpt-4o-mini")
+ROLE = "You work at a shop's help desk."
 ORDERS = {
     "A-17": {"payment": "P-301", "total": 40, "refunded": 0},
     "B-52": {"payment": "P-418", "total": 15, "refunded": 0},
@@ -41,9 +42,11 @@ FUNCTIONS = {"get_order": get_order, "refund": refund}
 TOOLS = [described(get_order, order="string"), described(refund, payment="string", amount="number")]
 
 
-def solve(messages):
+def solve(messages, bank):
     client = OpenAI()
     for _ in range(10):
+        memory = bank.retrieve(messages).prompt()  # memory
+        messages[0]["content"] = f"{ROLE}\n\n{memory}".strip()  # memory
         response = client.chat.completions.create(model=MODEL, messages=messages, tools=TOOLS)
         reply = response.choices[0].message
         messages.append(reply)
@@ -60,13 +63,11 @@ def solve(messages):
 def main(order="A-17"):
     task = f"Refund order {order} in full"
     bank = Bank.open(os.environ.get("LEGOMEM_BANK", "my-bank"))  # memory
-    recall = bank.retrieve(task)  # memory
-    plans, calls = recall.prompt("orchestrator"), recall.prompt("assistant")  # memory
     messages = [
-        {"role": "system", "content": "You work at a shop's help desk."},
-        {"role": "user", "content": f"{plans}\n\n{calls}\n\n{task}".strip()},  # memory
+        {"role": "system", "content": ROLE},
+        {"role": "user", "content": task},
     ]
-    solve(messages)
+    solve(messages, bank)
     run = bank.record(task, messages)  # memory
     worked = ORDERS[order]["refunded"] == ORDERS[order]["total"]
     print(bank.report(run.id, worked))  # memory

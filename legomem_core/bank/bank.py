@@ -13,9 +13,11 @@ from legomem_core.bank.curation.snapshots import Snapshots
 from legomem_core.bank.demo import load_demo
 from legomem_core.bank.exchange.dataframes import dataframe
 from legomem_core.bank.exchange.exporting import Exports
+from legomem_core.bank.intake.distilling import DistilReport, distil
 from legomem_core.bank.intake.extraction import Curator, ExtractReport, extract_successes
 from legomem_core.bank.intake.importing import ImportReport, import_paths, import_sources
 from legomem_core.bank.intake.recording import Recorded, record_run, report_outcome
+from legomem_core.bank.intake.tool_knowledge import Tools
 from legomem_core.bank.locations import DEMO_NAME, bank_folder, named_bank
 from legomem_core.bank.queries.browsing import TrajectoryReader
 from legomem_core.bank.queries.lookup import Lookup
@@ -23,13 +25,12 @@ from legomem_core.bank.queries.search import Search
 from legomem_core.bank.upkeep.maintenance import Upkeep
 from legomem_core.ingest.files.sources import Source
 from legomem_core.models.cluster import Cluster
-from legomem_core.records.errors import LegomemError
 from legomem_core.records.progress import Progress, unwatched
 from legomem_core.records.protocols import ChatModel, Embedder
 from legomem_core.records.recall import Recall, RetrievalOptions, Variant
 from legomem_core.records.revision import Revision
 from legomem_core.records.trajectory import Outcome
-from legomem_core.records.unit import Status, Unit
+from legomem_core.records.unit import ADVICE, Pin, Status, Unit
 from legomem_core.store.store import Store
 
 if TYPE_CHECKING:
@@ -49,7 +50,8 @@ class Bank:
         self.lookup = Lookup(store)
         self.trajectories = TrajectoryReader(store)
         self.curation = Curation(store)
-        self.proposals = Proposals(store)
+        self.tools = Tools(store)
+        self.proposals = Proposals(store, self.tools)
         self.amendments = Amendments(store)
         self.snapshots = Snapshots(store)
         self.exports = Exports(store, self.search)
@@ -112,15 +114,36 @@ class Bank:
     ) -> ExtractReport:
         """Make a pending unit of every success that has none. `mask` hides personal data."""
         return extract_successes(
-            self.store, curator, chat=chat, mask=mask, only=only, progress=progress, cluster=cluster
+            self.store,
+            self.tools,
+            curator,
+            chat=chat,
+            mask=mask,
+            only=only,
+            progress=progress,
+            cluster=cluster,
         )
 
+    def distil(
+        self, *, chat: ChatModel | None = None, progress: Progress = unwatched
+    ) -> DistilReport:
+        """Make pending skills of the successes that do the same, and pitfalls of what went wrong.
+
+        Successes that have no unit are extracted first. `chat` may reword a skill's title.
+        """
+        return distil(self.store, self.tools, chat, progress)
+
     def units(self, status: Status | None = None) -> list[Unit]:
-        """All units, or those of one status, in the order of their ids."""
-        if status is not None and status not in get_args(Status):
-            raise LegomemError(f"A status is one of {', '.join(get_args(Status))}; not {status!r}.")
-        heads = self.store.heads()
-        return [heads[i].unit for i in sorted(heads) if status in (None, heads[i].status)]
+        """All units and skills, or those of one status, in the order of their ids."""
+        return self.lookup.units(("run", "skill"), status)
+
+    def advice(self, status: Status | None = None) -> list[Unit]:
+        """The pitfalls and the rules, which are decided and edited as units are."""
+        return self.lookup.units(ADVICE, status)
+
+    def add_rule(self, text: str, *, role: str = "", tool: str = "", scope: str = "") -> str:
+        """Write a pending rule and return its id. Without a role or a tool it is for everyone."""
+        return self.curation.write_rule(text, Pin(role=role, tool=tool), scope)
 
     def history(self, unit_id: str) -> list[Revision]:
         """A unit's revisions, oldest first. The last is the unit as it is."""
@@ -152,7 +175,7 @@ class Bank:
 
     def retrieve(
         self,
-        task: str,
+        task: str | Iterable[object],
         variant: Variant | None = None,
         *,
         role: str | None = None,
@@ -162,6 +185,8 @@ class Bank:
     ) -> Recall:
         """What the orchestrator and each agent would be given for `task`.
 
+        A lone agent passes its messages so far, in any shape that a log may have, and reads
+        `prompt()`.
         The variant is vanilla unless one is named, or Dynamic when `role` and `subtask` are.
         """
         return self.search.retrieve(
@@ -180,12 +205,19 @@ class Bank:
     ) -> Recorded:
         """Keep a finished run of your own agents. A success becomes a pending unit."""
         return record_run(
-            self.store, task, messages, success=success, scope=scope, mask=mask, source=source
+            self.store,
+            self.tools,
+            task,
+            messages,
+            success=success,
+            scope=scope,
+            mask=mask,
+            source=source,
         )
 
     def report(self, run_id: str, success: bool, *, reason: str = "") -> Recorded:
         """Say how a run ended. The latest report counts, unless a curator has judged the run."""
-        return report_outcome(self.store, run_id, success, reason=reason)
+        return report_outcome(self.store, self.tools, run_id, success, reason=reason)
 
     def export(
         self, file: str | os.PathLike[str], form: str | None = None, *, status: str | None = None
@@ -204,7 +236,9 @@ class Bank:
     def stats(self) -> dict[str, Any]:
         summaries = self.store.trajectories.summaries().values()
         outcomes = Counter(summary.outcome for summary in summaries)
-        statuses = Counter(head.status for head in self.store.heads().values())
+        statuses = Counter(
+            head.status for head in self.store.heads().values() if head.kind not in ADVICE
+        )
         return {
             "trajectories": {outcome: outcomes[outcome] for outcome in get_args(Outcome)},
             "tool_calls": sum(summary.tool_calls for summary in summaries),

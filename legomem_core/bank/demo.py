@@ -41,14 +41,16 @@ def load_demo(store: Store) -> None:
 def reset_demo(store: Store) -> None:
     """Put the demo's own trajectories and units back as they were shipped, purged ones too.
 
-    Imports, their units, written units and runs stay. The shipped units keep their history. A unit
-    extracted from a demo run is removed, so that the run can be extracted again.
+    Imports, their units, written units and runs stay. The shipped units keep their history. What
+    was extracted or distilled from the demo's runs is removed, so that it can be made again.
     """
     arrivals, units = demo_trajectories(), demo_units()
     runs = {arrival.trajectory.id for arrival in arrivals}
     derived = set(map(unit_id_for, runs))
     with store.lock():
-        store.documents.tombstones.delete(store.purged().keys() & (runs | derived))
+        store.documents.tombstones.delete(
+            store.purged().keys() & {*runs, *derived, *(u.id for u in units)}
+        )
         store.trajectories.add(arrivals)
         # An earlier release's demo has other runs under these ids, which today's units do not fit.
         stored = store.trajectories.get_many(arrival.trajectory.id for arrival in arrivals)
@@ -58,6 +60,7 @@ def reset_demo(store: Store) -> None:
             store.trajectories.destroy([], rewritten=outdated)
         _restore_outcomes(store, arrivals)
         heads = store.heads()
+        derived |= {i for i, head in heads.items() if head.kind != "run" and head.sources}
         later = (derived - {unit.id for unit in units}) & heads.keys()
         if extracted := [i for i in later if runs.issuperset(heads[i].sources)]:
             store.revisions.destroy(extracted)

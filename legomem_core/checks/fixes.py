@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 
 from legomem_core.checks.flags.call_matching import SourceCall
 from legomem_core.checks.flags.structure import Known, role_in_run
-from legomem_core.checks.masking import mask
-from legomem_core.checks.privacy.detail import PLACEHOLDER
+from legomem_core.checks.masking import mask, masked_like
 from legomem_core.checks.unit_checks import NOTHING_KNOWN, Evidence, check_unit
-from legomem_core.extract.moves import Reading
 from legomem_core.extract.tool_purpose import tool_phrase
+from legomem_core.extract.tools.tool_table import ToolTable
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.flag import Flag
 from legomem_core.records.strings import digest
@@ -22,25 +21,28 @@ _MOST_FIXES = 200
 Sources = Sequence[Trajectory]
 
 
-def apply_fix(unit: Unit, flag: Flag, sources: Sources) -> Unit:
+def apply_fix(unit: Unit, flag: Flag, sources: Sources, tools: ToolTable | None = None) -> Unit:
     """`flag` has to come from this very state of the unit. A masked unit stays masked."""
     if not flag.fix or flag.kind not in _FIXES:
         raise LegomemError("This flag has no automatic fix. Edit the unit, or dismiss the flag.")
-    fixed = _FIXES[flag.kind](unit, flag, sources)
+    fixed = _FIXES[flag.kind](unit, flag, Evidence(unit, sources, tools))
     if flag.kind not in ("invented-call", "changed-argument", "missing-change"):
         return fixed
-    masked = {kind for kind, _ in PLACEHOLDER.findall(unit.model_dump_json())}
-    if masked - {"SECRET"}:
-        return mask(fixed, sources)
-    return mask(fixed, sources, ["SECRET"]) if masked else fixed
+    return masked_like(unit, fixed, sources)
 
 
-def fix_all(unit: Unit, kind: str, sources: Sources, known: Known = NOTHING_KNOWN) -> Unit:
+def fix_all(
+    unit: Unit,
+    kind: str,
+    sources: Sources,
+    known: Known = NOTHING_KNOWN,
+    tools: ToolTable | None = None,
+) -> Unit:
     """Fix each flag of one kind, checking anew in between, since a fix moves steps."""
     for _ in range(_MOST_FIXES):
-        flags = (f for f in check_unit(unit, sources, known) if f.kind == kind and f.fix)
+        flags = (f for f in check_unit(unit, sources, known, tools) if f.kind == kind and f.fix)
         flag = next(flags, None)
-        if flag is None or (fixed := apply_fix(unit, flag, sources)) == unit:
+        if flag is None or (fixed := apply_fix(unit, flag, sources, tools)) == unit:
             break
         unit = fixed
     return unit
@@ -62,27 +64,27 @@ def _with_step(unit: Unit, flag: Flag, replace: Callable[[Step], Step | None]) -
     """A subtask goes with its last step."""
     steps = [replace(s) if i == flag.step else s for i, s in enumerate(_subtask(unit, flag).steps)]
     if not any(steps):
-        return _remove_subtask(unit, flag, [])
+        return _without_subtask(unit, flag)
     return _with_subtask(unit, flag.subtask, steps=[step for step in steps if step])
 
 
-def _source_step(flag: Flag, sources: Sources) -> Step | None:
-    for source in sources:
-        if flag.origin and source.id == flag.origin.trajectory:
-            return Reading(source).call_step(flag.origin.event)
+def _source_step(flag: Flag, evidence: Evidence) -> Step | None:
+    for reading in evidence.readings:
+        if flag.origin and reading.trajectory.id == flag.origin.trajectory:
+            return reading.call_step(flag.origin.event)
     return None
 
 
-def _replace_call(unit: Unit, flag: Flag, sources: Sources) -> Unit:
-    return _with_step(unit, flag, lambda _: _source_step(flag, sources))
+def _replace_call(unit: Unit, flag: Flag, evidence: Evidence) -> Unit:
+    return _with_step(unit, flag, lambda _: _source_step(flag, evidence))
 
 
-def _remove_call(unit: Unit, flag: Flag, sources: Sources) -> Unit:
+def _remove_call(unit: Unit, flag: Flag, evidence: Evidence) -> Unit:
     return _with_step(unit, flag, lambda _: None)
 
 
-def _restore_arguments(unit: Unit, flag: Flag, sources: Sources) -> Unit:
-    true = _source_step(flag, sources)
+def _restore_arguments(unit: Unit, flag: Flag, evidence: Evidence) -> Unit:
+    true = _source_step(flag, evidence)
     if true is None:
         return unit
 
@@ -93,8 +95,8 @@ def _restore_arguments(unit: Unit, flag: Flag, sources: Sources) -> Unit:
     return _with_step(unit, flag, restored)
 
 
-def _restore_calls(unit: Unit, flag: Flag, sources: Sources) -> Unit:
-    for call in list(Evidence(unit, sources).matching.left_out()):
+def _restore_calls(unit: Unit, flag: Flag, evidence: Evidence) -> Unit:
+    for call in list(evidence.matching.left_out()):
         if call.event.tool in flag.quotes:
             unit = _insert(unit, call)
     return unit
@@ -143,24 +145,26 @@ def _continues(subtask: Subtask, call: SourceCall) -> bool:
     return rest and subtask.agent == call.event.role and not subtask.rejected
 
 
-def _rewrite_plan(unit: Unit, flag: Flag, sources: Sources) -> Unit:
+def _rewrite_plan(unit: Unit, flag: Flag, evidence: Evidence) -> Unit:
     subtasks = [subtask for subtask in unit.kept_subtasks if subtask.steps]
-    team = len({s.agent for s in subtasks}) > 1 or any(len(source.roles) > 1 for source in sources)
+    team = len({s.agent for s in subtasks}) > 1 or any(
+        len(source.roles) > 1 for source in evidence.sources
+    )
     plan = [f"{s.agent}: {s.description}" if team else s.description for s in subtasks]
     return unit.model_copy(update={"plan": plan})
 
 
-def _restore_role(unit: Unit, flag: Flag, sources: Sources) -> Unit:
+def _restore_role(unit: Unit, flag: Flag, evidence: Evidence) -> Unit:
     subtask = _subtask(unit, flag)
-    role = role_in_run(subtask, [Reading(source) for source in sources])
+    role = role_in_run(subtask, evidence.readings)
     return _with_subtask(unit, subtask.id, agent=role or subtask.agent)
 
 
-def _remove_subtask(unit: Unit, flag: Flag, sources: Sources) -> Unit:
+def _without_subtask(unit: Unit, flag: Flag) -> Unit:
     return unit.model_copy(update={"subtasks": [s for s in unit.subtasks if s.id != flag.subtask]})
 
 
-def _remove_orders(unit: Unit, flag: Flag, sources: Sources) -> Unit:
+def _remove_orders(unit: Unit, flag: Flag, evidence: Evidence) -> Unit:
     def cleaned(text: str) -> str:
         for order in flag.quotes:
             text = text.replace(order, REMOVED)
@@ -176,15 +180,15 @@ def _remove_orders(unit: Unit, flag: Flag, sources: Sources) -> Unit:
     return unit
 
 
-_FIXES: dict[str, Callable[[Unit, Flag, Sources], Unit]] = {
+_FIXES: dict[str, Callable[[Unit, Flag, Evidence], Unit]] = {
     "invented-call": _replace_call,
     "changed-argument": _restore_arguments,
     "failed-call": _remove_call,
     "missing-change": _restore_calls,
     "plan-mismatch": _rewrite_plan,
     "unknown-role": _restore_role,
-    "no-steps": _remove_subtask,
+    "no-steps": lambda unit, flag, _: _without_subtask(unit, flag),
     "orders": _remove_orders,
-    "personal-data": lambda unit, _, sources: mask(unit, sources),
-    "secret": lambda unit, _, sources: mask(unit, sources, ["SECRET"]),
+    "personal-data": lambda unit, _, evidence: mask(unit, evidence.sources),
+    "secret": lambda unit, _, evidence: mask(unit, evidence.sources, ["SECRET"]),
 }

@@ -9,7 +9,7 @@ from legomem_core.checks.privacy.detail_finder import Finder, source_texts
 from legomem_core.checks.privacy.field_names import in_field
 from legomem_core.checks.unit_texts import all_steps, step_text
 from legomem_core.records.trajectory import Trajectory
-from legomem_core.records.unit import Step, Subtask, Unit
+from legomem_core.records.unit import Step, Subtask, Unit, ValueSource
 
 _MOST_PASSES = 4
 
@@ -27,13 +27,21 @@ def mask(
     return unit
 
 
+def masked_like(before: Unit, unit: Unit, sources: Sequence[Trajectory]) -> Unit:
+    """`unit` with as much masked as an earlier version of it had."""
+    masked = {kind for kind, _ in PLACEHOLDER.findall(before.to_json())}
+    if masked - {"SECRET"}:
+        return mask(unit, sources)
+    return mask(unit, sources, ["SECRET"]) if masked else unit
+
+
 class _Masker:
     """The sources' values are numbered first, so that a step restored from a source, or typed
     again after masking, gets the placeholders that the rest of the unit has."""
 
     def __init__(self, unit: Unit, sources: Sequence[Trajectory], kinds: Collection[Kind]) -> None:
         own = [unit.task, *unit.plan, unit.answer, unit.reflections, unit.notes, *unit.tags]
-        own += [unit.context, *unit.keywords]
+        own += [unit.context, unit.when, *unit.keywords]
         own += [f"{subtask.description}\n{subtask.observations}" for subtask in unit.subtasks]
         own += [step_text(placed.step) for placed in all_steps(unit)]
         self._kinds = kinds
@@ -48,7 +56,7 @@ class _Masker:
 
     def unit(self, unit: Unit) -> Unit:
         changes: dict[str, Any] = self._fields(unit, "task", "answer", "reflections", "notes")
-        changes["context"] = self._text(unit.context)
+        changes |= self._fields(unit, "context", "when")
         changes["keywords"] = [self._text(word) for word in unit.keywords]
         changes["plan"] = [self._text(line) for line in unit.plan]
         changes["tags"] = [self._text(tag) for tag in unit.tags]
@@ -61,8 +69,16 @@ class _Masker:
 
     def _step(self, step: Step) -> Step:
         arguments = {name: self._value(value, name) for name, value in step.arguments.items()}
-        changes = self._fields(step, "thought", "text", "observation")
+        changes: dict[str, Any] = self._fields(step, "thought", "text", "observation")
+        if step.is_general:
+            changes["sources"] = list(map(self._slot, step.sources))
         return step.model_copy(update={**changes, "arguments": arguments})
+
+    def _slot(self, source: ValueSource) -> ValueSource:
+        choices = list(map(self._text, source.choices))
+        return source.model_copy(
+            update={**self._fields(source, "form", "note"), "choices": choices}
+        )
 
     def _fields(self, record: object, *names: str) -> dict[str, str]:
         return {name: self._text(getattr(record, name)) for name in names}

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from legomem_core.extract.tool_purpose import HARMLESS, purpose_of
+from legomem_core.extract.tool_purpose import HARMLESS, purpose_of_step
+from legomem_core.extract.tools.general_tools import action_of_step
 from legomem_core.records.strings import compact_json, digest
 from legomem_core.records.unit import Step, Unit
 from legomem_core.text.actions import deeds_of
@@ -77,8 +78,9 @@ class Signature:
 
 def signature(unit: Unit) -> Signature:
     steps = [step for subtask in unit.kept_subtasks for step in subtask.steps]
-    tools = {step.tool for step in steps if step.kind == "call"}
-    effects = frozenset(tool for tool in tools if purpose_of(tool) in ("change", "unknown"))
+    purposes = {action_of_step(s): purpose_of_step(s) for s in steps if s.kind == "call"}
+    tools = purposes.keys()
+    effects = frozenset(tool for tool in tools if purposes[tool] in ("change", "unknown"))
     refusals = [step.text for step in steps if step.kind == "decline"]
     task = unit.task[:1000]
     procedure = Procedure(
@@ -95,7 +97,7 @@ def signature(unit: Unit) -> Signature:
         unit_id=unit.id,
         procedure=procedure,
         task=task,
-        facts=frozenset(_fact(s) for s in steps if s.tool and purpose_of(s.tool) in HARMLESS),
+        facts=frozenset(_fact(s) for s in steps if s.tool and purpose_of_step(s) in HARMLESS),
         rules=_rules([unit.reflections, *unit.plan, *refusals, unit.answer]),
         dismissed=frozenset(unit.dismissed),
     )

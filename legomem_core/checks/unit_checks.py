@@ -14,9 +14,10 @@ from legomem_core.checks.flags.structure import Known, role_flags, step_flags, t
 from legomem_core.checks.privacy.detail_finder import Finder, source_texts
 from legomem_core.checks.unit_texts import taught_texts
 from legomem_core.extract.moves import Reading
+from legomem_core.extract.tools.tool_table import ToolTable
 from legomem_core.records.flag import SEVERITY_RANK, Flag
 from legomem_core.records.trajectory import Trajectory
-from legomem_core.records.unit import Unit
+from legomem_core.records.unit import ADVICE, Unit
 
 NOTHING_KNOWN: Known = MappingProxyType({})
 
@@ -24,14 +25,16 @@ NOTHING_KNOWN: Known = MappingProxyType({})
 class Evidence:
     """What the checks and the fixes work out about a unit and its sources."""
 
-    def __init__(self, unit: Unit, sources: Sequence[Trajectory]) -> None:
+    def __init__(
+        self, unit: Unit, sources: Sequence[Trajectory], tools: ToolTable | None = None
+    ) -> None:
         self._unit = unit
-        self._sources = sources
-        self.readings = [Reading(source) for source in sources]
+        self.sources = sources
+        self.readings = [Reading(source, tools) for source in sources]
 
     @cached_property
     def finder(self) -> Finder:
-        finder = Finder(source_texts(self._sources))
+        finder = Finder(source_texts(self.sources))
         finder.learn(text for _, text in taught_texts(self._unit))
         return finder
 
@@ -41,13 +44,16 @@ class Evidence:
 
 
 def check_unit(
-    unit: Unit, sources: Sequence[Trajectory], known: Known = NOTHING_KNOWN
+    unit: Unit,
+    sources: Sequence[Trajectory],
+    known: Known = NOTHING_KNOWN,
+    tools: ToolTable | None = None,
 ) -> list[Flag]:
     """Worst first, without the dismissed. `known` gives the tools of each role in the bank."""
-    evidence = Evidence(unit, sources)
+    evidence = Evidence(unit, sources, tools)
     readings = evidence.readings
     flags = [
-        *step_flags(unit, readings),
+        *(() if unit.kind in ADVICE else step_flags(unit, readings)),
         *(call_flags(evidence.matching) if sources else ()),
         *order_flags(unit, readings),
         *exposure_flags(unit, sources, evidence.finder),

@@ -37,6 +37,8 @@ def all_steps(unit: Unit) -> Iterator[PlacedStep]:
 def taught_texts(unit: Unit) -> Iterator[tuple[Place, str]]:
     """All that could reach an agent."""
     yield Place("the task"), unit.task
+    if unit.when:
+        yield Place("the line on when to use it"), unit.when
     yield Place("the plan"), "\n".join(unit.plan)
     for subtask, place in kept_subtasks(unit):
         yield place, f"{subtask.description}\n{subtask.observations}"
@@ -48,4 +50,8 @@ def taught_texts(unit: Unit) -> Iterator[tuple[Place, str]]:
 
 
 def step_text(step: Step) -> str:
-    return "\n".join([step.thought, compact_json(step.arguments), step.text, step.observation])
+    said = [step.thought, compact_json(step.arguments), step.text, step.observation]
+    slots = (
+        text for source in step.sources for text in (*source.choices, source.note, source.form)
+    )
+    return "\n".join([*said, *filter(None, slots)] if step.is_general else said)

@@ -36,6 +36,10 @@ Messages = Annotated[
         "LangChain messages. An assistant message's `name` is its agent's."
     ),
 ]
+SoFar = Annotated[
+    list[dict[str, Any]] | None,
+    Field(description="For an agent that works alone: its conversation so far, with tool calls."),
+]
 Success = Annotated[bool | None, Field(description="Leave it out unless you know.")]
 
 
@@ -57,12 +61,16 @@ def mcp_server(bank: Bank, *, scope: str = "", mask: bool = False) -> MCPServer:
     own_scope = next(filter(None, map(str.strip, scope.split(","))), "")
 
     @server.tool(RETRIEVE, annotations=_READS)
-    def retrieve(task: Task, role: Role = ORCHESTRATOR, subtask: Subtask = "") -> Retrieved:
-        """Approved memory: plans of similar tasks for the orchestrator, tool calls for an agent."""
+    def retrieve(
+        task: Task = "", role: Role = ORCHESTRATOR, subtask: Subtask = "", messages: SoFar = None
+    ) -> Retrieved:
+        """Approved memory. Working alone, pass `messages` and get the steps to take. In a team, the
+        orchestrator gets plans of similar tasks and an agent gets tool calls."""
         role = role or ORCHESTRATOR
+        asked = ({"task": task, "messages": messages} if task else messages) if messages else task
         with _refusals():
-            recall = bank.retrieve(task, role=role, subtask=subtask, options=options)
-        memory = recall.memory(role)
+            recall = bank.retrieve(asked, role=role, subtask=subtask, options=options)
+            memory = recall.memory(None if messages and role == ORCHESTRATOR else role)
         units = [Found(id=given.subtask or given.unit, score=given.score) for given in memory.given]
         return Retrieved(memory=memory.text, units=units, notes=recall.notes)
 

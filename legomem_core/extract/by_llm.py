@@ -11,7 +11,7 @@ from legomem_core.extract.lessons import answer_of, resolution_of
 from legomem_core.extract.llm_reply import SPEECH, Draft, DraftStep, DraftSubtask, draft_schema
 from legomem_core.extract.moves import TASK_LIMIT, Move, Reading
 from legomem_core.extract.repeats import cut_short
-from legomem_core.extract.speech import speech_acts
+from legomem_core.extract.tools.tool_table import ToolTable
 from legomem_core.extract.transcript import transcript
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.protocols import ChatModel
@@ -40,18 +40,23 @@ at most once. Leave out no call.
 Write one short sentence in each text, without names or ids."""
 
 
-def extract_by_llm(trajectory: Trajectory, model: ChatModel, room: int = SMALL_MODEL_ROOM) -> Unit:
+def extract_by_llm(
+    trajectory: Trajectory,
+    model: ChatModel,
+    room: int = SMALL_MODEL_ROOM,
+    tools: ToolTable | None = None,
+) -> Unit:
     """Raises `ModelError` when no usable reply comes. `room` bounds the transcript."""
-    reading = Reading(trajectory)
+    reading = Reading(trajectory, tools)
     moves = cut_short(list(reading.moves()))
     roles = list(dict.fromkeys(move.role for move in moves)) or trajectory.roles or ["assistant"]
-    tools = list(dict.fromkeys(move.step.tool for move in moves if move.step.kind == "call"))
+    called = list(dict.fromkeys(move.step.tool for move in moves if move.step.kind == "call"))
     log = f"Task: {one_line(trajectory.task, 1000)}\nRoles: {', '.join(roles)}\nLog:\n"
     messages = [
         Message(role="system", content=_INSTRUCTIONS),
         Message(role="user", content=log + transcript(reading, room)),
     ]
-    schema = draft_schema(roles, tools)
+    schema = draft_schema(roles, called)
     draft = ask_for(
         model, messages, Draft, schema=schema, max_tokens=min(4000, 500 + 40 * len(moves))
     )
@@ -117,13 +122,13 @@ class _Resolver:
         if event.kind not in ("message", "answer"):
             return None
         self._used.add(line)
-        acts = dict(speech_acts(event.text))
+        acts = dict(self._reading.speech_acts(line))
         kind = cast(StepKind, drafted.action or next(iter(acts), "tell"))
         text = acts.get(kind) or " ".join(acts.values())
         return Move(event.role, line, self._reading.speech_step(line, kind, text))
 
     def _call(self, drafted: DraftStep) -> Move | None:
-        """None for a call that failed, that is no work, or that an earlier step has taken."""
+        """None for a call that is not on the path that worked, or that an earlier step took."""
         reading = self._reading
         made = [i for i, call in reading.calls.items() if call.tool == drafted.action]
         if not made:
@@ -131,7 +136,7 @@ class _Resolver:
         meant = [i for i in made if i == drafted.line]
         meant = meant or [i for i in made if reading.events[i].arguments == drafted.arguments]
         free = [i for i in meant or made if i not in self._used and not reading.failed(i)]
-        if not (free := [i for i in free if reading.is_work(i)]):
+        if not (free := [i for i in free if reading.is_work(i) and i not in reading.dead_ends]):
             return None
         position = min(free, key=lambda i: abs(i - (drafted.line or 0)))
         self._used.add(position)

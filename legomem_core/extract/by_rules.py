@@ -13,6 +13,7 @@ from legomem_core.extract.result_outline import outline
 from legomem_core.extract.role_shares import shares
 from legomem_core.extract.speech import gist
 from legomem_core.extract.tool_purpose import closes_run, purpose_of
+from legomem_core.extract.tools.tool_table import ToolTable
 from legomem_core.records.strings import one_line, shorten
 from legomem_core.records.trajectory import Trajectory
 from legomem_core.records.unit import Subtask, Unit, unit_id_for
@@ -32,8 +33,8 @@ class _Part:
     observations: str
 
 
-def extract_by_rules(trajectory: Trajectory) -> Unit:
-    reading = Reading(trajectory)
+def extract_by_rules(trajectory: Trajectory, tools: ToolTable | None = None) -> Unit:
+    reading = Reading(trajectory, tools)
     moves = list(reading.moves())
     logged_team = _is_logged_team(reading)
     cut = _of_logged_team if logged_team else _of_team if reading.delegated else _of_chat

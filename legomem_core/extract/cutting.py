@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from legomem_core.extract.moves import Move
-from legomem_core.extract.tool_purpose import HARMLESS, closes_run, only_looks, purpose_of
+from legomem_core.extract.tool_purpose import HARMLESS, closes_run, only_looks, purpose_of_step
 from legomem_core.records.unit import Step
 from legomem_core.text.sentences import topics
 
@@ -58,14 +58,12 @@ def _purpose(step: Step, current: Stretch | None) -> str:
     if step.kind == "decline":
         return "decline"
     acts = step.kind == "call" and not closes_run(step.tool, step.arguments)
-    purpose = purpose_of(step.tool) if acts else "tell"
+    purpose = purpose_of_step(step) if acts else "tell"
     if current and purpose == "tell":
         return current.purpose
-    looks = purpose != "tell" and purpose not in HARMLESS and only_looks(step.arguments)
+    looks = purpose != "tell" and only_looks(step.arguments)
     if current and (looks or purpose == "compute") and current.purpose in ("look up", "search"):
         return current.purpose
-    if looks:
-        return "search"
     return f"{purpose} {step.tool}" if purpose in ("change", "unknown") else purpose
 
 
@@ -80,7 +78,7 @@ def _refuses_anew(move: Move, current: Stretch) -> bool:
 
 def _leading_to(move: Move, waiting: list[Move]) -> list[Move]:
     """Only the last request for confirmation counts, and only if something is then done."""
-    acts = move.step.kind == "call" and purpose_of(move.step.tool) not in HARMLESS
+    acts = move.step.kind == "call" and purpose_of_step(move.step) not in HARMLESS
     confirmations = [m for m in waiting if m.step.kind == "confirm"]
     return [m for m in waiting if m.step.kind != "confirm" or (acts and m is confirmations[-1])]
 

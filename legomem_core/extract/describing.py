@@ -6,7 +6,7 @@ from legomem_core.extract.cutting import Stretch
 from legomem_core.extract.moves import Reading
 from legomem_core.extract.phrases import calls_phrase, goal_of, is_enquiry, speech_phrase
 from legomem_core.extract.speech import gist
-from legomem_core.extract.tool_purpose import purpose_of, tool_words
+from legomem_core.extract.tool_purpose import purpose_of_step, tool_words
 from legomem_core.records.strings import one_line
 from legomem_core.text.sentences import capitalised, sentences, topics
 from legomem_core.text.user_requests import requests_in
@@ -87,7 +87,7 @@ class Describer:
         The first look-up of a run serves the opening request."""
         calls = [move for move in stretch.moves if move.step.kind == "call"] or stretch.moves
         asked = [r for r in self._requests if r[0] < calls[0].position] or self._requests[:1]
-        purpose = purpose_of(calls[0].step.tool)
+        purpose = purpose_of_step(calls[0].step)
         acts = purpose in ("change", "hand off") or calls[0].step.kind != "call"
         opens = not acts and calls[0].position == next(iter(self._reading.calls), -1)
         tools = topics(" ".join(word for move in calls for word in tool_words(move.step.tool)))

@@ -5,7 +5,7 @@ from collections import Counter
 
 from legomem_core.extract.moves import Move, Reading
 from legomem_core.extract.speech import GIST_LIMIT, gist, prose
-from legomem_core.extract.tool_purpose import closes_run, purpose_of
+from legomem_core.extract.tool_purpose import closes_run, purpose_of_step
 from legomem_core.records.strings import compact_json, one_line, shorten
 from legomem_core.records.unit import Resolution
 from legomem_core.text.sentences import topics
@@ -20,7 +20,7 @@ def resolution_of(task: str, moves: list[Move]) -> Resolution:
     """A change outweighs a hand-off, which outweighs the refusal that led to it. A tool
     of unknown effect is taken to have done the task, unless the task is a question."""
     moves = [move for move in moves if not closes_run(move.step.tool, move.step.arguments)]
-    purposes = {purpose_of(move.step.tool) for move in moves if move.step.kind == "call"}
+    purposes = {purpose_of_step(move.step) for move in moves if move.step.kind == "call"}
     if "change" in purposes:
         return "done"
     if "hand off" in purposes:
@@ -28,7 +28,7 @@ def resolution_of(task: str, moves: list[Move]) -> Resolution:
     for step in reversed([move.step for move in moves]):
         if step.kind == "decline":
             return "declined"
-        if step.kind == "call" and purpose_of(step.tool) == "unknown":
+        if step.kind == "call" and purpose_of_step(step) == "unknown":
             return "answered" if _ENQUIRY.match(task) else "done"
     return "answered"
 
@@ -62,7 +62,8 @@ def _from_errors(reading: Reading) -> list[str]:
             break
         if reading.failed(position):
             result = reading.results.get(position)
-            error = result.text if result and result.error else "the arguments were malformed"
+            malformed = result is None or (call.text and not result.error)
+            error = result.text if result and not malformed else "the arguments were malformed"
             error = one_line(_ERROR_LABEL.sub("", error[:1000]), 140).rstrip(".")
             if (call.tool, error) not in lessons:
                 remedy = _remedy(reading, position)
@@ -90,7 +91,7 @@ def _from_refusals(moves: list[Move], kept: list[Move]) -> list[str]:
     lessons = [f"Declined: “{text}”" for text in [*refusals[:1], *others[:1]]]
     if sum(move.step.kind == "decline" for move in moves) > 1 + len(others):
         lessons.append("The refusal was repeated.")
-    hand_offs = [move.step for move in kept if purpose_of(move.step.tool) == "hand off"]
+    hand_offs = [move.step for move in kept if purpose_of_step(move.step) == "hand off"]
     reasons = [value for step in hand_offs for value in step.arguments.values()]
     if not refusals and (reason := next((r for r in reasons if isinstance(r, str)), "")):
         lessons.append(f"Handed off: “{one_line(reason, GIST_LIMIT)}”")

@@ -7,11 +7,24 @@ from typing import Any
 
 from legomem_core.extract.result_outline import outline
 from legomem_core.extract.speech import gist, speech_acts
-from legomem_core.extract.tool_purpose import purpose_of, tool_words
+from legomem_core.extract.tool_purpose import (
+    Purpose,
+    closes_run,
+    purpose_given,
+    purpose_of,
+    tool_words,
+)
+from legomem_core.extract.tools.call_notes import is_made_up, reply_of, take_notes, value_key
+from legomem_core.extract.tools.general_tools import action_of
+from legomem_core.extract.tools.tool_table import Tally, ToolTable
+from legomem_core.extract.values.provenance import Provenance
+from legomem_core.extract.values.value_kinds import by_argument, seal_of
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.strings import one_line, shorten
+from legomem_core.records.tools import Meaning, RunNotes
 from legomem_core.records.trajectory import Event, Trajectory
-from legomem_core.records.unit import Origin, Step, StepKind
+from legomem_core.records.unit import Effect, Origin, Step, StepKind, ValueSource
+from legomem_core.text.short_replies import suggests_consent
 from legomem_core.text.user_requests import spoken
 
 ARGUMENT_LIMIT = 4000
@@ -19,6 +32,7 @@ TASK_LIMIT = 10_000
 OBSERVATION_LIMIT = 400
 THOUGHT_LIMIT = 400
 REPLY_LIMIT = 160
+_ACTS = ("change", "unknown")
 
 
 @dataclass(frozen=True)
@@ -35,6 +49,8 @@ class Reading:
     """A trajectory, read for its steps."""
 
     trajectory: Trajectory
+    tools: ToolTable | None = None
+    """What the bank knows of its tools. Without it, this run is all there is to learn from."""
     results: dict[int, Event] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -49,10 +65,98 @@ class Reading:
     def delegated(self) -> bool:
         return any(event.kind == "delegation" for event in self.events)
 
+    @cached_property
+    def provenance(self) -> Provenance:
+        return Provenance(self.trajectory.task, self.events)
+
+    @cached_property
+    def _table(self) -> ToolTable:
+        return self.tools or Tally([self.notes]).table()
+
+    @cached_property
+    def notes(self) -> RunNotes:
+        return take_notes(self.trajectory, self.events, self.provenance)
+
+    @cached_property
+    def actions(self) -> dict[int, str]:
+        return {i: action_of(call.tool, call.arguments) for i, call in self.calls.items()}
+
+    @cached_property
+    def _meanings(self) -> dict[int, Meaning]:
+        return {
+            i: self._table.meaning(self.actions[i], *reply_of(call, self.results.get(i)))
+            for i, call in self.calls.items()
+        }
+
     def failed(self, position: int) -> bool:
-        """The call got an error, or its arguments were malformed."""
-        result = self.results.get(position)
-        return bool(self.events[position].text) or (result is not None and result.error)
+        """The call got an error or a refusal in plain words, or its arguments were malformed."""
+        return self._meanings.get(position) == "refusal"
+
+    def effect(self, position: int) -> Effect:
+        call = self.events[position]
+        closes = closes_run(call.tool, call.arguments)
+        return "ends" if closes else self._table.effect(self.actions[position])
+
+    def purpose(self, position: int) -> Purpose:
+        call = self.events[position]
+        return purpose_given(call.tool, call.arguments, self.effect(position))
+
+    def sources(self, position: int) -> list[ValueSource]:
+        return [self._settled(position, found) for found in self.provenance.sources(position)]
+
+    def _settled(self, position: int, source: ValueSource) -> ValueSource:
+        """Not every value that the run had not seen is invented."""
+        if source.kind != "nowhere":
+            return source
+        arguments, effect = self.events[position].arguments, self.effect(position)
+        values = by_argument(arguments)[source.argument]
+        place = source.holds == "path" or str(values[0]).startswith(("http://", "https://"))
+        exists = place and effect == "reads" and self._meanings[position] == "fine"
+        # A file that the call writes needs a name.
+        named = source.holds == "path" and effect != "reads" and len(arguments) > 1
+        named = named or (source.holds == "path" and self._was_written(position, values[0]))
+        if exists or named or value_key(source.argument, arguments) in self._table.constants:
+            varies = is_made_up(source.argument, arguments, self.trajectory.task)
+            return source.model_copy(update={"kind": "worked out" if varies else "constant"})
+        return source
+
+    def _was_written(self, position: int, path: object) -> bool:
+        earlier = (i for i in self.calls if i < position and self.effect(i) != "reads")
+        return any(path in self.calls[i].arguments.values() and not self.failed(i) for i in earlier)
+
+    @cached_property
+    def dead_ends(self) -> set[int]:
+        """Look-ups that found nothing, and that the run tried again or did without."""
+        found: set[int] = set()
+        ahead: set[str] = set()
+        went_on = False
+        for position, action in reversed(self.actions.items()):
+            if self.failed(position) or not self.is_work(position):
+                continue
+            if self._meanings[position] == "nothing":
+                invented = any(source.kind == "nowhere" for source in self.sources(position))
+                if action in ahead or (invented and went_on):
+                    found.add(position)
+            elif self.effect(position) == "reads":
+                ahead.add(action)
+                went_on = True
+            else:
+                ahead.clear()
+        return found
+
+    @cached_property
+    def consents(self) -> set[int]:
+        """Messages that the user agreed to, after which the agent made a change."""
+        found: set[int] = set()
+        said = agreed = None
+        for position, event in enumerate(self.events):
+            if event.kind == "user":
+                agreed, said = said if suggests_consent(event.text) else None, None
+            elif event.kind in ("message", "answer"):
+                said, agreed = position, None
+            elif agreed is not None and event.kind == "call" and self.purpose(position) in _ACTS:
+                found.add(agreed)
+        return found
 
     def is_work(self, position: int) -> bool:
         """False for a call that only thinks or recalls, or by which a team organises itself."""
@@ -78,23 +182,41 @@ class Reading:
         return {call.role for call in self.calls.values()}
 
     def moves(self) -> Iterator[Move]:
-        """Each call that worked and each thing said to the user, in order."""
+        """Each call on the path that worked and each thing said to the user, in order."""
         for position, event in enumerate(self.events):
             if event.kind == "call" and self.is_work(position) and not self.failed(position):
-                yield Move(event.role, position, self.call_step(position))
+                if position not in self.dead_ends:
+                    yield Move(event.role, position, self.call_step(position))
             elif event.kind in ("message", "answer"):
-                for kind, text in speech_acts(event.text):
+                for kind, text in self.speech_acts(position):
                     yield Move(event.role, position, self.speech_step(position, kind, text))
+
+    def speech_acts(self, position: int) -> list[tuple[StepKind, str]]:
+        """Whatever its words, a message that the user agreed to is a request for consent."""
+        acts = speech_acts(self.events[position].text)
+        if position not in self.consents or "confirm" in dict(acts):
+            return acts
+        return [*(act for act in acts if act[0] == "decline"), ("confirm", "")]
 
     def call_step(self, position: int) -> Step:
         call, result = self.events[position], self.results.get(position)
+        arguments = _shortened(call.arguments)
         return Step(
             thought=self._thought_before(position),
             tool=call.tool,
-            arguments=_shortened(call.arguments),
+            arguments=arguments,
             observation=outline(result.text, OBSERVATION_LIMIT) if result else "",
             origins=[Origin(trajectory=self.trajectory.id, event=position)],
+            effect=self.effect(position),
+            sources=self._resealed(position, arguments),
         )
+
+    def _resealed(self, position: int, arguments: dict[str, Any]) -> list[ValueSource]:
+        sources = self.sources(position)
+        if arguments == self.events[position].arguments:
+            return sources
+        values = by_argument(arguments)
+        return [s.model_copy(update={"seal": seal_of(values[s.argument])}) for s in sources]
 
     def speech_step(self, position: int, kind: StepKind, text: str = "") -> Step:
         said = self.events[position].text

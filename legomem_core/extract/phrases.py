@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import PureWindowsPath
 
 from legomem_core.extract.speech import GIST_LIMIT, is_question, is_refusal
-from legomem_core.extract.tool_purpose import COMMANDS, closes_run, purpose_of, tool_phrase, verb_of
+from legomem_core.extract.tool_purpose import closes_run, purpose_of, tool_phrase, verb_of
+from legomem_core.extract.tools.general_tools import command_of, phrase_of_command
 from legomem_core.records.strings import one_line
 from legomem_core.records.unit import Step
 from legomem_core.text.sentences import caseless, sentences
@@ -56,7 +57,6 @@ _PERSONS = {
 }  # fmt: skip
 _VAGUE = caseless(r"^(?:it|this is|that)\b|\b(?:neither|these|those|this) (?:cond|circ|case)")
 _ARTICLE = caseless(r" (?:the|an?) ")
-_COMMAND = re.compile(r"\s*(?:cd \S+ && )?([\w./-]{1,40}(?: [a-z]{2,20}(?= |$))?)")
 _YOUR = caseless(r"\byour\b")
 _PERSON = caseless(rf"\b(?:{'|'.join(sorted(_PERSONS, key=len, reverse=True))})\b(?!')")
 
@@ -106,12 +106,15 @@ def _use_of(tool: str, used: Sequence[Step]) -> str:
         return f"search the files for {_quoted(patterns)}"
     if purpose_of(tool) == "search" and (queries := _given(used, "query")):
         return f"{tool_phrase(tool).removesuffix(' for')} for {_quoted(queries)}"
-    given = (step.arguments.get(n) for step in used for n in COMMANDS)
-    found = (_COMMAND.match(command) for command in given if isinstance(command, str))
-    commands = list(dict.fromkeys(command[1] for command in found if command))
-    if not commands:
+    found = (command_of(tool, step.arguments) for step in used)
+    doing = list(dict.fromkeys(phrase_of_command(command.name) for command in found if command))[
+        :_MOST_COMMANDS
+    ]
+    if not doing:
         return tool_phrase(tool)
-    return f"use {tool} to run {_quoted(commands[:_MOST_COMMANDS])}"
+    return (
+        f"use {tool} to {_listed([doing[0], *(each.removeprefix('run ') for each in doing[1:])])}"
+    )
 
 
 def _given(steps: Sequence[Step], argument: str) -> list[str]:

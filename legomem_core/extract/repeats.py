@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from legomem_core.extract.moves import Move
-from legomem_core.extract.tool_purpose import HARMLESS, purpose_of
+from legomem_core.extract.tool_purpose import HARMLESS, purpose_of_step
 from legomem_core.records.strings import compact_json
 from legomem_core.text.sentences import topics
 
@@ -28,7 +28,7 @@ def cut_short(moves: list[Move]) -> list[Move]:
         if step.kind != "call":
             continue
         same = (move.role, step.tool, compact_json(step.arguments), step.observation)
-        if purpose_of(step.tool) not in HARMLESS:
+        if purpose_of_step(step) not in HARMLESS:
             seen.clear()
         if same in seen:
             dropped.add(index)

@@ -41,6 +41,7 @@ _NO_REFUSAL = caseless(
     r"^(?:if|once|(?:please )?(?:note|keep in mind|be aware))\b(?!.*\bi (?:cannot|can't|am unable))"
     r"|\bbe undone\b|\b(?:find|locate)\b|\bwithout (?:your|the|a|an)\b.{0,25}\b(?:id|number)\b"
     r"|\byou (?:cannot|can't|are unable to) (?:remember|recall|provide)"
+    r"|\b(?:so|but|and) i(?: have|'ve)? (?:\w+ed|re\w+ote|wrote|made|built|set|put|sent|ran)\b"
 )
 _REASON = caseless(
     r"\b(?:since|because|due to|polic\w+|only|within|beyond|outside|more than|not|no|without"

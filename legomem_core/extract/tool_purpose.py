@@ -1,9 +1,11 @@
-"""What a tool is for, as far as its name tells."""
+"""What a tool is for, as far as its name suggests. The table of tools knows better."""
 
 import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Literal
+
+from legomem_core.records.unit import Effect, Step
 
 Purpose = Literal["look up", "search", "compute", "think", "change", "hand off", "unknown"]
 HARMLESS: tuple[Purpose, ...] = ("look up", "search", "compute", "think")
@@ -30,6 +32,9 @@ _SAID_AS |= {"search": "search for", "calc": "calculate", "calculator": "calcula
 _SAID_AS |= dict.fromkeys(("sum", "multiply", "divide", "subtract"), "calculate")
 _ALSO_NOUNS = {"book", "charge", "commit", "exchange", "issue", "post", "purchase", "refund"}
 _ALSO_NOUNS |= {"return", "schedule", "share", "stop", "transfer"}
+_TWO_FACED = {"open", "load"}
+"""Opening a file reads it; opening an account does not."""
+_READABLE = {"file", "page", "url", "link", "document", "tab", "browser", "image", "folder", "data"}
 _FACTS = {"details", "history", "info", "policy", "status"}
 _THINKING = {"think", "thinking", "reflect", "scratchpad", "sequentialthinking"}
 _TO_DO_LISTS = {"TodoWrite", "TodoRead", "write_todos"}
@@ -59,7 +64,26 @@ def purpose_of(tool: str) -> Purpose:
         return "think"
     if _HAND_OFF.search(" ".join(words)):
         return "hand off"
-    return _PURPOSE_OF_VERB.get(verb_of(tool), "unknown")
+    verb, thing = _verb_and_object(tool)
+    if verb in _TWO_FACED and thing and _READABLE.isdisjoint(thing):
+        return "unknown"
+    return _PURPOSE_OF_VERB.get(verb, "unknown")
+
+
+def purpose_given(tool: str, arguments: Mapping[str, object], effect: Effect | None) -> Purpose:
+    """What the name suggests, where that agrees with what is known of the call's effect."""
+    suggested = purpose_of(tool)
+    if effect == "reads":
+        return suggested if suggested in HARMLESS else "search"
+    if effect == "changes":
+        return "change"
+    if effect == "ends" and not closes_run(tool, arguments):
+        return "hand off"
+    return "search" if suggested == "unknown" and only_looks(arguments) else suggested
+
+
+def purpose_of_step(step: Step) -> Purpose:
+    return purpose_given(step.tool, step.arguments, step.effect)
 
 
 def closes_run(tool: str, arguments: Mapping[str, object]) -> bool:
@@ -97,7 +121,7 @@ def tool_phrase(tool: str) -> str:
     if not thing:
         return "do the calculation" if verb == "calculate" else verb
     bare = thing[0] in ("all", "to", "up", "for", "by", "from", "in", "a", "the")
-    article = "the"
+    article = "to the" if verb == "reply" else "the"
     if verb in ("search for", "create", "add", "send", "book"):
         bare = bare or thing[-1].endswith("s")
         article = "an" if thing[0][0] in "aeio" and thing[0][:3] != "one" else "a"

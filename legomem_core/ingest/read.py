@@ -64,7 +64,11 @@ def read_run(value: object, source: str) -> JudgedTrajectory:
         text = json.dumps(value, default=_as_json)
     except (TypeError, ValueError, RecursionError) as error:
         raise LegomemError(f"The run cannot be written as JSON ({error}).") from error
-    items = list(read_log(source, text.encode()))
+    return read_one_run(source, text.encode())
+
+
+def read_one_run(source: str, log: bytes) -> JudgedTrajectory:
+    items = list(read_log(source, log))
     runs = [item for item in items if isinstance(item, Arrival)]
     if refused := [item for item in items if isinstance(item, Problem) and item.refused]:
         raise LegomemError(refused[0].message)

@@ -11,6 +11,7 @@ SEVERITY_RANK: dict[Severity, int] = {"high": 0, "medium": 1, "low": 2}
 
 KINDS = {
     "invented-call": "A call that the run never made",
+    "invented-value": "A value from nowhere",
     "changed-argument": "An argument that differs",
     "failed-call": "A failed call kept",
     "missing-change": "A state-changing step left out",
@@ -46,6 +47,11 @@ class Flag(Record):
     other_unit: str = ""
     fix: str = ""
     """What the automatic fix does, as a button would say it. Empty when there is none."""
+
+    @property
+    def is_common(self) -> bool:
+        """True of most units of a real log, so it is told once for the bank."""
+        return self.severity == "low" and self.kind in ("near-duplicate", "personal-data")
 
 
 def flag_key(kind: str, *identity: object) -> str:

@@ -2,12 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, get_args
 
 from pydantic import ConfigDict, Field
 
 from legomem_core.records.base import ORCHESTRATOR, Record
-from legomem_core.records.unit import Authority, Link, MemoryType, Resolution, Standing, Status
+from legomem_core.records.unit import (
+    Authority,
+    Link,
+    MemoryType,
+    Resolution,
+    Standing,
+    Status,
+    UnitKind,
+)
 
 Variant = Literal["vanilla", "dynamic", "query-rewrite"]
 Moment = Literal["plan", "delegation", "stall", "error"]
@@ -30,8 +39,14 @@ Reason = Literal[
     "rank",
     "budget",
     "baseline",
+    "skill",
+    "pin",
 ]
 
+BASELINES = ("synapse", "awm")
+LONE_AGENT = "assistant"
+"""The role whose `RoleOptions` hold for a lone agent."""
+ANY_ROLE = ""
 _AUTHORITIES = get_args(Authority)
 
 
@@ -139,6 +154,12 @@ class RetrievalOptions(Record):
     """Label the units, so that a step can say which it used."""
     discreet: bool = False
     """Tell each role neither to state nor to presuppose what it remembers."""
+    single_runs: bool = Field(default=False, exclude_if=lambda chosen: not chosen)
+    """The paper's form: single runs with their own values, and no skill, pitfall or rule."""
+
+    @property
+    def uses_single_runs(self) -> bool:
+        return self.single_runs or self.retriever in BASELINES
 
     @property
     def meets_trouble(self) -> bool:
@@ -186,6 +207,8 @@ class Parts(Record):
     """The TF-IDF cosine of their words and pairs of words."""
     reranker: float | None = None
     exact: bool = False
+    found_by: str = Field(default="", exclude_if=lambda request: not request)
+    """For a skill, the nearest of the requests that it was made from. The parts are that one's."""
 
 
 class Hit(Record):
@@ -238,6 +261,36 @@ class SubtaskHit(Hit):
     """It came with its parent, whose score, query and matched words it shows."""
 
 
+class Advice(Record):
+    """A rule or a pitfall that is given."""
+
+    id: str
+    kind: UnitKind
+    revision: str
+    content_digest: str
+    text: str
+    """Its line of the prompt."""
+    why: str
+
+    def given(self, role: str) -> Given:
+        return Given(
+            role=role,
+            unit=self.id,
+            revision=self.revision,
+            content_digest=self.content_digest,
+            text=self.text,
+            score=1,
+        )
+
+
+class LoneMemory(Record):
+    """What an agent that has no orchestrator is given."""
+
+    text: str = ""
+    units: list[UnitHit] = []
+    advice: list[Advice] = []
+
+
 class WhyNot(Record):
     reason: Reason
     message: str
@@ -266,12 +319,24 @@ class Recall:
     notes: list[str]
     explain: Callable[[str, str | None], WhyNot] = field(repr=False, compare=False)
     in_trouble: Callable[[Ask], Memory] = field(repr=False, compare=False)
+    for_lone_agent: Callable[[], LoneMemory] = field(repr=False, compare=False)
     no_memory: str = ""
     """Why no full-task unit is given. Empty when one is."""
+    advice: dict[str, list[Advice]] = field(default_factory=dict)
+    """By role. `ANY_ROLE` has the rules for a role that the bank does not know."""
 
-    def prompt(self, role: str) -> str:
-        """The text to put in that role's prompt. Empty when it is given nothing."""
-        return self.prompts.get(role, "")
+    @cached_property
+    def lone(self) -> LoneMemory:
+        return self.for_lone_agent()
+
+    def prompt(self, role: str | None = None) -> str:
+        """The text to put in that role's prompt, or without a role, in a lone agent's.
+
+        Empty when it is given nothing.
+        """
+        if role is None:
+            return self.lone.text
+        return self.prompts.get(role, self.prompts.get(ANY_ROLE, ""))
 
     def why_not(self, unit_or_subtask: str, role: str | None = None) -> WhyNot:
         """Why a unit was not given to the orchestrator, or a subtask to its agent or to `role`."""
@@ -286,18 +351,27 @@ class Recall:
         ask = Ask(moment="error", task=self.task, role=role, tool=tool, error=error)
         return self.in_trouble(ask)
 
-    def memory(self, role: str) -> Memory:
+    def memory(self, role: str | None = None) -> Memory:
+        if role is None:
+            given = [hit.given(LONE_AGENT, hit.task) for hit in self.lone.units]
+            given += [advice.given(LONE_AGENT) for advice in self.lone.advice]
+            return Memory(text=self.lone.text, given=given)
         if role == ORCHESTRATOR:
             given = [hit.given(role, hit.task) for hit in self.orchestrator]
         else:
             given = [hit.given(role, hit.description) for hit in self.agents.get(role, [])]
-        return Memory(text=self.prompt(role), given=given)
+        advice = self.advice.get(role, self.advice.get(ANY_ROLE, []))
+        return Memory(text=self.prompt(role), given=given + [each.given(role) for each in advice])
 
     def as_dict(self) -> dict[str, Any]:
         """What `legomem retrieve --json` prints."""
         return {
             "orchestrator": [hit.model_dump() for hit in self.orchestrator],
             "agents": {role: [h.model_dump() for h in hits] for role, hits in self.agents.items()},
+            "advice": {
+                role: [a.model_dump() for a in given] for role, given in self.advice.items()
+            },
+            "prompt": self.prompt(),
             "variant": self.variant,
             "retriever": self.options.retriever,
             "searched_as": self.searched_as,

@@ -1,12 +1,13 @@
 """The history of a unit."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
 from legomem_core.records.base import new_id, now
 from legomem_core.records.strings import storable
-from legomem_core.records.unit import Status, Unit
+from legomem_core.records.unit import Status, Unit, UnitKind, kind_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,10 @@ class Revision:
     body: str
 
     @property
+    def kind(self) -> UnitKind:
+        return kind_of(self.unit_id)
+
+    @property
     def unit(self) -> Unit:
         """Parsed anew on each access."""
         return Unit.model_validate_json(self.body)
@@ -53,6 +58,18 @@ class Changes(NamedTuple):
     revisions: list[Revision]
     afresh: bool
     """Forget what you knew: `revisions` is the whole bank. So at first, and after a purge."""
+
+
+def covered_units(heads: Collection[Revision], statuses: Collection[Status]) -> dict[str, str]:
+    """For each unit of runs that are all sources of skills of these statuses, one such skill."""
+    skills = [head for head in heads if head.kind == "skill" and head.status in statuses]
+    skills.sort(key=lambda skill: (skill.status == "approved", skill.unit_id))
+    skill_of = {source: skill.unit_id for skill in skills for source in skill.sources}
+    return {
+        head.unit_id: skill_of[head.sources[0]]
+        for head in (heads if skills else ())
+        if head.sources and all(s in skill_of for s in head.sources) and head.kind == "run"
+    }
 
 
 def next_revision(

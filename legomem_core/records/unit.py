@@ -1,6 +1,8 @@
-"""A full-task unit with its subtask units."""
+"""A full-task unit with its subtask units. Skills, pitfalls and rules are stored as units too."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, get_args
+
+from pydantic import Field
 
 from legomem_core.records.base import Record
 from legomem_core.records.strings import as_reply, compact_json, digest, storable
@@ -14,7 +16,17 @@ MemoryType = Literal["procedure", "policy", "preference"]
 Authority = Literal["none", "checker", "curator"]
 """Who vouched for a unit, in rising order."""
 LinkKind = Literal["similar", "follows", "caused by", "same entity"]
+UnitKind = Literal["run", "skill", "pitfall", "rule"]
+"""`run` is the paper's unit of one run. Any other kind opens its unit's id, as in `skill-3f9a`."""
+ADVICE: tuple[UnitKind, ...] = ("pitfall", "rule")
+"""These are given with a tool or a role. They are never searched for, or listed among units."""
+Effect = Literal["reads", "changes", "ends", "unknown"]
+SourceKind = Literal["request", "user", "result", "system", "constant", "worked out", "nowhere"]
+ValueKind = Literal["id", "address", "path", "date", "number", "name", "text", "command"]
 
+_UNLESS_EMPTY = Field(exclude_if=lambda value: not value)
+"""Revisions are compared as text, so a field that a unit does not use is not written."""
+_KINDS: dict[str, UnitKind] = {kind: kind for kind in get_args(UnitKind)}
 _LATER_FIELDS = ("keywords", "context", "links", "vouched_by")
 
 
@@ -23,6 +35,33 @@ class Origin(Record):
 
     trajectory: str
     event: int
+
+
+class ValueSource(Record):
+    """Where the value of an argument came from. It holds no value but those of the procedure."""
+
+    argument: str
+    """Its name, or its path within a nested argument, as in `flights[].date`."""
+    kind: SourceKind
+    holds: ValueKind = "text"
+    action: Annotated[str, _UNLESS_EMPTY] = ""
+    """For a result, the action that gave it. That is a tool, with its command if it has one."""
+    field: Annotated[str, _UNLESS_EMPTY] = ""
+    """For a result, the field that held the value."""
+    event: Annotated[int | None, Field(exclude_if=lambda event: event is None)] = None
+    """In the step's own run, the position of the words or the result that held the value."""
+    form: Annotated[str, _UNLESS_EMPTY] = ""
+    """How the value is written: a date's format, an id's pattern, a text with gaps."""
+    cues: Annotated[list[str], _UNLESS_EMPTY] = []
+    """The words on both sides of the value where the user gave it, as in `called|on`."""
+    choices: Annotated[list[str], _UNLESS_EMPTY] = []
+    """In a skill, the few fixed words that the argument takes."""
+    runs: Annotated[int, _UNLESS_EMPTY] = 0
+    """In a skill, how many runs had the value from here."""
+    note: Annotated[str, _UNLESS_EMPTY] = ""
+    """A curator's own words on where to get the value. They take the place of ours."""
+    seal: Annotated[str, _UNLESS_EMPTY] = ""
+    """Four hex digits of the value's hash, which show that a curator has changed the value."""
 
 
 class Step(Record):
@@ -38,6 +77,22 @@ class Step(Record):
     observation: str = ""
     """The tool's result or the user's reply, shortened."""
     origins: list[Origin] = []
+    """In a skill, one for each run that supports the step."""
+    effect: Annotated[Effect | None, _UNLESS_EMPTY] = None
+    """What the bank knew of the call's effect when the step was made."""
+    command: Annotated[str, _UNLESS_EMPTY] = ""
+    """In a skill, what a general tool is made to do, as in `git commit` or `DELETE sessions`."""
+    sources: Annotated[list[ValueSource], _UNLESS_EMPTY] = []
+    """In a skill, `arguments` holds only the constants, and an argument may have two sources."""
+    each: Annotated[bool, _UNLESS_EMPTY] = False
+    """In a skill: the step is repeated for each item that the request is about."""
+    branch: Annotated[bool, _UNLESS_EMPTY] = False
+    """In a skill: some runs ended with this step, and did not make the change."""
+
+    @property
+    def is_general(self) -> bool:
+        """It has slots where a run's step has values."""
+        return any(not source.seal for source in self.sources)
 
     @property
     def action(self) -> str:
@@ -64,6 +119,24 @@ class Link(Record):
     unit: str
 
 
+class Wording(Record):
+    """A request that a skill is searched by, with its particulars masked."""
+
+    text: str
+    runs: list[str]
+
+
+class Pin(Record):
+    """To whom a rule or a pitfall is given. With neither a role nor a tool, to everyone."""
+
+    role: str = ""
+    tool: str = ""
+
+    def __str__(self) -> str:
+        said = [f"for {self.role}" * bool(self.role), f"with {self.tool}" * bool(self.tool)]
+        return ", ".join(filter(None, said)) or "always"
+
+
 class Standing(NamedTuple):
     """What decides, besides its status, whether a caller may be given a unit."""
 
@@ -78,6 +151,7 @@ _USUAL = Standing()
 class Unit(Record):
     id: str
     task: str
+    """The request; a skill's title; the text of a rule; what goes wrong in a pitfall."""
     status: Status = "pending"
     sources: list[str] = []
     """Ids of trajectories. A unit written from nothing has none."""
@@ -85,6 +159,7 @@ class Unit(Record):
     subtasks: list[Subtask] = []
     answer: str = ""
     reflections: str = ""
+    """In a pitfall, the remedy."""
     resolution: Resolution = "done"
     made_by: str = "rules"
     """`rules`, `llm:<model>` or `curator`."""
@@ -103,6 +178,19 @@ class Unit(Record):
     authority: Authority = "none"
     vouched_by: str = ""
     """The curator, or the run that the checker passed."""
+    when: Annotated[str, _UNLESS_EMPTY] = ""
+    """When to use a skill."""
+    wordings: Annotated[list[Wording], _UNLESS_EMPTY] = []
+    pin: Annotated[Pin | None, _UNLESS_EMPTY] = None
+
+    @property
+    def kind(self) -> UnitKind:
+        return kind_of(self.id)
+
+    @property
+    def steps(self) -> list[Step]:
+        """Those of the subtasks that are not rejected."""
+        return [step for subtask in self.kept_subtasks for step in subtask.steps]
 
     @property
     def standing(self) -> Standing:
@@ -133,11 +221,15 @@ class Unit(Record):
             + [[step.thought, step.action, step.observation] for step in s.steps]
             for s in self.kept_subtasks
         ]
-        return digest(
-            compact_json(
-                [self.task, self.plan, taught, self.answer, self.reflections, self.resolution]
-            )
-        )
+        content = [self.task, self.plan, taught, self.answer, self.reflections, self.resolution]
+        if self.kind != "run":
+            slots = [step.model_dump(exclude={"origins"}) for step in self.steps]
+            content += [self.when, repr(self.pin), compact_json(slots)]
+        return digest(compact_json(content))
+
+
+def kind_of(unit_id: str) -> UnitKind:
+    return _KINDS.get(unit_id.partition("-")[0], "run")
 
 
 def unit_id_for(trajectory_id: str) -> str:

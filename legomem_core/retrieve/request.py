@@ -1,14 +1,13 @@
 """What is asked of retrieval, checked."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import get_args
 
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.errors import LegomemError
-from legomem_core.records.recall import DraftStep, RetrievalOptions, StepsBy, Variant
+from legomem_core.records.recall import BASELINES, DraftStep, RetrievalOptions, StepsBy, Variant
 from legomem_core.records.strings import storable
-
-BASELINES = ("synapse", "awm")
+from legomem_core.retrieve.conversation import Conversation
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,7 @@ class Request:
     """None asks for stand-ins."""
     steps_by: StepsBy = "user"
     notes: tuple[str, ...] = ()
+    conversation: Conversation = field(default_factory=Conversation)
 
     @property
     def searches_subtasks(self) -> bool:

@@ -1,16 +1,31 @@
 """One retrieval, from the search to each role's prompt."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 
+from legomem_core.extract.tools.general_tools import tool_of
+from legomem_core.extract.values.slot_filling import Told
 from legomem_core.records.base import ORCHESTRATOR
-from legomem_core.records.recall import Ask, DraftStep, Memory, Recall, WhyNot
+from legomem_core.records.recall import (
+    ANY_ROLE,
+    BASELINES,
+    Advice,
+    Ask,
+    DraftStep,
+    LoneMemory,
+    Memory,
+    Recall,
+    SubtaskHit,
+    WhyNot,
+)
 from legomem_core.retrieve.baselines import awm, synapse
-from legomem_core.retrieve.prompts.offers import Offer, offer
+from legomem_core.retrieve.prompts import bound
+from legomem_core.retrieve.prompts.advice import advice_block, advice_for
+from legomem_core.retrieve.prompts.offers import Offer, bound_offer, offer
 from legomem_core.retrieve.prompts.render import SUBTASKS_HEADER, TASKS_HEADER
 from legomem_core.retrieve.ranking.diversity import Candidate
 from legomem_core.retrieve.ranking.finder import Finder
-from legomem_core.retrieve.request import BASELINES, Request
+from legomem_core.retrieve.request import Request
 
 _STAND_INS = {
     "dynamic": "The delegations are stand-ins: the task's own clauses, not a model's.",
@@ -20,9 +35,45 @@ _NOT_ASKED = "These options give the orchestrator no unit."
 
 
 class Retrieval:
-    def __init__(self, request: Request, finder: Finder, load: synapse.Trajectories) -> None:
+    def __init__(
+        self,
+        request: Request,
+        finder: Finder,
+        load: synapse.Trajectories,
+        known_tools: Callable[[], Mapping[str, Collection[str]]],
+    ) -> None:
+        """`known_tools` gives the tools that each role has used."""
         self.request, self.finder, self.load = request, finder, load
-        self._options = request.options
+        self._options, self._known_tools = request.options, known_tools
+
+    @cached_property
+    def binder(self) -> bound.Binder:
+        conversation = self.request.conversation
+        told = Told(conversation.told or self.request.task)
+        return bound.Binder(told, self._options.thoughts, conversation.called)
+
+    def advice_by_role(self, given: Mapping[str, list[SubtaskHit]]) -> dict[str, list[Advice]]:
+        """A tool's advice goes to the role that is shown the tool, or that has ever used it."""
+        entries, placement, only = self.finder.advice, self._options.placement, self.request.role
+        if not entries:
+            return {}
+        known = self._known_tools()
+        pins = [pin for entry in entries if (pin := entry.unit.pin)]
+        agents = [only] if only else [*given, *known, *(pin.role for pin in pins), ANY_ROLE]
+        roles = [ORCHESTRATOR] * (placement != "agents")
+        roles += [role for role in agents if role != ORCHESTRATOR and placement != "orchestrator"]
+        advice = {}
+        for role in dict.fromkeys(roles):
+            shown = self.agents[role].candidates[: len(given[role])] if role in given else []
+            tools = {
+                action: f"A step of {found.entry.id} calls it."
+                for found in shown
+                for action in sorted(found.entry.actions)
+            }
+            own = (p.tool for p in pins if tool_of(p.tool) in known.get(role, ()))
+            tools |= {tool: f"{role} uses it." for tool in own if tool not in tools}
+            advice[role] = advice_for(entries, role, tools)
+        return {role: own for role, own in advice.items() if own}
 
     @cached_property
     def steps(self) -> list[DraftStep]:
@@ -49,7 +100,7 @@ class Retrieval:
             return Offer("", [], [])
         if options.retriever in BASELINES:
             return self._baseline_for(None)
-        return self._offer(TASKS_HEADER, self.finder.units, ORCHESTRATOR)
+        return self._offer(self.finder.units, ORCHESTRATOR)
 
     @cached_property
     def agents(self) -> dict[str, Offer]:
@@ -63,10 +114,13 @@ class Retrieval:
         found = self.finder.by_steps(self.steps) if searched else self.finder.by_parents()
         if only is not None:
             found = {only: found.get(only, [])}
-        return {role: self._offer(SUBTASKS_HEADER, c, role) for role, c in found.items()}
+        return {role: self._offer(c, role) for role, c in found.items()}
 
     def recall(
-        self, explain: Callable[[str, str | None], WhyNot], in_trouble: Callable[[Ask], Memory]
+        self,
+        explain: Callable[[str, str | None], WhyNot],
+        in_trouble: Callable[[Ask], Memory],
+        for_lone_agent: Callable[[], LoneMemory],
     ) -> Recall:
         request, options = self.request, self._options
         units, prompt = self.orchestrator.for_orchestrator(options.budget_for(ORCHESTRATOR))
@@ -75,6 +129,10 @@ class Retrieval:
         }
         no_memory = "" if units else self._why_none()
         steps_by = "stand-in" if request.steps is None else request.steps_by
+        advice = self.advice_by_role({role: hits for role, (hits, _) in given.items()})
+        prompts = {role: text for role, (_, text) in given.items()} | {ORCHESTRATOR: prompt}
+        for role, own in advice.items():
+            prompts[role] = f"{prompts.get(role, '')}\n\n{advice_block(own)}".lstrip()
         return Recall(
             task=request.task,
             variant=request.variant,
@@ -84,13 +142,15 @@ class Retrieval:
             agents={
                 role: hits for role, (hits, _) in given.items() if hits or role == request.role
             },
-            prompts={role: text for role, (_, text) in given.items()} | {ORCHESTRATOR: prompt},
+            prompts=prompts,
             steps=self.steps,
             steps_by=steps_by if request.searches_subtasks else None,
             notes=[*request.notes, *self._notes(no_memory)],
             explain=explain,
             in_trouble=in_trouble,
+            for_lone_agent=for_lone_agent,
             no_memory=no_memory,
+            advice=advice,
         )
 
     @cached_property
@@ -101,9 +161,15 @@ class Retrieval:
     def _raw_runs(self) -> Offer:
         return synapse.raw_runs(self.finder, self.load)
 
-    def _offer(self, header: str, found: list[Candidate], role: str) -> Offer:
-        options = self._options
-        return offer(header, found, options.thoughts, options.form_for(role)).instructed(options)
+    def _offer(self, found: list[Candidate], role: str) -> Offer:
+        options, plans = self._options, role == ORCHESTRATOR
+        form = options.form_for(role)
+        if form == "usual" and not options.single_runs:
+            header = bound.TASKS_HEADER if plans else bound.SUBTASKS_HEADER
+            write = self.binder.plan if plans else self.binder.subtask
+            return bound_offer(header, found, write).instructed(options)
+        header = TASKS_HEADER if plans else SUBTASKS_HEADER
+        return offer(header, found, form, self.binder).instructed(options)
 
     def _baseline_for(self, agent: str | None) -> Offer:
         options = self._options

@@ -13,6 +13,7 @@ from legomem_core.records.stored.amendment import Amendment
 from legomem_core.records.stored.bookkeeping import Offered, Snapshot, Terms, Tombstone
 from legomem_core.records.stored.caches import CheckedUnit, Layout
 from legomem_core.records.stored.saved_query import SavedQuery
+from legomem_core.records.tools import RunNotes, ToolCorrection
 from legomem_core.records.unit import Unit
 from legomem_core.store.documents import DocumentTable
 from legomem_core.store.place import Place
@@ -30,9 +31,11 @@ class Documents(DocumentTable):
         self.offered = declare("offered", Offered, lambda offered: [offered.root])
         self.terms = declare("terms", Terms, lambda terms: [terms.trajectory])
         self.queries = declare("query", SavedQuery, lambda query: [*query.expected, *query.quotes])
-        # These two outlast a purge: they hold ids of revisions, or nothing, and no text of a unit.
+        self.call_notes = declare("calls", RunNotes, lambda run: [run.trajectory], derived=True)
+        # These three outlast a purge: they hold ids, digests or nothing, and no text of a unit.
         self.snapshots = declare("snapshot", Snapshot, lambda _: [])
         self.tombstones = declare("tombstone", Tombstone, lambda _: [])
+        self.tool_corrections = declare("tool", ToolCorrection, lambda _: [])
         self.flags = declare("flags", CheckedUnit, _in_flags, derived=True)
         self.layouts = declare("layout", Layout, lambda layout: layout.spots, derived=True)
 

@@ -131,9 +131,12 @@ class Revisions:
             if self._stamp:
                 self._mirror.write(self._to_arrow(list(heads.values())), self._stamp)
 
-    def destroy(self, unit_ids: Iterable[str]) -> None:
+    def destroy(self, unit_ids: Iterable[str], *, rewritten: Sequence[Revision] = ()) -> None:
+        """Remove `unit_ids`, and replace the revisions from which purged runs have been cut."""
         with self._table.lock():
             self._mirror.remove()
+            if rewritten:
+                self._table.put(self._to_arrow(rewritten))
             self._table.delete("unit_id", unit_ids)
             self._place.write(_PURGES, (self._place.read(_PURGES) or b"") + b".")
             self._table.shred()

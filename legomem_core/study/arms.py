@@ -47,6 +47,7 @@ READY: dict[str, tuple[str, dict[str, Any]]] = {
     NO_MEMORY: ("No memory", {}),
     DEFAULT: ("The product's default, which is vanilla", {}),
     "vanilla": ("Agents get the subtasks of the orchestrator's units", {}),
+    "units": ("The paper's form: single runs with their own values", _with(single_runs=True)),
     "dynamic": ("Each delegation searches its agent's bank", {"variant": "dynamic"}),
     "query-rewrite": ("A drafted plan searches the agents' banks", {"variant": "query-rewrite"}),
     "random": ("Units drawn by lot: a control", _with(retriever="random")),

@@ -70,6 +70,13 @@ def generalised_among(text: str, examples: Sequence[str]) -> str:
     return mask_names(_PARTICULAR.sub(lambda v: v[0] if v[0] in fixed else _slot(v), _line(text)))
 
 
+def quotations(text: str) -> list[tuple[int, int]]:
+    """The spans of what stands in quotation marks, with the marks."""
+    return [
+        found.span() for found in re.finditer(f"{WORD_START}(?:{_KINDS['quote'][0]})", text, re.I)
+    ]
+
+
 def particulars(text: str) -> list[str]:
     """The names, files, addresses, dates, times and numbers of a text, a word each."""
     # A bare value has too few words to be taken for English, in which alone names are found.

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from legomem_core.bank.curation.editing import with_plan_in_step
-from legomem_core.records.base import now
+from legomem_core.records.base import new_id, now
 from legomem_core.records.diff import diff_text
 from legomem_core.records.errors import LegomemError, NotFoundError, StaleEditError
 from legomem_core.records.revision import Revision
-from legomem_core.records.strings import storable
+from legomem_core.records.strings import digest, storable
 from legomem_core.records.trajectory import Judgement, Outcome
-from legomem_core.records.unit import Status, Unit
+from legomem_core.records.unit import LIVE, Pin, Status, Unit
 from legomem_core.store.store import Store
 
 ACTIONS: dict[Status, str] = {
@@ -21,6 +21,8 @@ ACTIONS: dict[Status, str] = {
     "deleted": "delete",
     "pending": "restore",
 }
+
+RULE_LIMIT = 1000
 
 Seen = Mapping[str, str]
 """For each unit, the id of the revision that the curator was looking at."""
@@ -82,6 +84,30 @@ class Curation:
         unit = self._signed(before, with_plan_in_step(before, unit))
         return self.save([unit], "edit", reason=reason, seen={unit.id: base})
 
+    def write_rule(self, text: str, pin: Pin, scope: str = "") -> str:
+        """Its id comes from what it says, so writing it twice makes one rule."""
+        if not text.strip():
+            raise LegomemError("A rule needs a text.")
+        if len(text) > RULE_LIMIT:
+            raise LegomemError(
+                f"A rule is given in full every time, so it has at most {RULE_LIMIT:,} characters."
+            )
+        text = " ".join(storable(text).split())
+        pin = Pin(role=storable(pin.role).strip(), tool=storable(pin.tool).strip())
+        rule_id = f"rule-{digest(repr([text, pin.role, pin.tool, storable(scope).strip()]))[:12]}"
+        with self._store.lock():
+            head = self._store.heads().get(rule_id)
+            if rule_id in self._store.purged() or (
+                head and (head.task, head.unit.pin) != (text, pin)
+            ):
+                rule_id, head = new_id("rule"), None
+            if head is None or head.status not in LIVE:
+                rule = Unit(
+                    id=rule_id, task=text, pin=pin, scope=scope, type="policy", made_by="curator"
+                )
+                self.edit(rule, None)
+        return rule_id
+
     def label(
         self, ids: Iterable[str], standing: Mapping[str, str], *, seen: Seen | None = None
     ) -> Change:
@@ -119,6 +145,8 @@ class Curation:
         with self._store.lock():
             unit = self._store.head(kept).unit.model_copy(update={"status": "approved"})
             rest = [self._store.head(i).unit for i in others if i != kept]
+            if any(other.kind != unit.kind for other in rest):
+                raise LegomemError("Only units of one kind can be duplicates of each other.")
             if merge and any(other.scope != unit.scope for other in rest):
                 raise LegomemError("Units of different scopes cannot be merged: runs would leak.")
             if merge:

@@ -11,12 +11,14 @@ from legomem_core.records.unit import Unit
 
 
 def with_flag_fixed(bank: Bank, unit: Unit, flag: Flag) -> Unit:
-    return _in_step(unit, apply_fix(unit, flag, bank.store.trajectories.get_many(unit.sources)))
+    sources = sources_of(bank.store, [unit])[unit.id]
+    return _in_step(unit, apply_fix(unit, flag, sources, bank.tools.table()))
 
 
 def with_kind_fixed(bank: Bank, units: Sequence[Unit], kind: str) -> list[Unit]:
     sources, known = sources_of(bank.store, units), bank.trajectories.known_tools()
-    return [_in_step(unit, fix_all(unit, kind, sources[unit.id], known)) for unit in units]
+    tools = bank.tools.table()
+    return [_in_step(unit, fix_all(unit, kind, sources[unit.id], known, tools)) for unit in units]
 
 
 def masked(bank: Bank, units: Sequence[Unit]) -> list[Unit]:

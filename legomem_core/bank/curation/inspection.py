@@ -14,6 +14,7 @@ from legomem_core.bank.curation.source_checks import (
     stored_checks,
 )
 from legomem_core.checks.similarity import SimilarityIndex, signature
+from legomem_core.extract.tools.tool_table import ToolTable
 from legomem_core.records.flag import SEVERITY_RANK, Flag
 from legomem_core.records.progress import Progress, unwatched
 from legomem_core.records.revision import Cursor, Revision
@@ -39,8 +40,11 @@ class Entry:
     own_flags: Sequence[Flag] = ()
     """Those that rest on the unit and its sources' events alone."""
     flags: Sequence[Flag] = ()
-    """All, worst first."""
+    """All that are about this unit alone, worst first."""
+    common_flags: Sequence[Flag] = ()
+    """Those that most units of a real log have, and that are settled once for the bank."""
     kinds: frozenset[str] = frozenset()
+    """Of both."""
     badness: tuple[int, int] = (NO_FLAG, 0)
     """Sorts the worst first."""
 
@@ -54,7 +58,8 @@ class Inspection:
     """Safe to share between threads."""
 
     def __init__(self, bank: Bank) -> None:
-        self._store, self._trajectories = bank.store, bank.trajectories
+        self._store, self._trajectories, self._tools = bank.store, bank.trajectories, bank.tools
+        self._table = ToolTable()
         self._guard = threading.RLock()
         self._cursor = Cursor()
         self._entries: dict[str, Entry] = {}
@@ -82,6 +87,7 @@ class Inspection:
         """Every unit. The mapping returned never changes afterwards."""
         with self._guard:
             self._look_for_changes()
+            self._follow_tools(progress)
             if self._waiting or self._unsettled:
                 self._entries = dict(self._entries)
                 total = len(self._waiting)
@@ -99,10 +105,15 @@ class Inspection:
             entry = self.entries().get(unit_id)
             return self._flagged(entry).flags if entry else ()
 
+    def common_flags(self, unit_id: str) -> Sequence[Flag]:
+        with self._guard:
+            entry = self.entries().get(unit_id)
+            return self._flagged(entry).common_flags if entry else ()
+
     def duplicates(self, unit_id: str) -> list[str]:
         """The other units of its group of near-duplicates."""
         with self._guard:
-            if not any(flag.kind == "near-duplicate" for flag in self.flags(unit_id)):
+            if not any(flag.kind == "near-duplicate" for flag in self.common_flags(unit_id)):
                 return []
             return [other for other in self._similar.group(unit_id) if other != unit_id]
 
@@ -129,12 +140,19 @@ class Inspection:
                 self._entries[unit_id] = replace(entry, basis="")
                 self._waiting.setdefault(unit_id, entry.head)
 
+    def _follow_tools(self, progress: Progress) -> None:
+        """What counts as a refusal or a change may have changed, for any unit."""
+        before, self._table = self._table, self._tools.table(progress)
+        if before.fingerprint != self._table.fingerprint:
+            self._entries = {i: replace(entry, basis="") for i, entry in self._entries.items()}
+            self._waiting = {i: entry.head for i, entry in self._entries.items()} | self._waiting
+
     def _take_in(self, revisions: Sequence[Revision], stored: Mapping[str, CheckedUnit]) -> None:
         units = {revision.unit_id: revision.unit for revision in revisions}
         bases = {i: basis(unit) if unit.status in LIVE else "" for i, unit in units.items()}
         same = {i for i in units if i in self._entries and self._entries[i].basis == bases[i] != ""}
         due = [unit for i, unit in units.items() if bases[i] and i not in same]
-        found = check_units(self._store, due, self._known, stored) if due else {}
+        found = check_units(self._store, due, self._known, self._table, stored) if due else {}
         for revision in revisions:
             unit = units[revision.unit_id]
             if unit.id in same:
@@ -148,7 +166,7 @@ class Inspection:
         if earlier and earlier.head.status in LIVE:
             self._unsettled.update(self._neighbours(unit.id))
             self._similar.remove(unit.id)
-        if unit.status in LIVE:
+        if unit.status in LIVE and unit.kind == "run":
             self._similar.put(signature(unit))
         tools = _shared(frozenset((s.agent, t.tool) for s in unit.kept_subtasks for t in s.steps))
         self._entries[unit.id] = Entry(
@@ -177,12 +195,14 @@ class Inspection:
         outcomes = [f for f in self._outcome_flags(entry.head) if f.key not in entry.dismissed]
         flags = [*outcomes, *entry.own_flags, *self._similar.flags(entry.head.unit_id)]
         flags.sort(key=lambda flag: SEVERITY_RANK[flag.severity])
-        worst = SEVERITY_RANK[flags[0].severity] if flags else NO_FLAG
         kinds = _shared(frozenset(flag.kind for flag in flags))
-        return replace(entry, flags=flags, kinds=kinds, badness=(worst, -len(flags)))
+        common = [flag for flag in flags if flag.is_common]
+        flags = [flag for flag in flags if not flag.is_common]
+        badness = (SEVERITY_RANK[flags[0].severity] if flags else NO_FLAG, -len(flags))
+        return replace(entry, flags=flags, common_flags=common, kinds=kinds, badness=badness)
 
     def _outcome_flags(self, head: Revision) -> Iterable[Flag]:
-        for source in head.sources:
+        for source in () if head.kind == "pitfall" else head.sources:
             summary = self._summaries.get(source)
             if summary and summary.outcome != "success":
                 yield Flag(
@@ -203,7 +223,13 @@ def _shared(members: frozenset[Any]) -> frozenset[Any]:
 def _words(unit: Unit) -> str:
     """What a search of the table reads."""
     parts = [unit.id, unit.task, *unit.plan, *unit.tags, unit.notes, unit.resolution]
-    parts += [*unit.keywords, unit.context, unit.scope]
+    parts += [
+        *unit.keywords,
+        unit.context,
+        unit.scope,
+        unit.when,
+        unit.pin.tool if unit.pin else "",
+    ]
     for subtask in unit.subtasks:
         parts += [subtask.description, *(step.tool for step in subtask.steps)]
     return "\n".join(parts).casefold()

@@ -15,7 +15,9 @@ from legomem_core.records.unit import LIVE, Unit
 def organise(bank: Bank, progress: Progress = unwatched) -> list[Amendment]:
     """Propose merges, and keywords, tags, context and links, for pending and approved units."""
     heads = bank.store.heads()
-    units = [heads[i].unit for i in sorted(heads) if heads[i].status in LIVE]
+    units = [
+        heads[i].unit for i in sorted(heads) if heads[i].status in LIVE and heads[i].kind == "run"
+    ]
     progress(0, len(units))
     linking, found = Linking(units), []
     for done, unit in enumerate(units):

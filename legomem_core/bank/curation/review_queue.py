@@ -1,7 +1,7 @@
 """Which unit a curator sees next."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from legomem_core.bank.curation.inspection import NO_FLAG, Entry
@@ -13,6 +13,7 @@ _BY_WORST_FLAG = {
     "any": tuple(SEVERITY_RANK.values()),
     "none": (NO_FLAG,),
 }
+_TURNS = {"skill": 0, "pitfall": 1, "rule": 1, "run": 2}
 FLAG_FILTERS = {GRAVE: "Serious flag", "any": "Any flag", "none": "No flag", **KINDS}
 
 
@@ -25,9 +26,15 @@ class UnitFilter:
     """One of `FLAG_FILTERS`. A serious flag is one of high or medium severity."""
     role: str = ""
     text: str = ""
+    kind: str = ""
+    """A `UnitKind`."""
 
-    def select(self, entries: Iterable[Entry]) -> list[Entry]:
+    def select(self, entries: Iterable[Entry], covered: Container[str] = ()) -> list[Entry]:
+        """Without the units in `covered`, whose place an approved skill has taken."""
         found = [entry for entry in entries if self.status in ("", entry.head.status)]
+        found = [
+            e for e in found if self.kind in ("", e.head.kind) and e.head.unit_id not in covered
+        ]
         if self.flag in _BY_WORST_FLAG:
             found = [entry for entry in found if entry.badness[0] in _BY_WORST_FLAG[self.flag]]
         elif self.flag:
@@ -41,7 +48,10 @@ class UnitFilter:
 
 @dataclass
 class Queue:
-    """Worst first. A unit that was skipped or decided comes again only after all the others."""
+    """Skills first, since one stands for many units; then pitfalls and rules; then the worst.
+
+    A unit that was skipped or decided comes again only after all the others.
+    """
 
     filter: UnitFilter = field(default_factory=lambda: UnitFilter(status="pending"))
     focus: str = ""
@@ -73,8 +83,16 @@ class Queue:
         self._passed[self.focus] = self._turns
         self.focus = ""
 
-    def _place(self, entry: Entry) -> tuple[int, tuple[int, int], str]:
-        return self._passed.get(entry.head.unit_id, 0), entry.badness, entry.head.unit_id
+    def _place(self, entry: Entry) -> tuple[int, int, tuple[int, int], int, str]:
+        head = entry.head
+        runs = 0 if head.kind == "run" else len(head.sources)
+        return (
+            self._passed.get(head.unit_id, 0),
+            _TURNS[head.kind],
+            entry.badness,
+            -runs,
+            head.unit_id,
+        )
 
 
 def units_by_flag(entries: Iterable[Entry]) -> Counter[str]:

@@ -1,11 +1,10 @@
 """Checking many units against their sources, without doing the same work on each start."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
-from pathlib import Path
 
-from legomem_core import checks, extract, text
+from legomem_core.bank.intake.tool_knowledge import reading_version
 from legomem_core.checks.unit_checks import check_unit
+from legomem_core.extract.tools.tool_table import ToolTable
 from legomem_core.records.flag import Flag
 from legomem_core.records.stored.caches import CheckedUnit
 from legomem_core.records.strings import digest
@@ -19,8 +18,12 @@ _WORTH_STORING = 200
 
 
 def sources_of(store: Store, units: Sequence[Unit]) -> dict[str, list[Trajectory]]:
-    found = {t.id: t for t in store.trajectories.get_many(s for u in units for s in u.sources)}
-    return {unit.id: [found[s] for s in unit.sources if s in found] for unit in units}
+    """A skill or a pitfall is checked by itself: it is no account of any one run."""
+    wanted = {unit.id: unit.sources if unit.kind == "run" else [] for unit in units}
+    found = {
+        t.id: t for t in store.trajectories.get_many(s for ids in wanted.values() for s in ids)
+    }
+    return {unit: [found[s] for s in ids if s in found] for unit, ids in wanted.items()}
 
 
 def basis(unit: Unit) -> str:
@@ -29,10 +32,15 @@ def basis(unit: Unit) -> str:
 
 
 def check_units(
-    store: Store, units: Sequence[Unit], known: Known, stored: Mapping[str, CheckedUnit]
+    store: Store,
+    units: Sequence[Unit],
+    known: Known,
+    tools: ToolTable,
+    stored: Mapping[str, CheckedUnit],
 ) -> dict[str, list[Flag]]:
     """The flags of each unit, taken from `stored` where those still hold."""
-    context = digest(_checks_version() + str(sorted((r, sorted(t)) for r, t in known.items())))
+    roles = sorted((role, sorted(used)) for role, used in known.items())
+    context = digest(f"{reading_version()} {tools.fingerprint} {roles}")
     bases = {unit.id: f"{basis(unit)} {context}" for unit in units}
     earlier = [stored[u.id] for u in units if u.id in stored]
     flags = {
@@ -40,7 +48,7 @@ def check_units(
     }
     due = [unit for unit in units if unit.id not in flags]
     sources = sources_of(store, due)
-    flags |= {unit.id: check_unit(unit, sources[unit.id], known) for unit in due}
+    flags |= {unit.id: check_unit(unit, sources[unit.id], known, tools) for unit in due}
     if len(due) >= _WORTH_STORING:
         with store.lock():
             unpurged = [unit.id for unit in due if unit.id in store.heads()]
@@ -53,11 +61,3 @@ def check_units(
 def stored_checks(store: Store, wanted: int) -> Mapping[str, CheckedUnit]:
     """Reading them all pays only when many units are to be checked."""
     return store.documents.flags.all() if wanted >= _WORTH_STORING else {}
-
-
-@cache
-def _checks_version() -> str:
-    """Stored flags lapse when the code that raised them changes."""
-    folders = (Path(str(part.__file__)).parent for part in (checks, extract, text))
-    files = sorted(file for folder in folders for file in folder.rglob("*.py"))
-    return digest("".join(file.read_text(encoding="utf-8") for file in files))

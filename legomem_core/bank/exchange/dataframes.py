@@ -14,7 +14,7 @@ from legomem_core.records.errors import LegomemError
 from legomem_core.records.revision import Revision
 from legomem_core.records.stored.trajectory_summary import TrajectorySummary
 from legomem_core.records.strings import shorten
-from legomem_core.records.unit import Subtask
+from legomem_core.records.unit import ADVICE, Subtask
 from legomem_core.store.lance_table import NAMES, TIME
 from legomem_core.store.store import Store
 
@@ -76,7 +76,9 @@ def dataframe(store: Store, rows: str) -> Any:
         return pandas.DataFrame(summaries, columns=[f.name for f in fields(TrajectorySummary)])
     if rows not in ("units", "subtasks"):
         raise LegomemError(f"The rows are units, subtasks or trajectories; not {rows!r}.")
-    units = [_unit_row(head) for _, head in sorted(store.heads().items())]
+    units = [
+        _unit_row(head) for _, head in sorted(store.heads().items()) if head.kind not in ADVICE
+    ]
     if rows == "units":
         return pandas.DataFrame(units, columns=list(_UNIT))
     subtasks = [s | {"unit": u["id"], "status": u["status"]} for u in units for s in u["subtasks"]]

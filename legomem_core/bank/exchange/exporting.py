@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, get_args
 
+from legomem_core.bank.exchange.agent_skills import skill_files, write_folder, zipped
 from legomem_core.bank.exchange.dataframes import units_csv, units_parquet
 from legomem_core.bank.exchange.export_lines import bank_lines
 from legomem_core.bank.exchange.paper import to_paper
@@ -15,10 +16,10 @@ from legomem_core.bank.queries.search import Search
 from legomem_core.records.base import new_id
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.revision import Revision
-from legomem_core.records.unit import Status
+from legomem_core.records.unit import ADVICE, Status, UnitKind
 from legomem_core.store.store import Store
 
-WHOLE, ALL = "bank", "all"
+WHOLE, SKILLS, ALL = "bank", "skills", "all"
 STATUSES = (ALL, *get_args(Status))
 
 
@@ -34,7 +35,12 @@ FORMS = {
     "parquet": Form(".parquet", ALL),
     "markdown": Form(".md", "approved"),
     "paper": Form(".json", "approved"),
+    SKILLS: Form(".zip", "approved"),
 }
+
+
+_KINDS = {WHOLE: get_args(UnitKind), SKILLS: ("skill",), "paper": ("run",)}
+"""The paper's shape has no place for a slot."""
 
 
 def form_of(file: Path) -> str:
@@ -62,14 +68,16 @@ class Exports:
             raise LegomemError(
                 "The export of a whole bank holds every status. Only units are chosen."
             )
-        return [
-            head for _, head in sorted(self._store.heads().items()) if status in (ALL, head.status)
-        ]
+        heads = (head for _, head in sorted(self._store.heads().items()))
+        kinds = _KINDS.get(form, ("run", "skill"))
+        return [head for head in heads if head.kind in kinds and status in (ALL, head.status)]
 
     def pieces(self, form: str, status: str | None = None) -> Iterator[bytes]:
         heads = self.units(form, status)
         if form == WHOLE:
             yield from map(str.encode, bank_lines(self._store))
+        elif form == SKILLS:
+            yield zipped(self._skill_files(heads))
         elif form == "csv":
             yield units_csv(heads)
         elif form == "parquet":
@@ -82,6 +90,9 @@ class Exports:
 
     def to_file(self, file: Path, form: str | None, status: str | None) -> None:
         """An earlier file of that name stays until the new one is whole."""
+        if form == SKILLS and file.suffix.lower() != FORMS[SKILLS].suffix:
+            write_folder(file, self._skill_files(self.units(form, status)))
+            return
         pieces = self.pieces(form or form_of(file), status)
         try:
             if file.exists() and not file.is_file():  # a pipe or a device must not be replaced
@@ -96,6 +107,13 @@ class Exports:
                 draft.unlink(missing_ok=True)
         except OSError as error:
             raise LegomemError(f"{file} cannot be written: {error.strerror}.") from None
+
+    def _skill_files(self, skills: list[Revision]) -> dict[str, str]:
+        heads = sorted(self._store.heads().items())
+        advice = [
+            head.unit for _, head in heads if head.kind in ADVICE and head.status == "approved"
+        ]
+        return skill_files([head.unit for head in skills], advice)
 
 
 def _write(file: Path, pieces: Iterator[bytes], *, packed: bool) -> None:

@@ -1,7 +1,7 @@
 """The lines of an export into a bank. Nothing that a curator did here is ever overwritten."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from legomem_core.bank.curation.proposals import EXTRACTED
 from legomem_core.bank.exchange.export_lines import (
@@ -12,6 +12,7 @@ from legomem_core.bank.exchange.export_lines import (
     UnitLine,
 )
 from legomem_core.bank.upkeep.purge import without_memory
+from legomem_core.extract.skills.support import revision_without
 from legomem_core.records.revision import Revision
 from legomem_core.records.stored.bookkeeping import Offered, Snapshot, Tombstone
 from legomem_core.records.trajectory import Judgement
@@ -54,7 +55,7 @@ class Merge:
 
     def _units(self, lines: list[UnitLine]) -> None:
         purged = self._store.purged()
-        incoming = [line.revisions() for line in lines]
+        incoming = [_thinned(line.revisions(), purged.keys()) for line in lines]
         here: dict[str, list[Revision]] = {theirs[0].unit_id: [] for theirs in incoming}
         for revision in self._store.revisions.history(here.keys() & self._store.heads().keys()):
             here[revision.unit_id].append(revision)
@@ -158,6 +159,13 @@ class Merge:
                 f"it here. {other[-1].author} judged it {other[-1].outcome} in the other bank."
             )
         return [judgement for judgement in theirs if judgement.judge != "curator"]
+
+
+def _thinned(history: list[Revision], purged: Set[str]) -> list[Revision]:
+    """A skill or a pitfall comes in without the runs that were purged here, if it has others."""
+    if history[0].kind == "run" or all(run in purged for run in history[-1].sources):
+        return history
+    return [revision_without(revision, purged) for revision in history]
 
 
 def _continuation(ours: list[Revision], theirs: list[Revision]) -> list[Revision]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from legomem_core.bank.exchange.paper import kept_plan
+from legomem_core.extract.skills.step_sentences import StepWriter
 from legomem_core.records.unit import Step, Unit
 
 _MARKUP = re.compile(r"[\\`*\[\]<>&|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
@@ -17,28 +18,33 @@ def playbooks(units: Iterable[Unit]) -> Iterator[str]:
 
 
 def _blocks(unit: Unit) -> Iterator[str]:
-    yield f"## {_text(unit.task)}"
+    yield f"## {as_typed(unit.task)}"
     facts = [unit.id, unit.status, unit.resolution, unit.scope, *unit.tags]
-    yield _text(" · ".join(filter(None, facts)))
+    yield as_typed(" · ".join(filter(None, facts)))
+    if unit.when:
+        yield as_typed(unit.when)
     if plan := kept_plan(unit):
-        yield "\n".join(f"{number}. {_text(line)}" for number, line in enumerate(plan, 1))
+        yield "\n".join(f"{number}. {as_typed(line)}" for number, line in enumerate(plan, 1))
     for subtask in unit.kept_subtasks:
-        yield f"### {_text(subtask.agent)}: {_text(subtask.description)}"
-        if subtask.steps:
+        yield f"### {as_typed(subtask.agent)}: {as_typed(subtask.description)}"
+        if unit.kind == "skill":
+            own = (i for i, step in enumerate(unit.steps) if step in subtask.steps)
+            yield "\n".join(f"- {as_typed(StepWriter(unit.steps).line(i))}" for i in own)
+        elif subtask.steps:
             yield "\n".join(f"{n}. {_step(step)}" for n, step in enumerate(subtask.steps, 1))
         if subtask.observations:
-            yield f"Result: {_text(subtask.observations)}"
+            yield f"Result: {as_typed(subtask.observations)}"
     for label, text in (("Answer", unit.answer), ("Lesson", unit.reflections)):
         if text:
-            yield f"**{label}:** {_text(text)}"
+            yield f"**{label}:** {as_typed(text)}"
 
 
 def _step(step: Step) -> str:
-    action = _code(step.action) if step.kind == "call" else _text(step.action)
-    return f"{_text(step.thought)} {action}".lstrip()
+    action = _code(step.action) if step.kind == "call" else as_typed(step.action)
+    return f"{as_typed(step.thought)} {action}".lstrip()
 
 
-def _text(text: str) -> str:
+def as_typed(text: str) -> str:
     """On one line, and shown as typed."""
     return _LIKE_A_LIST.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", " ".join(text.split())))
 

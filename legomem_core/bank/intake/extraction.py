@@ -7,7 +7,9 @@ from functools import partial
 from typing import Literal
 
 from legomem_core.bank.intake.recording_terms import on_its_terms
+from legomem_core.bank.intake.tool_knowledge import Tools
 from legomem_core.extract.by_rules import extract_by_rules
+from legomem_core.extract.tools.tool_table import ToolTable
 from legomem_core.models.cluster import Cluster
 from legomem_core.records.errors import LegomemError, ModelError
 from legomem_core.records.progress import Progress, unwatched
@@ -31,7 +33,7 @@ class ExtractReport:
 def awaiting_extraction(store: Store) -> list[str]:
     """The successes that have no unit yet. A rejected or deleted unit counts as one."""
     heads = store.heads()
-    used = {source for head in heads.values() for source in head.sources}
+    used = {source for head in heads.values() if head.kind == "run" for source in head.sources}
     return [
         summary.id
         for summary in store.trajectories.summaries().values()
@@ -41,7 +43,9 @@ def awaiting_extraction(store: Store) -> list[str]:
     ]
 
 
-def extractor(curator: Curator, chat: ChatModel | None, mask: bool) -> Callable[[Trajectory], Unit]:
+def extractor(
+    curator: Curator, chat: ChatModel | None, mask: bool, tools: ToolTable | None = None
+) -> Callable[[Trajectory], Unit]:
     if curator not in ("rules", "llm"):
         raise LegomemError(f"There is no curator {curator!r}: choose 'rules' or 'llm'.")
     if curator == "llm" and chat is None:
@@ -59,9 +63,9 @@ def extractor(curator: Curator, chat: ChatModel | None, mask: bool) -> Callable[
             from legomem_core.models.chat_models import is_local
 
             room = SMALL_MODEL_ROOM if is_local(chat) else LARGE_MODEL_ROOM
-            unit = extract_by_llm(trajectory, chat, room=room)
+            unit = extract_by_llm(trajectory, chat, room=room, tools=tools)
         else:
-            unit = extract_by_rules(trajectory)
+            unit = extract_by_rules(trajectory, tools)
         if mask:
             from legomem_core.checks.masking import mask as masked
 
@@ -73,6 +77,7 @@ def extractor(curator: Curator, chat: ChatModel | None, mask: bool) -> Callable[
 
 def extract_successes(
     store: Store,
+    tools: Tools,
     curator: Curator = "rules",
     *,
     only: Iterable[str] | None = None,
@@ -81,11 +86,14 @@ def extract_successes(
     progress: Progress = unwatched,
     cluster: Cluster | None = None,
 ) -> ExtractReport:
+    waiting = awaiting_extraction(store)
+    table = tools.table() if waiting else None
     extract = (
-        partial(cluster.call, _there, curator, mask) if cluster else extractor(curator, chat, mask)
+        partial(cluster.call, _there, curator, mask, table)
+        if cluster
+        else extractor(curator, chat, mask, table)
     )
     at_once = cluster.workers if cluster else 1
-    waiting = awaiting_extraction(store)
     if only is not None:
         chosen = set(only)
         waiting = [trajectory_id for trajectory_id in waiting if trajectory_id in chosen]
@@ -108,9 +116,9 @@ def extract_successes(
     return report
 
 
-def _there(curator: Curator, mask: bool, trajectory: Trajectory) -> Unit:
+def _there(curator: Curator, mask: bool, tools: ToolTable | None, trajectory: Trajectory) -> Unit:
     """On a worker of the cluster, with that machine's model."""
-    return extractor(curator, None, mask)(trajectory)
+    return extractor(curator, None, mask, tools)(trajectory)
 
 
 def _add_new(store: Store, units: list[Unit]) -> list[str]:

@@ -39,7 +39,9 @@ def keep_run(bank: Bank, run: Run) -> Unit:
     """
     with bank.store.lock():
         heads, purged = bank.store.heads(), bank.store.purged()
-        if made := next((head for head in heads.values() if run.id in head.sources), None):
+        if made := next(
+            (head for head in heads.values() if head.kind == "run" and run.id in head.sources), None
+        ):
             return made.unit
         unit = unit_of_run(run, _scope_of(bank.store, run))
         if any(i in purged for i in (run.id, unit.id, *(given.unit for given in run.given))):

@@ -7,6 +7,7 @@ from typing import Any
 
 from legomem_core.bank.intake.extraction import extractor
 from legomem_core.bank.intake.recording_terms import on_its_terms
+from legomem_core.bank.intake.tool_knowledge import Tools
 from legomem_core.ingest.read import read_run
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.revision import Revision
@@ -34,6 +35,7 @@ class Recorded:
 
 def record_run(
     store: Store,
+    tools: Tools,
     task: str,
     messages: Iterable[object],
     *,
@@ -60,17 +62,19 @@ def record_run(
         else:
             store.trajectories.judge([read.judgement])
         store.trajectories.adopt([(trajectory, read.judgement.at)])
-        return _settle(store, trajectory)
+        return _settle(store, tools, trajectory)
 
 
-def report_outcome(store: Store, run_id: str, success: bool, *, reason: str = "") -> Recorded:
+def report_outcome(
+    store: Store, tools: Tools, run_id: str, success: bool, *, reason: str = ""
+) -> Recorded:
     outcome = _outcome(success)
     if not isinstance(run_id, str):
         raise LegomemError("Name the run by its id, as in `bank.report(run.id, True)`.")
     with store.lock():
         trajectory = store.trajectories.get(run_id)
         _judge(store, trajectory.id, outcome, reason)
-        return _settle(store, trajectory)
+        return _settle(store, tools, trajectory)
 
 
 def _outcome(success: object) -> Outcome:
@@ -89,12 +93,12 @@ def _judge(store: Store, run_id: str, outcome: Outcome, reason: str) -> None:
         store.trajectories.judge([word], again=any(j.outcome == outcome for j in said))
 
 
-def _settle(store: Store, trajectory: Trajectory) -> Recorded:
+def _settle(store: Store, tools: Tools, trajectory: Trajectory) -> Recorded:
     """Only a success has a unit, until a curator has a say in it."""
     outcome, head = store.trajectories.outcome(trajectory.id), _head_of(store, trajectory.id)
     commit = store.revisions.commit
     if head is None and outcome == "success":
-        unit = on_its_terms(store, extractor("rules", None, mask=False)(trajectory))
+        unit = on_its_terms(store, extractor("rules", None, False, tools.table())(trajectory))
         [head] = commit([unit], action="extract", author=unit.made_by)
     elif head and head.action == _WITHDRAW and outcome == "success":
         pending = head.unit.model_copy(update={"status": "pending"})
@@ -108,7 +112,7 @@ def _settle(store: Store, trajectory: Trajectory) -> Recorded:
 
 def _head_of(store: Store, run_id: str) -> Revision | None:
     heads = store.heads()
-    citing = (head for head in heads.values() if run_id in head.sources)
+    citing = (head for head in heads.values() if head.kind == "run" and run_id in head.sources)
     return heads.get(unit_id_for(run_id)) or next(citing, None)
 
 

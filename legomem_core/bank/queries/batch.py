@@ -148,7 +148,9 @@ def run_batch(
 ) -> BatchReport:
     """Fill `report`, which keeps what is done should `progress` stop the work. Asks no model."""
     statuses = ("approved", "pending") if report.options.include_pending else ("approved",)
-    heads = bank.store.heads().values()
+    covered = {} if report.options.uses_single_runs else bank.lookup.covered()
+    kinds = ("run",) if report.options.uses_single_runs else ("run", "skill")
+    heads = [h for h in bank.store.heads().values() if h.kind in kinds and h.unit_id not in covered]
     report.units.update((head.unit_id, head.task) for head in heads if head.status in statuses)
     for task in tasks:
         progress(len(report.results), len(tasks))

@@ -8,6 +8,7 @@ from legomem_core.bank.intake.extraction import awaiting_extraction
 from legomem_core.records.revision import Revision
 from legomem_core.records.stored.trajectory_summary import TrajectorySummary
 from legomem_core.records.trajectory import Judgement, Trajectory
+from legomem_core.records.unit import LIVE
 from legomem_core.store.store import Store
 
 AWAITING = "awaiting"
@@ -38,9 +39,10 @@ class Listing:
         self.roles = sorted({role for s in self.summaries.values() for role in s.roles})
         self.sources = sorted({summary.source for summary in self.summaries.values()} - {""})
         self._units: dict[str, list[Revision]] = defaultdict(list)
+        self._distilled: dict[str, list[Revision]] = defaultdict(list)
         for head in self._heads.values():
             for source in head.sources:
-                self._units[source].append(head)
+                (self._units if head.kind == "run" else self._distilled)[source].append(head)
 
     @property
     def outdated(self) -> bool:
@@ -49,6 +51,10 @@ class Listing:
 
     def units_of(self, trajectory_id: str) -> list[Revision]:
         return self._units.get(trajectory_id, [])
+
+    def distilled_from(self, trajectory_id: str) -> list[Revision]:
+        """The skills and pitfalls that rest on it."""
+        return [head for head in self._distilled.get(trajectory_id, []) if head.status in LIVE]
 
     def matching(self, filters: Filters) -> list[str]:
         """Ids, newest first."""

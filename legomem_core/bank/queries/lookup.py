@@ -1,11 +1,13 @@
 """Reading units, and finding a few among very many by words or by an id."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from legomem_core.records.base import ORCHESTRATOR
-from legomem_core.records.revision import Changes, Cursor, Revision
+from legomem_core.records.errors import LegomemError
+from legomem_core.records.revision import Changes, Cursor, Revision, covered_units
+from legomem_core.records.unit import LIVE, Status, Unit, UnitKind
 from legomem_core.store.store import Store
 
 
@@ -15,11 +17,24 @@ class Described(NamedTuple):
     text: str
 
 
+class SkillCover(NamedTuple):
+    """How many skills there are, and how many of the passed runs they stand for."""
+
+    approved: int
+    pending: int
+    runs: int
+    covered: int
+    """Runs that are a source of an approved skill."""
+    coverable: int
+    """The same, were the pending skills approved too."""
+
+
 class Lookup:
     """The units as they are now."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._covered: tuple[Mapping[str, Revision], Mapping[str, str]] = ({}, {})
 
     def heads(self) -> Mapping[str, Revision]:
         """The latest revision of each unit. The same object until a unit changes."""
@@ -27,6 +42,35 @@ class Lookup:
 
     def head(self, unit_id: str) -> Revision:
         return self._store.head(unit_id)
+
+    def units(self, kinds: Collection[UnitKind], status: Status | None = None) -> list[Unit]:
+        """In the order of their ids."""
+        if status is not None and status not in get_args(Status):
+            raise LegomemError(f"A status is one of {', '.join(get_args(Status))}; not {status!r}.")
+        heads = (head for _, head in sorted(self._store.heads().items()))
+        return [head.unit for head in heads if head.kind in kinds and status in (None, head.status)]
+
+    def covered(self) -> Mapping[str, str]:
+        """For each unit whose place an approved skill has taken, the id of that skill."""
+        heads, kept = self._store.heads(), self._covered
+        if kept[0] is not heads:
+            kept = self._covered = heads, covered_units(heads.values(), {"approved"})
+        return kept[1]
+
+    def skill_cover(self) -> SkillCover:
+        heads = self._store.heads().values()
+        passed = {
+            s.id for s in self._store.trajectories.summaries().values() if s.outcome == "success"
+        }
+        skills = [head for head in heads if head.kind == "skill" and head.status in LIVE]
+        approved = [skill for skill in skills if skill.status == "approved"]
+        return SkillCover(
+            approved=len(approved),
+            pending=len(skills) - len(approved),
+            runs=len(passed),
+            covered=len(passed.intersection(run for skill in approved for run in skill.sources)),
+            coverable=len(passed.intersection(run for skill in skills for run in skill.sources)),
+        )
 
     def cursor(self) -> Cursor:
         """Another after any change to a unit."""

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from legomem_core.bank.queries.browsing import TrajectoryReader
+from legomem_core.bank.queries.conversations import read_conversation
 from legomem_core.bank.queries.embeddings import Embeddings, as_embedder, embedder_for
 from legomem_core.models.embedding.transformers import rerank
 from legomem_core.records.base import ORCHESTRATOR
@@ -25,8 +27,11 @@ from legomem_core.records.recall import (
 )
 from legomem_core.records.revision import Cursor, Revision
 from legomem_core.records.strings import digest
-from legomem_core.records.unit import LIVE, Status, Unit
+from legomem_core.records.trajectory import Trajectory
+from legomem_core.records.unit import ADVICE, LIVE, Status, Unit
+from legomem_core.retrieve.conversation import Conversation
 from legomem_core.retrieve.index.unit_index import Index, Links
+from legomem_core.retrieve.lone_agent import lone_memory
 from legomem_core.retrieve.prompts.held_back import in_trouble
 from legomem_core.retrieve.ranking.drafting import draft_steps, one_per_role
 from legomem_core.retrieve.ranking.finder import Finder
@@ -71,7 +76,7 @@ class Search:
 
     def retrieve(
         self,
-        task: str,
+        task: str | Iterable[object] | Trajectory,
         variant: Variant | None = None,
         *,
         role: str | None = None,
@@ -80,7 +85,11 @@ class Search:
         chat: ChatModel | None = None,
     ) -> Recall:
         """The variant defaults to vanilla, or to Dynamic when a subtask is given."""
-        request = make_request(task, variant, role, subtask, options or RetrievalOptions())
+        asked, conversation = (
+            (task, Conversation()) if isinstance(task, str) else read_conversation(task)
+        )
+        request = make_request(asked, variant, role, subtask, options or RetrievalOptions())
+        request = replace(request, conversation=conversation)
         if chat and request.searches_subtasks and request.steps is None:
             try:
                 request = self._drafted(request, chat)
@@ -149,6 +158,7 @@ class Search:
     def hashes_of(unit: Unit) -> set[str]:
         """Every key under which a vector of this revision's texts may be stored."""
         texts = [unit.task, *(subtask.description for subtask in unit.subtasks)]
+        texts += [wording.text for wording in unit.wordings]
         return {digest(form) for text in texts for form in (text, gist(text))}
 
     def _embeddings(self) -> Embeddings:
@@ -165,9 +175,14 @@ class Search:
         return self._store.heads() if self._snapshot is None else self._snapshot
 
     def _texts(self) -> list[str]:
-        units = (r.unit for r in self._heads().values() if r.status in LIVE)
-        texts = (t for u in units for t in (u.task, *(s.description for s in u.kept_subtasks)))
-        return list(dict.fromkeys(texts))
+        units = (
+            r.unit for r in self._heads().values() if r.status in LIVE and r.kind not in ADVICE
+        )
+        texts: dict[str, None] = {}
+        for unit in units:
+            own = [unit.task, *(s.description for s in unit.kept_subtasks)]
+            texts |= dict.fromkeys([*own, *(wording.text for wording in unit.wordings)])
+        return list(texts)
 
     def _drafted(self, request: Request, chat: ChatModel) -> Request:
         """Outside the lock: a model can take minutes."""
@@ -198,7 +213,9 @@ class Search:
                 return Memory()
             return self._with_retrieval(request, lambda r: in_trouble(r, ask))
 
-        return retrieval.recall(explain, trouble)
+        return retrieval.recall(
+            explain, trouble, lambda: self._with_retrieval(request, lone_memory)
+        )
 
     def _with_retrieval(self, request: Request, use: Callable[[Retrieval], Result]) -> Result:
         """Use a retrieval on the current index; by words alone, if the embedder cannot be had."""
@@ -208,11 +225,22 @@ class Search:
             index = self._current_index(options.include_pending, embeddings.embedder.name)
             without = [*options.without, *self._runs_of(options.without_tasks)]
 
+            runs = TrajectoryReader(self._store)
+
             def attempt(request: Request, method: Method) -> Result:
                 scorer = Scorer(method, embeddings, options.seed)
                 reranker = rerank if method.reranks else None
-                finder = Finder(index, scorer, reranker, request.task, options, without, _linker)
-                return use(Retrieval(request, finder, self._store.trajectories.get_many))
+                finder = Finder(
+                    index,
+                    scorer,
+                    reranker,
+                    request.task,
+                    options,
+                    without,
+                    _linker,
+                    request.conversation,
+                )
+                return use(Retrieval(request, finder, runs.get_many, runs.known_tools))
 
             try:
                 return attempt(request, method)

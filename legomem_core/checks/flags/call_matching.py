@@ -9,7 +9,7 @@ from legomem_core.checks.flags.argument_values import Comparer
 from legomem_core.checks.unit_texts import PlacedStep, all_steps
 from legomem_core.extract.moves import Reading
 from legomem_core.extract.repeats import MOST_SIMILAR, likeness
-from legomem_core.extract.tool_purpose import HARMLESS, purpose_of
+from legomem_core.extract.tool_purpose import HARMLESS, purpose_of_step
 from legomem_core.records.trajectory import Event
 from legomem_core.records.unit import Origin, Unit
 
@@ -84,7 +84,7 @@ class Matching:
     def _repeatable(self, match: Match) -> list[SourceCall]:
         """Looking twice does no harm; paying twice does."""
         calls = self._by_tool[match.placed.step.tool]
-        harmless = purpose_of(match.placed.step.tool) in HARMLESS
+        harmless = purpose_of_step(match.placed.step) in HARMLESS
         return [c for c in calls if harmless and not c.failed] + [c for c in calls if c.failed]
 
     def _equal(self, match: Match, calls: list[SourceCall]) -> list[SourceCall]:
@@ -112,12 +112,12 @@ class Matching:
         steps = [match.placed.step for match in self.matches]
         kept = [likeness(step.tool, step.arguments) for step in steps]
         for (source, position), call in self._calls.items():
-            event = call.event
-            if call.taken or call.failed or purpose_of(event.tool) in HARMLESS:
+            event, purpose = call.event, call.reading.purpose(position)
+            if call.taken or call.failed or purpose in HARMLESS:
                 continue
             enough = kept.count(likeness(event.tool, event.arguments)) >= MOST_SIMILAR
             stood_for = source != followed and (
-                purpose_of(event.tool) == "hand off" or any(s.tool == event.tool for s in steps)
+                purpose == "hand off" or any(s.tool == event.tool for s in steps)
             )
             if call.reading.is_work(position) and not enough and not stood_for:
                 yield call

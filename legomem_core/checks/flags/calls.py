@@ -2,17 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from legomem_core.checks.flags.argument_values import ABSENT, Difference
 from legomem_core.checks.flags.call_matching import Match, Matching, SourceCall
-from legomem_core.extract.tool_purpose import purpose_of
+from legomem_core.extract.values.value_kinds import by_argument
 from legomem_core.records.flag import Flag, flag_key
 from legomem_core.records.strings import compact_json, counted, one_line
 from legomem_core.text.sentences import capitalised
 
 FIXES = {
     "invented-call": "Remove the call, or put back the run's own",
+    "invented-value": "",
     "changed-argument": "Use the run's arguments",
     "failed-call": "Remove the failed call",
     "missing-change": "Put the step back",
@@ -21,13 +23,16 @@ FIXES = {
 
 def call_flags(matching: Matching) -> Iterator[Flag]:
     for match in matching.matches:
-        if match.placed.subtask.rejected or match.verdict == "faithful":
+        if match.placed.subtask.rejected:
             continue
         if match.verdict == "invented" or match.call is None:
             yield _invented(match, matching)
-        elif match.verdict == "failed":
+            continue
+        if match.verdict == "failed":
             yield _failed(match, match.call)
-        else:
+            continue
+        yield from _invented_values(match, match.call, matching)
+        if match.verdict == "changed":
             yield _changed(match, match.call, matching)
     left_out: dict[str, list[SourceCall]] = defaultdict(list)
     for call in matching.left_out():
@@ -47,9 +52,27 @@ def _invented(match: Match, matching: Matching) -> Flag:
     return _flag("invented-call", match, f"calls {step.tool}{problem}", [step.tool], identity)
 
 
+def _invented_values(match: Match, call: SourceCall, matching: Matching) -> Iterator[Flag]:
+    """Of the values that the step still has from the run, masked or not."""
+    ours, theirs = by_argument(match.placed.step.arguments), by_argument(call.event.arguments)
+    for source in call.reading.sources(call.position):
+        name = source.argument
+        if source.kind != "nowhere" or not matching.comparer.same(ours.get(name), theirs[name]):
+            continue
+        unseen = partial(call.reading.provenance.invented, call.position, name)
+        places = [place for place, value in enumerate(theirs[name]) if unseen(value)]
+        shown = [str(ours[name][place]) for place in places]
+        problem = (
+            f"passes {name} {_shown(shown[0])} to {call.event.tool}. Neither the user nor a result "
+            "gave that value, so the agent made it up, and the run may have passed by luck."
+        )
+        yield _flag("invented-value", match, problem, shown, (call.origin, name))
+
+
 def _failed(match: Match, call: SourceCall) -> Flag:
     result = call.reading.results.get(call.position)
-    error = one_line(result.text, 120) if result and result.error else "malformed arguments"
+    answered = result and (result.error or not call.event.text)
+    error = one_line(result.text, 120) if result and answered else "malformed arguments"
     problem = f"keeps a call of {call.event.tool} that failed: {error}"
     return _flag("failed-call", match, problem, [call.event.tool, error.rstrip("…")], call.origin)
 
@@ -108,9 +131,10 @@ def _flag(kind: str, match: Match, problem: str, quotes: list[str], identity: ob
 
 def _missing(calls: list[SourceCall]) -> Flag:
     tool = calls[0].event.tool
-    certain = purpose_of(tool) != "unknown"
+    purpose = calls[0].reading.purpose(calls[0].position)
+    certain = purpose != "unknown"
     effect = "changed something" if certain else "may have changed something"
-    effect = "handed the request over" if purpose_of(tool) == "hand off" else effect
+    effect = "handed the request over" if purpose == "hand off" else effect
     return Flag(
         key=flag_key("missing-change", [call.origin for call in calls]),
         kind="missing-change",

@@ -59,7 +59,7 @@ def exposure_flags(unit: Unit, sources: Sequence[Trajectory], finder: Finder) ->
         yield Flag(
             key="personal-data",
             kind="personal-data",
-            severity="low",
+            severity="low" if unit.kind == "run" else "medium",
             message=f"The unit holds personal data ({kinds}), first in {place.name}.",
             subtask=place.subtask,
             step=place.step,

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from legomem_core.bank.exchange.exporting import FORMS, STATUSES, WHOLE, form_of
+from legomem_core.bank.exchange.exporting import FORMS, SKILLS, STATUSES, WHOLE, form_of
 from legomem_core.cli.common import open_bank, warn
 from legomem_core.records.strings import counted
 
@@ -22,12 +22,15 @@ def export(file: Path, form: str | None, status: str | None) -> None:
     .parquet  all units, with vectors
     .md       approved units, as playbooks
     .json     approved units in the paper's shape, which `import` reads too
+
+    With --format skills, FILE is a folder, and gets a subfolder with a SKILL.md for each approved
+    skill. A .zip holds the same.
     """
     form = form or form_of(file)
     bank = open_bank()
     bank.export(file, form, status=status)
     status = status or FORMS[form].status
-    noun = f"{status} unit".removeprefix("all ")
+    noun = f"{status} {'skill' if form == SKILLS else 'unit'}".removeprefix("all ")
     held = counted(len(bank.exports.units(form, status)), noun)
     if form == WHOLE:
         runs = len(bank.trajectories.summaries())

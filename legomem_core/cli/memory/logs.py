@@ -94,6 +94,8 @@ def extract(curator: Curator, mask: bool, ray: str | None) -> None:
         warn(f"{trajectory_id}: {why}")
     click.echo(f"Extracted {counted(len(report.units), 'unit')}.")
     if report.units:
-        click.echo("Next: review them with `ui`, or `approve --all-pending`.")
+        click.echo(
+            "Next: `distil` makes skills of them. Review with `ui`, or `approve --all-pending`."
+        )
     if report.failures:
         raise click.ClickException(f"{len(report.failures):,} failed. Extract again to retry them.")

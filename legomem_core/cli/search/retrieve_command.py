@@ -1,6 +1,6 @@
 """`retrieve` and `reembed`."""
 
-from typing import Any, get_args
+from typing import Any, BinaryIO, get_args
 
 import click
 from pydantic import ValidationError
@@ -19,6 +19,7 @@ from legomem_core.records.recall import (
     Variant,
 )
 from legomem_core.records.strings import counted, one_line, storable
+from legomem_core.records.trajectory import Trajectory
 from legomem_core.records.unit import Authority, MemoryType
 
 _SHARE = Number(0, 1)
@@ -39,7 +40,13 @@ def _per_role(context: click.Context, option: click.Parameter, given: tuple[str,
 
 
 @click.command()
-@click.argument("task")
+@click.argument("task", required=False)
+@click.option(
+    "--messages",
+    type=click.File("rb"),
+    help="In place of TASK, a file with a lone agent's conversation so far, or - to read it.",
+)
+@click.option("--lone", is_flag=True, help="Print only the text for a lone agent.")
 @click.option(
     "--variant",
     type=click.Choice(get_args(Variant)),
@@ -74,6 +81,7 @@ def _per_role(context: click.Context, option: click.Parameter, given: tuple[str,
 @click.option("--links", type=COUNT, help="Further units, reached by a link.")
 @click.option("--two-tiers", is_flag=True, help="Outlines first; steps at a stall or an error.")
 @click.option("--tool-k", type=COUNT, help="Examples of a tool, given when it fails.")
+@click.option("--single-runs", is_flag=True, help="The paper's form: runs with their own values.")
 @click.option("--cite", is_flag=True, help="Label the units, for steps to cite.")
 @click.option("--discreet", is_flag=True, help="Forbid stating remembered details.")
 @click.option("--on-stall", is_flag=True, help="Print only what a stall would bring.")
@@ -84,7 +92,9 @@ def _per_role(context: click.Context, option: click.Parameter, given: tuple[str,
 @click.option("--why-not", metavar="ID", help="Say why a unit or subtask is not given.")
 @json_option
 def retrieve(
-    task: str,
+    task: str | None,
+    messages: BinaryIO | None,
+    lone: bool,
     variant: Variant | None,
     role: str | None,
     subtask: str | None,
@@ -97,7 +107,9 @@ def retrieve(
     as_json: bool,
     **chosen: Any,
 ) -> None:
-    """Show what each role would be given for TASK."""
+    """Show what each role would be given for TASK, or a lone agent for its --messages."""
+    if (task is None) == (messages is None):
+        raise click.UsageError("Give either TASK or --messages.")
     if subtask and role in (None, ORCHESTRATOR):
         raise click.UsageError("--subtask needs --role, naming the agent that is to do it.")
     if on_error and role in (None, ORCHESTRATOR):
@@ -111,7 +123,7 @@ def retrieve(
     bank = open_bank()
     chat = _drafting_model(variant) if drafts else None
     recall = bank.search.retrieve(
-        task, variant, role=role, subtask=subtask, options=options, chat=chat
+        _asked(task, messages), variant, role=role, subtask=subtask, options=options, chat=chat
     )
     for note in recall.notes:
         warn(note)
@@ -124,7 +136,7 @@ def retrieve(
     elif prompt:
         result, text = {"prompt": recall.prompt(prompt)}, recall.prompt(prompt)
     else:
-        result, text = recall.as_dict(), _listing(recall)
+        result, text = recall.as_dict(), recall.prompt() if lone or messages else _listing(recall)
     if as_json:
         print_json(result)
     elif text:
@@ -148,6 +160,12 @@ def reembed(embedder: str | None) -> None:
     bank.search.reembed(embedder or bank.search.embedder, report)
     bank.upkeep.mirror_vectors()
     click.echo(f"The bank is embedded with {bank.upkeep.embedder}.")
+
+
+def _asked(task: str | None, messages: BinaryIO | None) -> str | Trajectory:
+    from legomem_core.ingest.read import read_one_run
+
+    return read_one_run("the messages", messages.read()).trajectory if messages else task or ""
 
 
 def option_parameters() -> list[click.Parameter]:
@@ -175,6 +193,9 @@ def _listing(recall: Recall) -> str:
         lines.append(role)
         lines += [f"  for: {one_line(s.subtask)}" for s in recall.steps if s.agent == role]
         lines += [_line(hit, hit.description) for hit in hits] or ["  nothing"]
+    for role, given in recall.advice.items():
+        lines.append(f"rules and pitfalls for {role or 'any other role'}")
+        lines += [f"  {advice.id}  {one_line(advice.text)}" for advice in given]
     return "\n".join(lines)
 
 

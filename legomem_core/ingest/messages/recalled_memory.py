@@ -8,28 +8,36 @@ RETRIEVE, RECORD, REPORT = MEMORY_TOOLS = ("legomem_retrieve", "legomem_record",
 """Of `legomem mcp`."""
 
 _LINES = r"(?:\r?\n\r?\n{first}.*(?:\n{later}.*)*)+"
+_LABELS = r"(?:Subtasks|Outcome|Lesson|Result|When|Exception|Step \d+(?: \([\w ;]+\))?)"
+_ADVICE = "Rules and pitfalls from memory:"
 _MEMORY = re.compile(
     r"Similar (?:sub)?tasks solved before\..{0,1000}+"
-    + _LINES.format(
-        first="Past (?:sub)?task: ", later=r"""(?:\{"|… |(?:Subtasks|Outcome|Lesson|Result): )"""
-    )
+    + _LINES.format(first="Past (?:sub)?task: ", later=rf"""(?:\{{"|… |{_LABELS}: )""")
     + r"|(?:Records of similar tasks solved|Workflows that solved similar tasks) before\..{0,1000}+"
     + _LINES.format(first=r"(?:Past task: |Workflow from \d)", later=r"[^\r\n<`]")
+    + rf"|{_ADVICE}(?:\r?\n(?:Rule:|Rule for|Pitfall of) .*)+"
 )
 """The text of `Recall.prompt`: of the variants, and of the two baselines."""
-_QUOTED = re.compile(r"tasks solved before\. Their names[^\\]{0,200}(?:\\+n){2}Past (?:sub)?task: ")
+_QUOTED = re.compile(
+    r"tasks solved before\. (?:Their names|Follow )[^\\]{0,300}(?:\\+n){2}Past (?:sub)?task: "
+    rf"|{_ADVICE}\\+n(?:Rule|Pitfall)"
+)
 
 
 def split_memory(text: str) -> tuple[list[str], str]:
     """The blocks of memory in a text, and the text without them."""
-    if "imilar " not in text or not (blocks := _MEMORY.findall(text)):
+    if not _may_hold_memory(text) or not (blocks := _MEMORY.findall(text)):
         return [], text
     return blocks, _MEMORY.sub("", text).strip()
 
 
 def is_recall(result: str) -> bool:
     """A tool's result that holds memory, as text or within JSON."""
-    return "imilar " in result and bool(_MEMORY.search(result) or _QUOTED.search(result))
+    return _may_hold_memory(result) and bool(_MEMORY.search(result) or _QUOTED.search(result))
+
+
+def _may_hold_memory(text: str) -> bool:
+    return "imilar " in text or _ADVICE in text
 
 
 def without_memory_calls(trajectory: Trajectory) -> Trajectory:

@@ -9,6 +9,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from legomem_core.extract.tool_purpose import purpose_of_step
+from legomem_core.extract.tools.general_tools import action_of_step
 from legomem_core.records.protocols import Vectors
 from legomem_core.records.revision import Revision
 from legomem_core.records.unit import Standing, Step, Subtask, Unit
@@ -81,8 +83,25 @@ class Entry:
     def procedure(self) -> tuple[str, ...]:
         """What was done, whatever it was done to."""
         subtasks = [self.subtask] if self.subtask else self.unit.kept_subtasks
-        actions = (step.tool or step.kind for subtask in subtasks for step in subtask.steps)
+        actions = (action_of_step(step) or step.kind for s in subtasks for step in s.steps)
         return (self.unit.resolution, *dict.fromkeys(actions))
+
+    @cached_property
+    def actions(self) -> frozenset[str]:
+        steps = self.steps if self.subtask else self.unit.steps
+        return frozenset(action_of_step(step) for step in steps if step.kind == "call")
+
+    @cached_property
+    def changes(self) -> frozenset[str]:
+        calls = (step for step in self.unit.steps if step.kind == "call")
+        return frozenset(action_of_step(s) for s in calls if purpose_of_step(s) == "change")
+
+    @cached_property
+    def general(self) -> Unit:
+        """The unit with slots for its values."""
+        from legomem_core.extract.skills.single_run import as_procedure
+
+        return as_procedure(self.unit)
 
     @cached_property
     def renderings(self) -> dict[tuple[int, bool, str], str]:

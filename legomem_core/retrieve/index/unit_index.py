@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from legomem_core.records.protocols import Vectors
 from legomem_core.records.revision import Revision
-from legomem_core.records.unit import Link, Status, Unit
+from legomem_core.records.unit import ADVICE, Link, Status, Unit
 from legomem_core.retrieve.index.partition import Entry, Shelf
+from legomem_core.retrieve.index.skill_index import SkillIndex
 
 Links = Callable[[str], Sequence[Link]]
 Linker = Callable[[Iterable[Unit]], Links]
@@ -25,7 +26,11 @@ class Index:
     def __init__(self, statuses: Collection[Status]) -> None:
         self.statuses = statuses
         self.units = Shelf()
+        """Units of single runs, and skills."""
+        self.skills = SkillIndex()
+        self.advice: dict[str, Entry] = {}
         self._subtasks: Shelf | None = None
+        self._subtask_ids: dict[str, list[str]] = {}
         self._roles: Counter[str] = Counter()
         self._clusters: NDArray[np.int64] | None = None
         self._links: Links | None = None
@@ -38,6 +43,10 @@ class Index:
             for r in latest.values()
             if r.status in self.statuses
         ]
+        for unit_id in self.advice.keys() & latest.keys():
+            del self.advice[unit_id]
+        self.advice |= {entry.id: entry for entry in kept if entry.revision.kind in ADVICE}
+        kept = [entry for entry in kept if entry.id not in self.advice]
         replaced = [entry for unit_id in latest if (entry := self.entry(unit_id))]
         if not kept and not replaced:
             return
@@ -45,15 +54,17 @@ class Index:
         self._roles.update(role for entry in kept for role in entry.revision.roles)
         self._roles.subtract(role for entry in replaced for role in entry.revision.roles)
         if self._subtasks:
-            self._subtasks.update(_subtasks_of(kept), [s.id for s in _subtasks_of(replaced)])
+            gone = [i for entry in replaced for i in self._subtask_ids.pop(entry.id, ())]
+            self._subtasks.update(self._subtasks_of(kept), gone)
         self.units.update(kept, latest)
+        self.skills.update(kept, latest)
 
     @property
     def subtasks(self) -> Shelf:
         """Built on first use: vanilla never needs it."""
         if self._subtasks is None:
             self._subtasks = Shelf()
-            self._subtasks.update(_subtasks_of(self.entries()), [])
+            self._subtasks.update(self._subtasks_of(self.entries()), [])
         return self._subtasks
 
     @property
@@ -65,7 +76,9 @@ class Index:
         if self._clusters is None:
             from legomem_core.atlas.clusters import cluster_vectors
 
-            rows = [row for _, row in sorted(self.units.row_of.items())]
+            rows = [
+                row for i, row in sorted(self.units.row_of.items()) if i not in self.skills.entries
+            ]
             labels = np.full(len(vectors), -1, np.int64)
             labels[rows] = cluster_vectors(vectors[rows])
             self._clusters = labels
@@ -73,10 +86,12 @@ class Index:
 
     def links(self, entry: Entry, linker: Linker) -> Sequence[Link]:
         """Its own; or, until it has been organised, those that would be proposed for it."""
-        if entry.unit.keywords:
+        if entry.unit.keywords or entry.revision.kind != "run":
             return entry.unit.links
         if self._links is None:
-            self._links = linker(each.revision.unit for each in self.entries())
+            self._links = linker(
+                each.revision.unit for each in self.entries() if each.revision.kind == "run"
+            )
         return [*entry.unit.links, *self._links(entry.id)]
 
     @property
@@ -94,14 +109,18 @@ class Index:
         """These ids, the units made from the trajectories among them, and all their subtasks."""
         left_out = set(ids)
         if not left_out <= self.units.row_of.keys():
-            left_out |= {
-                e.id for e in self.entries() if not left_out.isdisjoint(e.revision.sources)
-            }
+            entries = [*self.entries(), *self.advice.values()]
+            left_out |= {e.id for e in entries if not left_out.isdisjoint(e.revision.sources)}
         parents = [entry for unit_id in left_out if (entry := self.entry(unit_id))]
         return left_out | {child.id for parent in parents for child in parent.children}
 
+    def subtask_ids(self, unit_id: str) -> Sequence[str]:
+        """Once `subtasks` is built."""
+        return self._subtask_ids.get(unit_id, ())
 
-def _subtasks_of(parents: Iterable[Entry]) -> Iterator[Entry]:
-    # Not through `Entry.children`, which would keep every parsed unit in memory.
-    for parent in parents:
-        yield from map(parent.child, parent.revision.unit.kept_subtasks)
+    def _subtasks_of(self, parents: Iterable[Entry]) -> Iterator[Entry]:
+        # Not through `Entry.children`, which would keep every parsed unit in memory.
+        for parent in parents:
+            children = list(map(parent.child, parent.revision.unit.kept_subtasks))
+            self._subtask_ids[parent.id] = [child.id for child in children]
+            yield from children

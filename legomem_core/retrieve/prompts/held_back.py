@@ -1,11 +1,10 @@
 """Memory that is held back until a run stalls or a call fails."""
 
 from legomem_core.records.base import ORCHESTRATOR
-from legomem_core.records.recall import Ask, Memory
+from legomem_core.records.recall import BASELINES, Ask, Memory
 from legomem_core.retrieve.prompts.offers import Offer, offer
 from legomem_core.retrieve.prompts.render import SUBTASKS_HEADER, TASKS_HEADER
 from legomem_core.retrieve.prompts.tool_examples import tool_examples
-from legomem_core.retrieve.request import BASELINES
 from legomem_core.retrieve.retrieval import Retrieval
 
 _DETAILED = 2
@@ -44,4 +43,4 @@ def _at_error(retrieval: Retrieval, ask: Ask) -> Offer:
 def _details(retrieval: Retrieval, header: str, outlined: Offer, shown: set[str]) -> Offer:
     options = retrieval.request.options
     first = outlined.candidates[: _DETAILED * options.two_tiers]
-    return offer(header, [c for c in first if c.entry.id not in shown], options.thoughts, "steps")
+    return offer(header, [c for c in first if c.entry.id not in shown], "steps", retrieval.binder)

@@ -1,16 +1,17 @@
 """From the units chosen for a role to its hits and its prompt."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from legomem_core.records.recall import Form, RetrievalOptions, SubtaskHit, UnitHit
 from legomem_core.records.strings import digest
 from legomem_core.retrieve.index.partition import Entry
+from legomem_core.retrieve.prompts.bound import Binder
 from legomem_core.retrieve.prompts.budget import Fitted, Rendering, block, estimate_tokens, fit
 from legomem_core.retrieve.prompts.forms import SUBTASK_FORMS, UNIT_FORMS
-from legomem_core.retrieve.prompts.render import CITE, DETAILS, DISCREET
+from legomem_core.retrieve.prompts.render import CITE, DETAILS, DISCREET, Detail
 from legomem_core.retrieve.ranking.diversity import Candidate
 
 
@@ -61,11 +62,25 @@ class Offer:
         return fields, block(self.header, [shown.text for shown in fitted])
 
 
-def offer(header: str, candidates: Sequence[Candidate], thoughts: bool, form: Form) -> Offer:
-    return Offer(header, candidates, [partial(_text, c.entry, thoughts, form) for c in candidates])
+def bound_offer(
+    header: str, candidates: Sequence[Candidate], write: Callable[[Entry, Detail], str]
+) -> Offer:
+    def text(entry: Entry, level: int) -> str:
+        return write(entry, DETAILS[level])
+
+    return Offer(header, candidates, [cache(partial(text, c.entry)) for c in candidates])
 
 
-def _text(entry: Entry, thoughts: bool, form: Form, level: int) -> str:
+def offer(header: str, candidates: Sequence[Candidate], form: Form, binder: Binder) -> Offer:
+    """Units with their own values. A skill has none, so its steps are bound in any form."""
+    return Offer(header, candidates, [partial(_text, c.entry, form, binder) for c in candidates])
+
+
+def _text(entry: Entry, form: Form, binder: Binder, level: int) -> str:
+    thoughts = binder.thoughts
+    if entry.revision.kind == "skill" and form != "outline":
+        whole = binder.whole if form == "steps" else binder.plan
+        return (binder.subtask if entry.subtask else whole)(entry, DETAILS[level])
     if (level, thoughts, form) not in entry.renderings:
         entry.renderings[level, thoughts, form] = (
             SUBTASK_FORMS[form](entry.subtask, DETAILS[level], thoughts)

@@ -1,13 +1,15 @@
 """Which units each role is offered, under each variant."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import zip_longest
 
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.recall import DraftStep, RetrievalOptions
 from legomem_core.records.unit import Link
-from legomem_core.retrieve.index.partition import Flags
+from legomem_core.retrieve.conversation import Conversation
+from legomem_core.retrieve.index.partition import Entry, Flags
 from legomem_core.retrieve.index.unit_index import Index, Linker
 from legomem_core.retrieve.ranking.diversity import (
     CANDIDATES,
@@ -18,6 +20,7 @@ from legomem_core.retrieve.ranking.diversity import (
 )
 from legomem_core.retrieve.ranking.drafting import MOST_STEPS, clauses, one_per_role
 from legomem_core.retrieve.ranking.scoring import Ranking, Reranker, Scorer, reranked
+from legomem_core.retrieve.ranking.task_ranking import conversation_scores, rank_for_task
 
 
 class Finder:
@@ -32,10 +35,11 @@ class Finder:
         options: RetrievalOptions,
         without: Collection[str],
         linker: Linker,
+        conversation: Conversation,
     ) -> None:
         self.index, self.scorer, self.task, self.options = index, scorer, task, options
         self.left_out = index.with_dependants(without)
-        self._reranker, self._linker = reranker, linker
+        self._reranker, self._linker, self._conversation = reranker, linker, conversation
         method = scorer.method
         self.floor = method.floor if options.floor is None else options.floor
         self.agent_floor = method.floor if options.agent_floor is None else options.agent_floor
@@ -43,12 +47,55 @@ class Finder:
 
     def eligible(self, role: str | None = None) -> Flags:
         """Among full-task units, or among one role's subtask units."""
-        shelf = self.index.units if role is None else self.index.subtasks
-        return shelf.eligible(role, self.left_out, self.options.bars)
+        if role is None:
+            return self.index.units.eligible(None, self._passed_over, self.options.bars)
+        return self._eligible_subtasks(role, self._passed_over)
+
+    def single_run_subtasks(self, role: str) -> Flags:
+        """Whether or not a skill has taken their place."""
+        return self._eligible_subtasks(role, self.left_out | self.index.skills.entries.keys())
+
+    def _eligible_subtasks(self, role: str | None, without: Collection[str]) -> Flags:
+        shelf = self.index.subtasks
+        own = (child for i in without for child in self.index.subtask_ids(i))
+        return shelf.eligible(role, [*without, *own], self.options.bars)
+
+    @cached_property
+    def skills(self) -> list[str]:
+        """The ids of those that are open to this query."""
+        entries = () if self.options.uses_single_runs else self.index.skills.entries.values()
+        return [entry.id for entry in entries if self._is_open(entry)]
+
+    @cached_property
+    def covered(self) -> dict[str, str]:
+        """For each unit whose place a skill takes, that skill."""
+        return self.index.skills.covered(frozenset(self.skills), self.index.units)
+
+    @cached_property
+    def advice(self) -> list[Entry]:
+        """The rules and pitfalls that are open to this query. A control gets none."""
+        if self.options.uses_single_runs or self.options.retriever == "random":
+            return []
+        return [entry for entry in self.index.advice.values() if self._is_open(entry)]
+
+    def _is_open(self, entry: Entry) -> bool:
+        return entry.id not in self.left_out and not self.options.bars(entry.standing)
+
+    @cached_property
+    def _passed_over(self) -> set[str]:
+        closed = self.index.skills.entries.keys() - self.skills
+        return {*self.left_out, *closed, *self.covered}
 
     @cached_property
     def unit_ranking(self) -> Ranking:
-        ranking = self.scorer.rank(self.index.units, self.task)
+        index, scorer, conversation = self.index, self.scorer, self._conversation
+        ranking = rank_for_task(index, scorer, self.task, self.skills)
+        if (conversation.latest or conversation.called) and scorer.method.masked:
+            turns = [
+                rank_for_task(index, scorer, said, self.skills) for said in conversation.latest
+            ]
+            scores = conversation_scores(ranking, turns, conversation, self.floor, self.eligible())
+            ranking = replace(ranking, scores=scores)
         if self._reranker:
             return reranked(ranking, self.eligible(), self.floor, self._reranker)
         return ranking
@@ -98,7 +145,7 @@ class Finder:
         shelf = self.index.subtasks
         if len(roles := self.index.roles) <= 1:
             return [DraftStep(agent=role, subtask=self.task) for role in roles]
-        anyone = shelf.eligible(None, self.left_out, self.options.bars)
+        anyone = self._eligible_subtasks(None, self._passed_over)
         return one_per_role(
             [
                 DraftStep(agent=shelf.entries[row].role, subtask=clause)

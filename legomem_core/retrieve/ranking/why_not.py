@@ -5,21 +5,22 @@ from itertools import chain
 
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.errors import NotFoundError
-from legomem_core.records.recall import Reason, WhyNot
+from legomem_core.records.recall import BASELINES, Reason, WhyNot
 from legomem_core.records.revision import Revision
 from legomem_core.records.strings import compact_json, storable
-from legomem_core.records.unit import Subtask, Unit
+from legomem_core.records.unit import ADVICE, Subtask, Unit
 from legomem_core.retrieve.index.partition import Entry
 from legomem_core.retrieve.prompts.offers import Offer
 from legomem_core.retrieve.ranking.diversity import Candidate, near_copies
 from legomem_core.retrieve.ranking.scoring import Ranking
-from legomem_core.retrieve.request import BASELINES
 from legomem_core.retrieve.retrieval import Retrieval
 
 
 def why_not(
     retrieval: Retrieval, heads: Mapping[str, Revision], asked: str, role: str | None
 ) -> WhyNot:
+    if asked in heads and heads[asked].kind in ADVICE:
+        return _why_not_advice(retrieval, heads[asked].unit)
     if asked in heads:
         if role in (None, ORCHESTRATOR) or retrieval.request.options.retriever in BASELINES:
             return _why_not_unit(retrieval, heads[asked].unit)
@@ -32,6 +33,16 @@ def why_not(
             if subtask.id == asked:
                 return _why_not_subtask(retrieval, unit, subtask, role)
     raise NotFoundError(f"This bank has no unit or subtask {storable(asked)}.")
+
+
+def _why_not_advice(retrieval: Retrieval, unit: Unit) -> WhyNot:
+    if barred := _barred(retrieval, unit, unit.id):
+        return barred
+    if not retrieval.finder.advice:
+        return WhyNot(reason="baseline", message="These options give no rule and no pitfall.")
+    message = f"It goes by its pin ({unit.pin}), and not by similarity."
+    short = " Pitfalls are given while there is room, the commonest first."
+    return WhyNot(reason="pin", message=message + short * (unit.kind == "pitfall"))
 
 
 def _why_not_unit(retrieval: Retrieval, unit: Unit) -> WhyNot:
@@ -78,7 +89,7 @@ def _why_not_subtask(
 
 def _barred(retrieval: Retrieval, unit: Unit, asked_id: str) -> WhyNot | None:
     finder = retrieval.finder
-    if unit.id not in finder.index.units.row_of:
+    if unit.id not in finder.index.units.row_of and unit.id not in finder.index.advice:
         subject = "It" if asked_id == unit.id else "Its full-task unit"
         message = f"{subject} is {unit.status}, and only approved units are given."
         return WhyNot(reason="status", message=message)
@@ -86,6 +97,10 @@ def _barred(retrieval: Retrieval, unit: Unit, asked_id: str) -> WhyNot | None:
         return WhyNot(reason="scope", message=message)
     if asked_id in finder.left_out:
         return WhyNot(reason="left out", message="This query leaves it out.")
+    if skill := finder.covered.get(unit.id):
+        return WhyNot(reason="skill", message=f"The skill {skill} is given in its place.")
+    if unit.kind == "skill" and finder.options.uses_single_runs:
+        return WhyNot(reason="baseline", message="These options give only units of single runs.")
     return None
 
 

@@ -1,0 +1,84 @@
+"""What a bank knows of its tools, kept up with its trajectories and a curator's corrections."""
+
+import threading
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from legomem_core import checks, extract, text
+from legomem_core.extract.moves import Reading
+from legomem_core.extract.tools.tool_table import Tally, ToolTable
+from legomem_core.records.progress import Progress, unwatched
+from legomem_core.records.strings import digest
+from legomem_core.records.tools import RunNotes, ToolCorrection
+from legomem_core.store.store import Store
+
+_BATCH = 500
+_WORTH_STORING = 200
+
+
+class Tools:
+    """Safe to share between threads."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._guard = threading.RLock()
+        self._notes: dict[str, RunNotes] = {}
+        self._tally = Tally()
+        self._corrections: dict[str, ToolCorrection] = {}
+        self._table: ToolTable | None = None
+
+    def table(self, progress: Progress = unwatched) -> ToolTable:
+        """The same object until a run is added or purged, or a tool is corrected."""
+        self.notes(progress)
+        corrections = dict(self._store.documents.tool_corrections.all())
+        with self._guard:
+            if self._table is None or corrections != self._corrections:
+                self._table, self._corrections = self._tally.table(corrections), corrections
+            return self._table
+
+    def notes(self, progress: Progress = unwatched) -> Mapping[str, RunNotes]:
+        """Of each trajectory. The mapping returned never changes afterwards."""
+        runs = self._store.trajectories.summaries().keys()
+        known = self._notes
+        if runs == known.keys():
+            return known
+        # Not under the guard: storing takes the bank's lock, whose holder may ask for the table.
+        found = self._taken([run for run in runs if run not in known], progress)
+        with self._guard:
+            if self._notes is not known or not known.keys() <= runs:
+                self._tally = Tally(known[run] for run in runs if run in known)
+            for notes in found.values():
+                self._tally.add(notes)
+            self._notes = {run: known[run] for run in runs if run in known} | found
+            self._table = None
+            return self._notes
+
+    def _taken(self, runs: list[str], progress: Progress) -> dict[str, RunNotes]:
+        """From the bank where they are stored, since reading a run costs ten times as much."""
+        collection = self._store.documents.call_notes
+        stored = collection.all() if len(runs) >= _WORTH_STORING else {}
+        found = {
+            r: stored[r] for r in runs if r in stored and stored[r].version == reading_version()
+        }
+        due = [run for run in runs if run not in found]
+        fresh: dict[str, RunNotes] = {}
+        for start in range(0, len(due), _BATCH):
+            progress(start, len(due))
+            for trajectory in self._store.trajectories.get_many(due[start : start + _BATCH]):
+                notes = Reading(trajectory).notes
+                fresh[trajectory.id] = notes.model_copy(update={"version": reading_version()})
+        if len(fresh) >= _WORTH_STORING:
+            with self._store.lock():
+                purged = self._store.purged()
+                collection.put_many({run: n for run, n in fresh.items() if run not in purged})
+        every = found | fresh
+        return {run: every[run] for run in runs if run in every}
+
+
+@cache
+def reading_version() -> str:
+    """Stored notes and flags lapse when the code that made them changes."""
+    folders = (Path(str(part.__file__)).parent for part in (checks, extract, text))
+    files = sorted(file for folder in folders for file in folder.rglob("*.py"))
+    return digest("".join(file.read_text(encoding="utf-8") for file in files))

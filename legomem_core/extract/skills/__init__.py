@@ -1,0 +1,1 @@
+"""Units to skills, and failures to pitfalls."""

@@ -1,0 +1,53 @@
+"""A unit of one run, read as a skill is: with slots where the run had values."""
+
+from legomem_core.extract.skills.alignment import CONFIRM
+from legomem_core.extract.skills.run_paths import RunPath, visits_of
+from legomem_core.extract.skills.slots import general_step
+from legomem_core.extract.tool_purpose import closes_run
+from legomem_core.extract.values.general_wording import Generaliser
+from legomem_core.extract.values.unit_sources import with_current_sources
+from legomem_core.records.unit import Step, Subtask, Unit
+
+
+def as_procedure(unit: Unit) -> Unit:
+    """It holds none of the run's particulars. A unit that a curator wrote has none to lose."""
+    if unit.kind != "run" or not unit.sources:
+        return unit
+    unit = with_current_sources(unit)
+    words = Generaliser(unit)
+    return unit.model_copy(
+        update={
+            "task": words.prose(unit.task),
+            "plan": [_plan_line(line, unit, words) for line in unit.plan],
+            "subtasks": [_general_subtask(subtask, unit, words) for subtask in unit.subtasks],
+            "answer": words.prose(unit.answer),
+            "reflections": words.prose(unit.reflections),
+        }
+    )
+
+
+def _plan_line(line: str, unit: Unit, words: Generaliser) -> str:
+    """The role that opens a line is no particular, whatever it is called."""
+    role, colon, rest = line.partition(": ")
+    opens = colon and any(subtask.agent == role for subtask in unit.subtasks)
+    return f"{role}: {words.prose(rest)}" if opens else words.prose(line)
+
+
+def _general_subtask(subtask: Subtask, unit: Unit, words: Generaliser) -> Subtask:
+    visits = visits_of([subtask])
+    path, first_calls = RunPath(unit, unit.task, visits, words), {id(v.calls[0]): v for v in visits}
+    steps: list[Step] = []
+    for step in subtask.steps:
+        thought = words.prose(step.thought) if step.thought else ""
+        if step.kind != "call":
+            text = CONFIRM if step.kind == "confirm" and step.origins else words.prose(step.text)
+            # What a run told its user is that user's news.
+            if (step.kind != "tell" or not step.origins) and text not in (s.text for s in steps):
+                steps.append(Step(kind=step.kind, text=text, thought=thought))
+        elif id(step) in first_calls and not closes_run(step.tool, step.arguments):
+            general = general_step([(path, first_calls[id(step)])])
+            steps.append(general.model_copy(update={"thought": thought, "origins": []}))
+    description = words.prose(subtask.description)
+    return subtask.model_copy(
+        update={"description": description, "steps": steps, "observations": ""}
+    )

@@ -1,0 +1,1 @@
+"""What tools do, learnt from all the runs of a bank."""

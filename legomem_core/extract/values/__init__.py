@@ -1,0 +1,1 @@
+"""Where the values in calls come from."""

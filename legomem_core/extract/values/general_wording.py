@@ -1,0 +1,173 @@
+"""A run's texts without that run's particulars."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from legomem_core.extract.values.unit_sources import MASKED
+from legomem_core.extract.values.value_kinds import EMAIL, GAP, by_argument, is_plain, named_after
+from legomem_core.records.unit import Unit, ValueKind
+from legomem_core.text.dates import TIME, dates_in
+from legomem_core.text.dictionary import is_english, is_word
+from legomem_core.text.names import PERSON, TITLE, names_in
+from legomem_core.text.particulars import mask, quotations
+
+Span = tuple[int, int, ValueKind]
+
+_READ_LIMIT = 2000
+_SAID_AS: dict[ValueKind, str] = {
+    "id": "a certain id",
+    "address": "a certain address",
+    "path": "a certain file",
+    "date": "a certain date",
+    "number": "N",
+    "name": PERSON,
+    "text": TITLE,
+    "command": TITLE,
+}
+"""Words, and not marks such as <date>, which a model would copy into a call."""
+_TOKEN = re.compile(
+    rf"(?P<address>{EMAIL.pattern}|https?://[^\s'\"]+)|(?P<masked>{MASKED.pattern})"
+    r"|(?P<path>(?<![\w/])[\w~.-]*(?:/[\w.-]*\w){2,}|[\w/-]{0,200}[^\W\d][\w-]{0,60}\.[a-z]{2,4}\b(?!\.\w))"
+    r"|(?P<number>(?<![\w#-])[$€£]?\d+(?:[.,]\d+)*(?![\w@]|-\d))"
+    r"|(?P<id>#?(?<![\w-])(?=[\w-]{0,60}\d)[\w-]{2,80}|\b[A-Z]{3,}\b)"
+    r"|(?P<capitals>(?<=[\w,] )[A-ZÀ-ÞА-Я][^\W\d_]+(?: [A-ZÀ-ÞА-Я][^\W\d_]+)*)",
+)
+_DOUBLED = re.compile(
+    r"\b(?:(?:[Tt]he|[Aa]n?|my|your|ID|id|number) )+(?=a certain |some(?:one|thing)\b)"
+    r"|(a certain \w+|some(?:one|thing))(?:,? (?:at |and |or )?(?=\1))"
+)
+_GAPS = re.compile(rf"{GAP}(?:[\s,:-]*{GAP})+")
+
+
+class Generaliser:
+    """Goes by the run: what its calls took from the user or from results is its own, and so is any
+    name, id, address or date. A constant of the procedure stays.
+
+    The unit has its current sources.
+    """
+
+    def __init__(self, unit: Unit, but: str = "") -> None:
+        self._unit = unit
+        self._own: dict[str, ValueKind] = {}
+        self._constants: set[str] = set()
+        for step in unit.steps:
+            values = by_argument(step.arguments)
+            for source in step.sources:
+                written = {str(value).strip().lower() for value in values.get(source.argument, ())}
+                if source.kind == "constant":
+                    self._constants |= written
+                elif source.holds != "command":
+                    self._own |= dict.fromkeys(written - {but.strip().lower()}, source.holds)
+
+    def prose(self, text: str) -> str:
+        """For reading: 'Move the meeting with someone to a certain time'."""
+        general = self._replaced(text, _SAID_AS)
+        return general if general == text else _DOUBLED.sub("", general)
+
+    def gaps(self, value: str) -> str:
+        """For the form of a value that the run wrote: 'Invoice … is paid'."""
+        others = Generaliser(self._unit, but=value)
+        return _GAPS.sub(GAP, others._replaced(value, dict.fromkeys(_SAID_AS, GAP)))
+
+    def path_with_gaps(self, path: str) -> str:
+        """'invoices/….pdf' for a file that is named after someone or something in the request."""
+        named = named_after(path, self._unit.task)
+        return re.sub(
+            r"[^\W_]+", lambda piece: GAP if piece[0].lower() in named else piece[0], path
+        )
+
+    def was_observed(self, word: str) -> bool:
+        results = (step.observation for step in self._unit.steps)
+        return len(word) > 3 and any(word.lower() in result.lower() for result in results)
+
+    def for_search(self, text: str) -> str:
+        """As the search masks a request, and without what it would have missed."""
+        masked = mask(text)
+        suspects = {word for word in re.findall(r"\w{3,}", masked) if _is_suspect(word)}
+        if is_english(masked):
+            gone = suspects
+        else:
+            gone = {word for word in suspects if word.lower() in self._passed}
+            gone |= {masked[start:end] for start, end in names_in(masked, guess=False)}
+            gone |= {value for value in self._own if len(value) > 1 and not value.isascii()}
+        for word in sorted(gone, key=lambda word: (-len(word), word)):
+            edge = r"\b" if word.isascii() else ""
+            opens = is_word(word) and not names_in(word, guess=False)
+            where = r"(?<=[\w,'\"(] )|(?<=['\"(])" if opens else edge
+            masked = re.sub(rf"(?:{where}){re.escape(word)}{edge}", PERSON, masked)
+        return masked
+
+    @cached_property
+    def _passed(self) -> str:
+        return "\n".join([*self._own, *(step.observation for step in self._unit.steps)]).lower()
+
+    @cached_property
+    def _seen(self) -> str:
+        errors = re.findall(r"failed with “([^”]*)", self._unit.reflections)
+        return "\n".join([self._unit.task, *errors, self._passed]).lower()
+
+    def _replaced(self, text: str, words: dict[ValueKind, str]) -> str:
+        text = text[:_READ_LIMIT]
+        pieces, position = [], 0
+        for start, end, kind in sorted(self._spans(text), key=lambda s: (s[0], -s[1])):
+            if start >= position:
+                kept = text[start:end].strip("'\"‘’“”").lower() in self._constants
+                pieces += [
+                    text[position:start],
+                    text[start:end] if kept else _word(text, start, end, kind, words),
+                ]
+            position = max(position, end)
+        return "".join([*pieces, text[position:]])
+
+    def _spans(self, text: str) -> Iterator[Span]:
+        lowered = text.lower()
+        for value, kind in self._own.items():
+            # One ordinary word, such as 'economy', is vocabulary wherever it came from.
+            if len(value) > 1 and value in lowered and (" " in value or not is_plain(value)):
+                edges = (r"(?<!\w)", r"(?!\w)") if value.isascii() else ("", "")
+                pattern = f"(['\"‘“])?{edges[0]}{re.escape(value)}{edges[1]}(?(1)['\"’”]?)"
+                yield from ((*m.span(), kind) for m in re.finditer(pattern, text, re.IGNORECASE))
+        for start, end in quotations(text):
+            if lowered[start + 1 : end - 1] in self._seen:
+                yield start, end, "text"
+        yield from ((*span, "date") for span in dates_in(text))
+        for start, end in names_in(text):
+            if lowered[start:end] in self._seen or names_in(text[start:end], guess=False):
+                yield start, end, "name"
+        yield from self._tokens(text)
+
+    def _is_own_id(self, token: str) -> bool:
+        """Three capitals may be an airport of this run's, or just PDF."""
+        if token.isalpha() and len(token) < 5:
+            observed = (step.observation for step in self._unit.steps if step.kind == "call")
+            return token.lower() in self._own or any(f'"{token}"' in text for text in observed)
+        return token.lower() in self._passed or sum(map(str.isdigit, token)) > 2
+
+    def _tokens(self, text: str) -> Iterator[Span]:
+        for found in _TOKEN.finditer(text):
+            group, written = found.lastgroup, found[0].lower().lstrip("$€£")
+            if group in ("address", "masked"):
+                yield *found.span(), "address" if group == "address" else "text"
+            elif group == "id" and self._is_own_id(found[0]):
+                yield *found.span(), "id"
+            elif group == "number" and re.search(rf"\b{re.escape(written)}\b", self._seen):
+                yield *found.span(), "number"
+            elif group in ("path", "capitals") and written in self._seen:
+                yield *found.span(), "path" if group == "path" else "text"
+
+
+def _word(text: str, start: int, end: int, kind: ValueKind, words: dict[ValueKind, str]) -> str:
+    if words is _SAID_AS:
+        if kind == "date" and re.fullmatch(TIME, text[start:end], re.IGNORECASE):
+            return "a certain time"
+        leads = text[:start].endswith((" from ", " to ", " in ", "("))
+        if kind == "name" and leads and not names_in(text[start:end], guess=False):
+            return TITLE
+    return words[kind]
+
+
+def _is_suspect(word: str) -> bool:
+    if word in (PERSON, TITLE, "Monday"):
+        return False
+    return not word.islower() or not is_word(word)

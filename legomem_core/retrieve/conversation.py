@@ -1,0 +1,41 @@
+"""A lone agent's conversation so far, as far as retrieval reads it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from legomem_core.extract.tools.general_tools import action_of
+from legomem_core.records.trajectory import Event
+from legomem_core.text.user_requests import spoken
+
+_TURN_LIMIT = 600
+
+
+@dataclass(frozen=True)
+class Conversation:
+    told: str = ""
+    """All that the user has said."""
+    latest: tuple[str, ...] = ()
+    """The last turn of the user and of the agent, where a dialogue names its next change."""
+    called: frozenset[str] = frozenset()
+    """The actions that worked."""
+    refused: frozenset[str] = frozenset()
+    """The actions whose latest call got an error."""
+
+
+def conversation_of(events: Sequence[Event]) -> Conversation:
+    turns = [i for i, event in enumerate(events) if event.kind == "user"]
+    errors = {event.call for event in events if event.kind == "result" and event.error}
+    answered = {event.call for event in events if event.kind == "result"}
+    calls = [(action_of(e.tool, e.arguments), i) for i, e in enumerate(events) if e.kind == "call"]
+    latest = []
+    if len(turns) > 1:
+        before = (
+            e for e in reversed(events[turns[-2] : turns[-1]]) if e.kind in ("message", "answer")
+        )
+        latest = [spoken(events[turns[-1]].text), next((event.text for event in before), "")]
+    return Conversation(
+        told="\n".join(spoken(events[turn].text) for turn in turns),
+        latest=tuple(text[:_TURN_LIMIT] for text in latest if text.strip()),
+        called=frozenset(action for action, i in calls if i in answered and i not in errors),
+        refused=frozenset(action for action, i in dict(calls).items() if i in errors),
+    )

@@ -1,0 +1,80 @@
+"""Scoring units and skills for a task, or for a conversation that is under way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+
+import numpy as np
+
+from legomem_core.records.protocols import Vectors
+from legomem_core.records.recall import Parts
+from legomem_core.retrieve.conversation import Conversation
+from legomem_core.retrieve.index.partition import Entry, Flags
+from legomem_core.retrieve.index.unit_index import Index
+from legomem_core.retrieve.ranking.scoring import Ranking, Scorer
+
+_RESCORED = 60
+"""Of the best, how many have their steps compared with the conversation's calls."""
+_OTHER_LOOK_UPS = 0.15
+"""The share of its score that a procedure loses when it has none of the calls made so far."""
+_DONE_ALREADY = 0.2
+
+
+@dataclass(frozen=True)
+class TaskRanking(Ranking):
+    """A skill scores as the nearest of the requests that it was made from."""
+
+    via: dict[int, tuple[Ranking, int]] = field(default_factory=dict)
+    """For a skill's row, the ranking of the wordings and the row of the nearest."""
+
+    def parts(self, row: int) -> Parts:
+        if row not in self.via:
+            return super().parts(row)
+        wordings, nearest = self.via[row]
+        found_by = wordings.shelf.entries[nearest].text
+        return wordings.parts(nearest).model_copy(update={"found_by": found_by})
+
+    def matched(self, entry: Entry) -> list[str]:
+        if via := self.via.get(self.shelf.row_of.get(entry.id, -1)):
+            return via[0].matched(via[0].shelf.entries[via[1]])
+        return super().matched(entry)
+
+
+def rank_for_task(index: Index, scorer: Scorer, task: str, skills: Sequence[str]) -> Ranking:
+    ranking = scorer.rank(index.units, task)
+    if not skills or not (scorer.method.dense or scorer.method.words):
+        return ranking
+    wordings = scorer.rank(index.skills.wordings, task)
+    scores, via = ranking.scores.copy(), {}
+    meaning = None if ranking.meaning is None else ranking.meaning.copy()
+    for skill in skills:
+        row, own = index.units.row_of[skill], index.skills.wording_rows(skill)
+        if (
+            len(own)
+            and wordings.scores[nearest := own[wordings.scores[own].argmax()]] > scores[row]
+        ):
+            scores[row], via[row] = wordings.scores[nearest], (wordings, int(nearest))
+            if meaning is not None and wordings.meaning is not None:
+                meaning[row] = wordings.meaning[nearest]
+    kept = {each.name: getattr(ranking, each.name) for each in fields(Ranking)}
+    return replace(TaskRanking(**kept), scores=scores, meaning=meaning, via=via)
+
+
+def conversation_scores(
+    by_task: Ranking,
+    by_turns: Sequence[Ranking],
+    conversation: Conversation,
+    floor: float,
+    eligible: Flags,
+) -> Vectors:
+    """What was said last adds to what was asked, as far as it is above the floor. Then the calls
+    have a say."""
+    scores = by_task.scores.copy()
+    for turn in by_turns:
+        scores += (1 - scores) * np.maximum(turn.scores - floor, 0) / max(1 - floor, 1e-6)
+    if conversation.called:
+        for row in replace(by_task, scores=scores).best(eligible, _RESCORED):
+            entry = by_task.shelf.entries[row]
+            strange = len(conversation.called - entry.actions) / len(conversation.called)
+            done = bool(entry.changes) and entry.changes <= conversation.called
+            scores[row] *= (1 - _OTHER_LOOK_UPS * strange) * (1 - _DONE_ALREADY * done)
+    return scores
