@@ -11,8 +11,11 @@ from pathlib import Path, PurePosixPath
 from random import Random
 
 import flaws
+from distilled import distilled
 
 from legomem_core.extract.by_rules import extract_by_rules
+from legomem_core.extract.moves import Reading
+from legomem_core.extract.tools.tool_table import Tally, ToolTable
 from legomem_core.office.catalog import FAMILIES, UNSEEN, load_task
 from legomem_core.office.task import Call, Solution
 from legomem_core.records.trajectory import JudgedTrajectory, Outcome
@@ -116,8 +119,8 @@ def run(task_id: str, part: Part) -> JudgedTrajectory:
     return judged
 
 
-def unit_of(judged: JudgedTrajectory, part: Part) -> Unit:
-    unit = extract_by_rules(judged.trajectory)
+def unit_of(judged: JudgedTrajectory, part: Part, tools: ToolTable) -> Unit:
+    unit = extract_by_rules(judged.trajectory, tools)
     unit = part.flaw(unit, judged.trajectory) if part.flaw else unit
     return unit.model_copy(update={"status": part.status, "notes": part.notes})
 
@@ -133,14 +136,15 @@ def main(folder: Path) -> None:
     runs = [(run(task_id, part), part) for task_id, part in parts()]
     Random(0).shuffle(runs)
     runs.sort(key=lambda pair: pair[0].trajectory.task_id == SHOWN_FIRST)
+    tools = Tally(Reading(judged.trajectory).notes for judged, _ in runs).table()
+    units = [unit_of(judged, part, tools) for judged, part in runs if part.status]
+    units = [*distilled([judged for judged, _ in runs], units), *units]
     timeless = {"judgement": {"at"}}
     lines = {
         "trajectories": [
             j.model_dump_json(exclude_defaults=True, exclude=timeless) for j, _ in runs
         ],
-        "units": [
-            unit_of(j, p).model_dump_json(exclude_defaults=True) for j, p in runs if p.status
-        ],
+        "units": [unit.model_dump_json(exclude_defaults=True) for unit in units],
     }
     for name, records in lines.items():
         text = "".join(f"{record}\n" for record in records)
