@@ -1,0 +1,44 @@
+"""Distilling in the background: its button, its progress and its report."""
+
+import streamlit as st
+
+from legomem_core.bank.intake.distilling import DistilReport
+from legomem_core.ui.jobs import find_job, forget_job, start_job, watch_job
+from legomem_core.ui.safe import md
+from legomem_core.ui.session import current_bank
+
+_JOB = "distil"
+
+
+def distil_button(key: str) -> None:
+    """Call it where there is room for a line below it, and not in a row of buttons."""
+    start_button(key)
+    distil_status(key)
+
+
+def start_button(key: str) -> None:
+    bank, job = current_bank(), find_job(_JOB)
+
+    def start() -> None:
+        start_job(_JOB, "Distilling", lambda job: bank.distil(progress=job.progress))
+
+    st.button(
+        "Distil",
+        key=key,
+        icon=":material/science:",
+        help="Makes a pending skill of each group of passed runs that do the same, and pitfalls "
+        "of what went wrong. It needs no chat model.",
+        disabled=bool(job and job.running),
+        on_click=start,
+    )
+
+
+def distil_status(key: str) -> None:
+    job = watch_job(_JOB)
+    if job is None or job.running:
+        return
+    report: DistilReport | None = job.result
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if not job.error:
+            st.markdown(md(report or "Stopped. No skill has changed."), width="content")
+        st.button("Dismiss", f"{key}-dismiss", type="tertiary", on_click=forget_job, args=(_JOB,))
