@@ -67,6 +67,11 @@ def paraphrases(split, procedures):
     return [(text, banked[name]) for name, text in rows]
 
 
+def languages():
+    """Rows of a language, a task, a related request and an unrelated one."""
+    return [line.split("\t") for line in lines("languages.tsv")]
+
+
 def other_requests(procedures):
     return [(text, p.requests[0]) for p in procedures for text in p.requests[1:]]
 
@@ -113,6 +118,14 @@ def report_floors(bank, development, others):
         print(floor, scores(bank, development, floor=floor), *silent, sep=" | ")
 
 
+def report_languages(bank, rows):
+    first = sum(given(bank, related)[:1] == [task] for _, task, related, _ in rows)
+    silent = sum(not given(bank, unrelated) for *_, unrelated in rows)
+    print(
+        f"\nOther languages ({len(rows)}) | related, first: {first} | unrelated, nothing: {silent}"
+    )
+
+
 def report_diversity(crowded, procedures, development):
     """In a bank with every request of every template, a paraphrase has ten right answers."""
     banked_as = {text: p.requests[0] for p in procedures for text in p.requests}
@@ -133,6 +146,7 @@ def main(scratch):
     parser.add_argument("--embedder")
     parser.add_argument("--options", action="store_true", help="also vary floor and diversity")
     parser.add_argument("--misses", action="store_true", help="list them, but for the test set")
+    parser.add_argument("--tuning", action="store_true", help="leave the test set out")
     parser.add_argument("--reranker", action="store_true", help="needs the `embedders` extra")
     chosen = parser.parse_args()
     office = workbench(chosen.workbench)
@@ -151,7 +165,11 @@ def main(scratch):
         "Other domains, reworded": (other_bank, other_requests(others)),
         "Other domains, paraphrases": (other_bank, other_paraphrases),
     }
+    if chosen.tuning:
+        del sets["Paraphrases, test"]
     report_retrievers(sets, chosen.misses, chosen.reranker)
+    foreign = [(task, []) for _, task, _, _ in languages()]
+    report_languages(bank_of(scratch / "languages", foreign, chosen.embedder), languages())
     if chosen.options:
         report_floors(bank, development, [text for p in others for text in p.requests])
         everything = {text: p.calls for p in office for text in p.requests}

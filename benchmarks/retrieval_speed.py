@@ -19,9 +19,11 @@ import numpy as np
 from benchmarks.banks import KINDS, TEAMS, THINGS, VERBS, bank_of
 from legomem_core import RetrievalOptions
 from legomem_core.bank.queries.embeddings import Embeddings
+from legomem_core.records.unit import Standing
+from legomem_core.retrieve.index.partition import Entry
 from legomem_core.retrieve.index.terms import terms
 from legomem_core.retrieve.index.tfidf import WordIndex
-from legomem_core.retrieve.ranking.scoring import blend, meaning_of
+from legomem_core.retrieve.ranking.scoring import blend, meaning_of, outline_fit
 from legomem_core.text.particulars import mask
 from legomem_core.text.plain_verbs import gist
 
@@ -106,11 +108,14 @@ def recall(bank, heads, flat, asked):
     words = WordIndex()
     words.update((terms(mask(head.task), head.task) for head in heads), [])
     row_of, found = {head.unit_id: row for row, head in enumerate(heads)}, []
+    entries = (Entry(head.unit_id, head.task, "", head, Standing()) for head in heads)
+    outlines = np.array([entry.outline for entry in entries], np.uint32)
     unrelated = Embeddings(bank.store, bank.search.embedder).unrelated
     for _, query in zip(range(EDITS), asked, strict=False):
         ordered, rows = flat.search(bank.search.embedder.embed([gist(query)]), len(heads))
         cosines = ordered[0][np.argsort(rows[0])]
-        exact = blend(meaning_of(cosines, unrelated), words.cosines(terms(mask(query), query)))
+        by_words = words.cosines(terms(mask(query), query))
+        exact = blend(meaning_of(cosines, unrelated), by_words, outline_fit(gist(query), outlines))
         hits = bank.retrieve(query, options=RetrievalOptions(diversity=0)).orchestrator
         fifth = np.sort(exact)[-5] - 1e-5
         found.append(sum(exact[row_of[hit.id]] >= fifth for hit in hits) / 5)

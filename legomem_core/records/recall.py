@@ -205,6 +205,10 @@ class Parts(Record):
     """The cosine, rescaled so that unrelated texts get 0."""
     words: float | None = None
     """The TF-IDF cosine of their words and pairs of words."""
+    outline: float | None = None
+    """How far the two agree in their kinds of action, their conditions and their kinds of value."""
+    topic: float | None = None
+    """The cosine of their topic words, for a request in a language that the embedder lacks."""
     reranker: float | None = None
     exact: bool = False
     found_by: str = Field(default="", exclude_if=lambda request: not request)

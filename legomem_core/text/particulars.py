@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from legomem_core.text.dates import DATE, TIME, WEEKDAY, WORD_END, WORD_START
+from legomem_core.text.languages import is_foreign
 from legomem_core.text.names import PERSON, TITLE, mask_names
 
 LONGEST = 4000
@@ -53,7 +54,8 @@ def mask(text: str) -> str:
 
 @lru_cache(maxsize=4096)  # subtasks repeat
 def _masked(line: str) -> str:
-    masked = mask_names(_PARTICULAR.sub(_placeholder, line))
+    masked = _PARTICULAR.sub(_placeholder, line)
+    masked = masked if is_foreign(line) else mask_names(masked)
     masked = _EMPTIED_SENTENCE.sub("", _COURTESY.sub("", masked)).strip(" .?")
     return line if _ONLY_PLACEHOLDERS.fullmatch(masked) else masked
 

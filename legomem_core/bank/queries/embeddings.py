@@ -32,6 +32,13 @@ _UNRELATED = [
     "Explain how tides work",
     "Tune the piano in the hall",
 ]
+_TRANSLATED = [
+    "天热之前给西红柿浇水",
+    "Переведи это стихотворение на французский",
+    "秘鲁的首都是哪里",
+]
+"""The first three of those."""
+_UNDERSTOOD = 0.3
 
 
 def as_embedder(embedder: str | Embedder) -> Embedder:
@@ -77,6 +84,13 @@ class Embeddings:
         vectors = self._unrelated_vectors
         cosines = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
         return float(np.clip(np.median(cosines), 0, _UNRELATED_AT_MOST))
+
+    @cached_property
+    def multilingual(self) -> bool:
+        """Whether a translation lies nearer to its original than to the other sentences."""
+        cosines = self.embedder.embed(_TRANSLATED) @ self._unrelated_vectors.T
+        lead = np.diagonal(cosines) - np.median(cosines, axis=1)
+        return bool(lead.mean() > _UNDERSTOOD * (1 - self.unrelated))
 
     @cached_property
     def _unrelated_vectors(self) -> Vectors:

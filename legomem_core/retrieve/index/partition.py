@@ -1,5 +1,6 @@
 """Texts of one kind, full-task or subtask, held ready for search."""
 
+import re
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -15,12 +16,15 @@ from legomem_core.records.protocols import Vectors
 from legomem_core.records.revision import Revision
 from legomem_core.records.unit import Standing, Step, Subtask, Unit
 from legomem_core.retrieve.index.growing_array import Growing
-from legomem_core.retrieve.index.terms import terms
+from legomem_core.retrieve.index.terms import terms, topic_terms
 from legomem_core.retrieve.index.tfidf import WordIndex
+from legomem_core.text.languages import is_foreign
+from legomem_core.text.outline import UNKNOWN, Outline, outline_of
 from legomem_core.text.particulars import mask
 from legomem_core.text.plain_verbs import in_plain_words
 
 Flags = NDArray[np.bool_]
+_TOOL = re.compile(r'"tool":"([^"]+)"')
 _FEW_CHANGES = 3
 """Embedding so many texts takes less than looking them up and storing them. A new index will."""
 
@@ -35,6 +39,10 @@ class Encoder(Protocol):
     @property
     def unrelated(self) -> float:
         """The cosine that this embedder gives to texts with nothing in common."""
+
+    @property
+    def multilingual(self) -> bool:
+        """Whether it understands other languages than English."""
 
 
 @dataclass(eq=False)
@@ -67,6 +75,20 @@ class Entry:
     @cached_property
     def masked(self) -> str:
         return mask(self.text)
+
+    @cached_property
+    def gist(self) -> str:
+        return in_plain_words(self.masked)
+
+    @cached_property
+    def outline(self) -> Outline:
+        if is_foreign(self.text):
+            return UNKNOWN
+        body = self.revision.body
+        if '"rejected":true' in body:
+            return outline_of(self.gist, self.procedure[1:])
+        # Parsing every unit would double a cold start.
+        return outline_of(self.gist, _TOOL.findall(body))
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -113,6 +135,20 @@ def normal(text: str) -> str:
     return " ".join(text.split()).casefold()
 
 
+class _Following:
+    """A word index that takes in new and withdrawn rows when it is next asked for."""
+
+    def __init__(self, terms_of: Callable[[Entry], dict[str, float]]) -> None:
+        self.withdrawn: list[int] = []
+        self._terms_of, self._index = terms_of, WordIndex()
+
+    def caught_up(self, entries: list[Entry]) -> WordIndex:
+        if (waiting := entries[len(self._index) :]) or self.withdrawn:
+            self._index.update(map(self._terms_of, waiting), self.withdrawn)
+            self.withdrawn = []
+        return self._index
+
+
 class Shelf:
     """Rows are only added; a withdrawn one is marked. Words and vectors follow when asked for."""
 
@@ -126,8 +162,9 @@ class Shelf:
         self._standing_numbers: dict[Standing, int] = {}
         self._text_hashes = Growing(np.int64)
         self._tie_breaks = Growing(np.uint32)
-        self._words = WordIndex()
-        self._still_counted: list[int] = []
+        self._words = _Following(lambda entry: terms(entry.masked, entry.text))
+        self._topics = _Following(lambda entry: topic_terms(entry.masked))
+        self._outlines = Growing(np.uint32)
         self._vectors = {masked: Growing(np.float32) for masked in (True, False)}
 
     def update(self, entries: Iterable[Entry], withdrawn: Iterable[str]) -> None:
@@ -143,6 +180,8 @@ class Shelf:
             if row is not None and old and (old.text, old.role) == (entry.text, entry.role):
                 self.entries[row] = entry
                 self._standings.rows[row] = self._standing_number(entry)
+                if row < len(self._outlines):
+                    self._outlines.rows[row] = entry.outline
             else:
                 self._withdraw(entry.id)
                 added.append(entry)
@@ -174,11 +213,17 @@ class Shelf:
         return list(np.flatnonzero(self._text_hashes.rows == hash(normal(text))).tolist())
 
     def words(self) -> WordIndex:
-        if len(self._words) < len(self.entries) or self._still_counted:
-            added = (terms(entry.masked, entry.text) for entry in self.entries[len(self._words) :])
-            self._words.update(added, self._still_counted)
-            self._still_counted = []
-        return self._words
+        return self._words.caught_up(self.entries)
+
+    def topics(self) -> WordIndex:
+        """Only a request in another language than English asks for these."""
+        return self._topics.caught_up(self.entries)
+
+    def outlines(self) -> NDArray[np.uint32]:
+        """The two sets of each row's `Outline`."""
+        if waiting := self.entries[len(self._outlines) :]:
+            self._outlines.extend([entry.outline for entry in waiting])
+        return self._outlines.rows
 
     def vectors(self, encoder: Encoder, *, masked: bool) -> Vectors:
         vectors = self._vectors[masked]
@@ -189,7 +234,7 @@ class Shelf:
                 stand_in = self.entries[next(iter(self.row_of.values()))]
                 kept = set(living)
                 waiting = [e if i in kept else stand_in for i, e in enumerate(waiting)]
-            texts = [in_plain_words(e.masked) if masked else e.text for e in waiting]
+            texts = [e.gist if masked else e.text for e in waiting]
             few = len(vectors) and len(texts) <= _FEW_CHANGES
             vectors.extend(list(map(encoder.query, texts)) if few else encoder.stored(texts))
         return vectors.rows
@@ -197,7 +242,8 @@ class Shelf:
     def _withdraw(self, entry_id: str) -> None:
         if (row := self.row_of.pop(entry_id, None)) is not None:
             self._alive.rows[row] = False
-            self._still_counted.append(row)
+            self._words.withdrawn.append(row)
+            self._topics.withdrawn.append(row)
 
     def _standing_number(self, entry: Entry) -> int:
         return self._standing_numbers.setdefault(entry.standing, len(self._standing_numbers))

@@ -3,10 +3,12 @@
 from collections import Counter
 from itertools import pairwise
 
+from legomem_core.text.languages import INSIDE, topic_pieces
 from legomem_core.text.particulars import LONGEST
 from legomem_core.text.sentences import stem, words
 
 _PAIR, _REPEAT, _PARTICULAR = 0.6, 1.3, 0.2
+_INSIDE = 0.7
 _MOST_USES = 6
 
 
@@ -34,3 +36,7 @@ def terms(masked: str, written: str = "") -> dict[str, float]:
         {f"~{word}": _PARTICULAR for word in searched_words(written[:LONGEST]) if word not in kept}
     )
     return weights
+
+
+def topic_terms(masked: str) -> dict[str, float]:
+    return {p: _INSIDE if p.startswith(INSIDE) else 1.0 for p in sorted(topic_pieces(masked))}

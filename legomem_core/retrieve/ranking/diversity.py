@@ -37,7 +37,10 @@ def near_copies(one: Entry, other: Entry) -> bool:
     """Nearly the same request once masked, met with the same tools and the same resolution."""
     shared = len(one.terms & other.terms)
     alike = 2 * shared >= _COPY_OVERLAP * (len(one.terms) + len(other.terms))
-    return alike and one.procedure == other.procedure
+    if not alike or one.procedure != other.procedure:
+        return False
+    # One word may make another procedure, as 'all' or 'otherwise' does.
+    return bool(one.role) or one.outline.shown == other.outline.shown
 
 
 def choose(candidates: Iterable[Candidate], count: int, diversity: float) -> list[Candidate]:

@@ -11,8 +11,10 @@ from legomem_core.records.protocols import Vectors
 from legomem_core.records.recall import Parts
 from legomem_core.records.strings import digest
 from legomem_core.retrieve.index.partition import Encoder, Entry, Flags, Shelf
-from legomem_core.retrieve.index.terms import searched_words, terms
+from legomem_core.retrieve.index.terms import searched_words, terms, topic_terms
 from legomem_core.retrieve.ranking.methods import Method
+from legomem_core.text.languages import is_foreign
+from legomem_core.text.outline import outline_of
 from legomem_core.text.particulars import mask
 from legomem_core.text.plain_verbs import in_plain_words
 from legomem_core.text.sentences import stem
@@ -20,18 +22,50 @@ from legomem_core.text.sentences import stem
 Reranker = Callable[[str, Sequence[str]], Vectors]
 
 _WEAK_WORDS, _WEAK_WEIGHT, _STRONG_WEIGHT = 0.35, 0.1, 6
+_UNMET_TRAIT, _UNASKED_TRAIT = 0.8, 0.25
+_OUTLINE_FADES_FROM, _OUTLINE_FADES_UNTIL = 30, 60
+"""Words of a request. A long one tells a story, whose dates and conditions are incidental."""
+_RELATED = 0.24
+"""The evidence that just clears the default floor."""
+_SAME_TOPIC = 0.2
 _BELOW_EXACT = 0.999
 _RERANKED = 15
 _RERANKER_SHARE = 0.3
 
 
-def blend(meaning: Vectors, by_words: Vectors) -> Vectors:
-    """Meaning decides, unless the words match strongly: then they do. From 0 to 1."""
+def blend(
+    meaning: Vectors,
+    by_words: Vectors,
+    outline: Vectors | None = None,
+    topic: Vectors | None = None,
+) -> Vectors:
+    """Meaning decides, unless the words match strongly: then they do. From 0 to 1.
+
+    The outline rests on word lists, so it orders related units and takes none under the floor.
+    """
     evidence = meaning + _WEAK_WEIGHT * by_words
     evidence += _STRONG_WEIGHT * np.maximum(by_words - _WEAK_WORDS, 0)
+    if outline is not None:
+        evidence -= (1 - outline) * np.maximum(evidence - _RELATED, 0)
+    evidence = _on_topic(evidence, topic)
     most = 1 + _WEAK_WEIGHT + _STRONG_WEIGHT * (1 - _WEAK_WORDS)
     scores: Vectors = evidence / (evidence + 1) * (1 + 1 / most)
     return scores
+
+
+def outline_fit(gist: str, outlines: NDArray[np.uint32]) -> Vectors:
+    """1 where a row agrees with the request. What is asked and not met costs most."""
+    shown, allowed = np.array(outline_of(gist), np.uint32)
+    unmet = np.bitwise_count(shown & ~outlines[:, 1]).astype(np.float32)
+    unasked = np.bitwise_count(outlines[:, 0] & ~allowed).astype(np.float32)
+    fading = (_OUTLINE_FADES_FROM, _OUTLINE_FADES_UNTIL)
+    weight = float(np.interp(len(gist.split()), fading, (1, 0)))
+    fit: Vectors = 1 / (1 + weight * (_UNMET_TRAIT * unmet + _UNASKED_TRAIT * unasked))
+    return fit
+
+
+def _on_topic(evidence: Vectors, topic: Vectors | None) -> Vectors:
+    return evidence if topic is None else evidence * np.minimum(topic / _SAME_TOPIC, 1)
 
 
 def meaning_of(cosine: Vectors, unrelated: float) -> Vectors:
@@ -50,6 +84,8 @@ class Ranking:
     cosine: Vectors | None = None
     meaning: Vectors | None = None
     by_words: Vectors | None = None
+    outline: Vectors | None = None
+    topic: Vectors | None = None
     reranker: dict[int, float] = field(default_factory=dict)
 
     @property
@@ -78,6 +114,8 @@ class Ranking:
             cosine=of(self.cosine),
             meaning=of(self.meaning),
             words=of(self.by_words),
+            outline=of(self.outline),
+            topic=of(self.topic),
             reranker=self.reranker.get(row),
             exact=row in self.exact,
         )
@@ -124,19 +162,32 @@ class Scorer:
         embedded = in_plain_words(searched_as) if self.method.masked else query
         cosine = self._cosines(shelf, embedded) if self.method.dense else None
         by_words = shelf.words().cosines(terms(searched_as, query)) if self.method.words else None
-        meaning = None
+        foreign = self.method.words and is_foreign(query)
+        topic = self._topic(shelf, searched_as) if foreign else None
+        meaning = outline = None
         if cosine is not None and by_words is not None:
             meaning = meaning_of(cosine, self._encoder.unrelated)
-            scores = blend(meaning, by_words)
+            # A subtask's description quotes its whole request, whose outline is not its own.
+            if not foreign and not shelf.entries[0].role:
+                outline = outline_fit(embedded, shelf.outlines())
+            scores = blend(meaning, by_words, outline, topic)
         elif (alone := by_words if cosine is None else cosine) is not None:
-            scores = alone
+            scores = _on_topic(alone, topic)
         else:
             return Ranking(shelf, query, searched_as, self._lots(shelf, query), [])
         # Rounded, so that equal texts tie wherever their rows lie in memory.
         scores = np.clip(scores, 0, _BELOW_EXACT if self.method.masked else 1).round(5)
         exact = shelf.exact(query)
         scores[exact] = 1
-        return Ranking(shelf, query, searched_as, scores, exact, cosine, meaning, by_words)
+        parts = cosine, meaning, by_words, outline, topic
+        return Ranking(shelf, query, searched_as, scores, exact, *parts)
+
+    def _topic(self, shelf: Shelf, masked: str) -> Vectors | None:
+        """To an English embedder, all texts in one foreign language are alike, and to TF-IDF so
+        are all that share its small words. Only a shared topic then shows a relation."""
+        if self.method.dense and self._encoder.multilingual:
+            return None
+        return shelf.topics().cosines(topic_terms(masked))
 
     def _cosines(self, shelf: Shelf, text: str) -> Vectors:
         if text not in self._queries:
