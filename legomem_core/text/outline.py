@@ -88,10 +88,11 @@ def _action_of_tool(tool: str) -> int:
 
 @lru_cache(maxsize=50_000)
 def _action(word: str) -> Outline | None:
-    """A verb with several senses shows none of them."""
+    """A verb with several senses shows none of them, nor does one that may be a plural noun."""
     kinds = deeds_of([word]) or {_MORE_VERBS.get(word, "")}
     allowed = sum(_cues().bits[kind] for kind in kinds if kind in _ACTIONS)
-    return Outline(allowed * (len(kinds) == 1), allowed) if allowed else None
+    certain = len(kinds) == 1 and not word.endswith("s")
+    return Outline(allowed * certain, allowed) if allowed else None
 
 
 @cache
