@@ -13,8 +13,9 @@ INSIDE = "~"
 
 _PLACEHOLDER = re.compile(rf"\b(?:{PERSON}|{TITLE}|a date|a link|1 hour|Monday)\b")
 _LETTERS = re.compile(r"[^\W\d_]+")
-_ONLY_ENGLISH = frozenset(
-    "the and with from you your please that this if what how should would could".split()  # noqa: SIM905
+_ONLY_ENGLISH = re.compile(
+    r"(?<![^\W\d_])(?:the|and|with|from|you|your|please|that|this|if|what|how|should|would|could)"
+    r"(?![^\W\d_])"
 )
 _NOT_LATIN = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
 _LETTERS_TO_A_SIGN = 3
@@ -40,10 +41,9 @@ def is_foreign(written: str) -> bool:
     """Surely not English. A little jargon, as in 'restart nginx', or a quotation is not enough."""
     if _in_another_script(written):
         return True
-    lowered = _LETTERS.findall(written.lower())
-    if not _ONLY_ENGLISH.isdisjoint(lowered):
+    if _ONLY_ENGLISH.search(lowered := written.lower()):
         return False
-    found = [word for word in lowered if len(word) > 1]
+    found = [word for word in _LETTERS.findall(lowered) if len(word) > 1]
     if not (unknown := [word for word in found if not is_word(word)]):
         return False
     small = _small_words_among(found)
@@ -87,7 +87,7 @@ def _in_another_script(text: str) -> bool:
     if text.isascii() or not (others := len(_NOT_LATIN.findall(text))):
         return False
     latin = sum(map(len, _LETTERS.findall(text))) - others
-    in_english = not _ONLY_ENGLISH.isdisjoint(_LETTERS.findall(text.lower()))
+    in_english = _ONLY_ENGLISH.search(text.lower())
     return (1 if in_english else _LETTERS_TO_A_SIGN) * others > latin
 
 

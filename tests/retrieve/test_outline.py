@@ -3,9 +3,11 @@
 import pytest
 
 from legomem_core import Bank, RetrievalOptions
+from legomem_core.records.recall import Parts
 from legomem_core.records.unit import Step
 from legomem_core.text.outline import outline_of, traits_in
 from legomem_core.text.plain_verbs import gist
+from legomem_core.ui.retrieval.hits import parts_text
 from tests.samples import stocked, unit
 
 
@@ -80,3 +82,8 @@ def test_a_unit_with_another_outline_is_no_near_copy(bank):
     stocked(bank, unit("u-one", one), unit("u-every", every), unit("u-far", "Tune the piano"))
     options = RetrievalOptions(k=2, floor=0, diversity=1)
     assert [hit.task for hit in bank.retrieve(one, options=options).orchestrator] == [one, every]
+
+
+def test_the_page_shows_the_outline_among_the_parts_of_a_skills_score():
+    parts = Parts(cosine=0.9, meaning=0.7, words=0.2, outline=0.8, found_by="Book a room")
+    assert parts_text(parts).startswith("cosine 0.90 · words 0.20 · outline 0.80")

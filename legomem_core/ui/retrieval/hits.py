@@ -45,7 +45,7 @@ def hit_html(hit: Hit, marks: Sequence[str], *, differs: bool, several_queries: 
 
 
 def parts_text(parts: Parts) -> str:
-    named = parts.model_dump(exclude={"meaning", "exact"})
+    named = parts.model_dump(include={"cosine", "words", "outline", "topic", "reranker"})
     shown = [f"{name} {value:.2f}" for name, value in named.items() if value is not None]
     return " · ".join(["exact match"] * parts.exact + shown)
 
