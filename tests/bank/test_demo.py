@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from legomem_core.bank.bank import Bank
+from legomem_core.bank.curation.inspection import Inspection
 from legomem_core.bank.demo import (
     SAMPLE_LOG,
     demo_trajectories,
@@ -54,10 +55,18 @@ def test_the_checks_find_each_planted_flaw_and_none_in_an_approved_unit():
     sources = {judged.trajectory.id: judged.trajectory for judged in demo_trajectories()}
     kinds = defaultdict(set)
     for unit in demo_units():
-        kinds[unit.status] |= {flag.kind for flag in check_unit(unit, [sources[unit.sources[0]]])}
+        own = [sources[unit.sources[0]]] if unit.kind == "run" else []
+        kinds[unit.status] |= {flag.kind for flag in check_unit(unit, own)}
     planted = "invented-call changed-argument failed-call missing-change secret orders"
     assert kinds["pending"] >= set(planted.split())
     assert kinds["approved"] == set()
+
+
+def test_the_demo_has_skills_a_pitfall_and_a_rule_and_more_to_distil(bank):
+    assert {unit.status for unit in bank.units() if unit.kind == "skill"} == {"approved", "pending"}
+    assert [unit.kind for unit in bank.advice("approved")] == ["pitfall", "rule"]
+    flawed = {entry.head.unit_id for entry in Inspection(bank).entries().values() if entry.flags}
+    assert len(flawed) >= 6 and flawed.isdisjoint(bank.lookup.covered())
 
 
 def test_two_starts_at_once_load_one_demo(tmp_path):
@@ -72,9 +81,9 @@ def test_reset_restores_the_demo_and_keeps_what_the_user_brought(bank):
     shipped, waiting = bank.units(), set(awaiting_extraction(bank.store))
     outcomes = {s.id: s.outcome for s in bank.store.trajectories.summaries().values()}
     assert bank.import_logs(SAMPLE_LOG).refused == []
-    bank.extract()
+    assert bank.distil().skills
     bank.approve(*(unit.id for unit in bank.units("pending")))
-    own = [unit for unit in bank.units() if unit.sources[0] not in outcomes]
+    own = [unit for unit in bank.units() if not outcomes.keys() >= set(unit.sources)]
     bank.curation.set_outcome(list(outcomes)[:5], "unknown")
     purge(bank.store, bank.search, plan_purge(bank.store, [shipped[0].id]), "ana")
 

@@ -13,7 +13,11 @@ from tests.samples import logged_run, write_log
 
 KEY = "sk-" + "made0up" * 4
 RUN = run_of(
-    ("get_customer", {"email": "zed@mail.example"}, {"first_name": "Zed", "last_name": "Quarl"}),
+    (
+        "get_customer",
+        {"email": "zed@mail.example"},
+        {"first_name": "Zed", "last_name": "Quarl", "desk": "ops@mail.example"},
+    ),
     ("send_email", {"to": "ops@mail.example", "body": "Call Zed Quarl (zed@mail.example)"}, KEY),
     "QUARL will get a call.",
     task="Have ops call the owner of zed@mail.example",

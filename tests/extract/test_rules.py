@@ -140,7 +140,7 @@ def test_looking_around_is_one_subtask_and_finishing_is_none():
     )
     assert unit.plan == [
         "Use sh to run “ls” and search the files for “main”",
-        "Use sh to run “cat”",
+        "Use sh to run “cat >”",
     ]
     assert unit.answer == "Copied."
 
@@ -148,7 +148,7 @@ def test_looking_around_is_one_subtask_and_finishing_is_none():
 def test_a_shell_is_described_by_its_commands():
     commands = ["cd app && pytest -q", "git commit -m fix"]
     unit = unit_of(*(("sh", {"command": c}, "ok") for c in commands), task="Mend the build")
-    assert unit.plan == ["Use sh to run “pytest” and “git commit”"]
+    assert unit.plan == ["Use sh to run “pytest”", "Use sh to run “git commit”"]
 
 
 @pytest.mark.parametrize(

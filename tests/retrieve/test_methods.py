@@ -47,7 +47,8 @@ def shared(tmp_path_factory):
 
 def test_a_script_has_the_calls_and_none_of_their_values(shared):
     bank, _ = shared
-    usual, script = (bank.retrieve(ROOM, options=words(form=f)) for f in ("usual", "script"))
+    usual = bank.retrieve(ROOM, options=words(single_runs=True))
+    script = bank.retrieve(ROOM, options=words(form="script"))
     assert ids(script.orchestrator) == ids(usual.orchestrator)
     assert "Book a room for someone on <date> at <time>" in script.prompt("orchestrator")
     assert '{"room": "<room>", "hour": "<hour>"}' in script.prompt("calendar")

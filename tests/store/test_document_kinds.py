@@ -19,6 +19,7 @@ from legomem_core.records.stored.amendment import Amendment
 from legomem_core.records.stored.bookkeeping import Offered, Snapshot, Terms, Tombstone
 from legomem_core.records.stored.caches import CheckedUnit, Layout, Spot
 from legomem_core.records.stored.saved_query import SavedQuery
+from legomem_core.records.tools import RunNotes, ToolCorrection
 from legomem_core.records.unit import Link, Origin, Step, Subtask, Unit
 from legomem_core.store.documents import Document
 from tests.samples import run_given, stocked, unit
@@ -65,6 +66,8 @@ SAMPLES = {
     "query": SavedQuery(id="q", task="Meet", expected=["ref-unit.2"], quotes=["ref-quoted"]),
     "snapshot": Snapshot(name="sample", author="Ana", at=now(), revisions=["r-1"]),
     "tombstone": Tombstone(at=now(), author="Ana"),
+    "calls": RunNotes(trajectory="ref-run", task="digest"),
+    "tool": ToolCorrection(action="book", effect="changes"),
     "flags": CheckedUnit(unit="ref-unit", basis="", flags=[FLAG]),
     "layout": Layout(space="words", spots={"ref-unit.1": Spot(0, 0, 0, "")}),
 }

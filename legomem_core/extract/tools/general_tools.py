@@ -10,6 +10,7 @@ from legomem_core.extract.tool_purpose import COMMANDS, only_looks
 from legomem_core.records.unit import Effect, Step
 
 _READ_LIMIT = 2000
+_WRITING = " >"
 _STATEMENT = re.compile(
     r"\s*(?:with\s.+?\)\s*)?(?:(?P<select>select)\s.+?\bfrom|(?P<insert>insert)\s+(?:\w+\s+){0,2}into"
     r"|(?P<update>update)(?=\s+\S+\s+set\s)|(?P<delete>delete)\s+from|(?P<truncate>truncate)\s+table"
@@ -80,11 +81,16 @@ def phrase_of_command(name: str) -> str:
 
 
 def effect_of_command(action: str) -> Effect:
-    """Of a statement or a request, whose first word says. A shell's command may do anything."""
-    verb = action.partition(": ")[2].partition(" ")[0]
-    if verb in ("SELECT", "GET", "HEAD"):
+    """A statement or a request says it in its first word. A shell's command may do anything."""
+    command = action.partition(": ")[2]
+    verb, _, target = command.partition(" ")
+    if command.endswith(_WRITING):
+        return "changes"
+    if verb in ("SELECT", "GET", "HEAD") or (
+        "…" not in command and only_looks({"command": command})
+    ):
         return "reads"
-    return "changes" if verb.isupper() and " " in action.partition(": ")[2] else "unknown"
+    return "changes" if verb.isupper() and target else "unknown"
 
 
 @lru_cache(maxsize=1024)
@@ -125,5 +131,6 @@ def _shell(argument: str, text: str) -> Command | None:
     name = f"{found[1]} {found[2]}" if found[2] and found[1] in _WITH_SUBCOMMANDS else found[1]
     looks = only_looks({"command": text})
     # `cat` and `cat > file` are two actions.
-    name += " >" * (not looks and only_looks({"command": name}))
+    if not looks and only_looks({"command": name}):
+        name += _WRITING if ">" in text else " …"
     return Command(name, "reads" if looks else "unknown", argument)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from legomem_core.extract.tool_purpose import HARMLESS, closes_run, only_looks, purpose_of
+from legomem_core.extract.tool_purpose import HARMLESS, closes_run, purpose_of
 from legomem_core.extract.tools.general_tools import effect_of_command, tool_of
 from legomem_core.records.strings import digest
 from legomem_core.records.tools import (
@@ -186,7 +186,7 @@ def _inferred(counts: _Counts) -> Effect:
 def _guess(action: str) -> tuple[Effect, KnownBy]:
     tool, _, command = action.partition(": ")
     if command:
-        effect = "reads" if only_looks({"command": command}) else effect_of_command(action)
+        effect = effect_of_command(action)
         if effect != "unknown":
             return effect, "command"
     purpose = purpose_of(command or tool)
