@@ -7,7 +7,7 @@ from legomem_core.extract.tools.general_tools import action_of
 from legomem_core.records.trajectory import Event
 from legomem_core.text.user_requests import spoken
 
-_TURN_LIMIT = 600
+_TURN_LIMIT = 3000
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
 """The one text that a lone agent is given."""
 
 from collections.abc import Sequence
+from math import inf
 
+from legomem_core.extract.tool_purpose import verb_of
 from legomem_core.extract.tools.general_tools import action_of_step
 from legomem_core.records.recall import BASELINES, LONE_AGENT, LoneMemory
 from legomem_core.retrieve.prompts.advice import advice_block, advice_for
@@ -10,15 +12,17 @@ from legomem_core.retrieve.prompts.budget import estimate_tokens
 from legomem_core.retrieve.prompts.offers import bound_offer, offer
 from legomem_core.retrieve.prompts.render import TASKS_HEADER
 from legomem_core.retrieve.ranking.diversity import Candidate
+from legomem_core.retrieve.ranking.named_actions import named_actions
 from legomem_core.retrieve.retrieval import Retrieval
+from legomem_core.text.sentences import stem, words
 
-_MOST_CHANGES = 3
-_NEARLY_AS_GOOD = 0.6
-"""Of the best score. A procedure that fits much less would only be followed by mistake."""
+_NEEDED = (0.6, 0.6, 0.6, 0.75)
+"""By the number of changes that the text would name, the share of the best score that a further
+procedure needs. One that fits much less would only be followed by mistake."""
 
 
 def lone_memory(retrieval: Retrieval) -> LoneMemory:
-    options, conversation = retrieval.request.options, retrieval.request.conversation
+    options = retrieval.request.options
     budget = options.budget_for(LONE_AGENT)
     if options.retriever in BASELINES:
         units, text = retrieval.orchestrator.for_orchestrator(options.budget)
@@ -32,24 +36,37 @@ def lone_memory(retrieval: Retrieval) -> LoneMemory:
         chosen = _distinct(retrieval.finder.units, count)
         found = bound_offer(LONE_HEADER, chosen, retrieval.binder.whole)
     found = found.instructed(options)
-    in_play = dict.fromkeys(sorted(conversation.refused), "The last call of it failed.")
     given = found.candidates[: len(found.fitted(budget))]
+    advice = advice_for(retrieval.finder.advice, None, _tools_in_play(retrieval, given))
+    block = advice_block(advice)
+    pitfalls = sum(estimate_tokens(a.text) for a in advice if a.kind == "pitfall")
+    units, text = found.for_orchestrator(budget - pitfalls * (budget > 2 * pitfalls))
+    return LoneMemory(text="\n\n".join(filter(None, [text, block])), units=units, advice=advice)
+
+
+def _tools_in_play(retrieval: Retrieval, given: Sequence[Candidate]) -> dict[str, str]:
+    """Each with the reason, the most pressing first."""
+    conversation, advice = retrieval.request.conversation, retrieval.finder.advice
+    if not advice:
+        return {}
+    pinned = {pin.tool for entry in advice if (pin := entry.unit.pin) and pin.tool}
+    in_play = dict.fromkeys(sorted(conversation.refused), "The last call of it failed.")
+    turns = conversation.latest or [retrieval.request.task]
+    said = {stem(word) for turn in turns for word in words(turn)}
+    rivals = {*pinned, *(change for found in given for change in found.entry.changes)}
+    for action, share in sorted(named_actions(rivals, turns).items()):
+        if share == 1 and stem(verb_of(action)) in said:
+            in_play.setdefault(action, "The conversation names it.")
     for candidate in given:
         steps = sorted(candidate.entry.unit.steps, key=lambda step: step.effect != "changes")
         for action in (action_of_step(step) for step in steps if step.kind == "call"):
             in_play.setdefault(action, f"A step of {candidate.entry.id} calls it.")
     for action in sorted(conversation.called):
         in_play.setdefault(action, "The agent has called it.")
-    if not given:
-        pinned = (e.unit.pin for e in retrieval.finder.advice if e.revision.kind == "rule")
-        in_play |= {
-            p.tool: "Nothing tells which tools will be used." for p in pinned if p and p.tool
-        }
-    advice = advice_for(retrieval.finder.advice, None, in_play)
-    block = advice_block(advice)
-    pitfalls = sum(estimate_tokens(a.text) for a in advice if a.kind == "pitfall")
-    units, text = found.for_orchestrator(budget - pitfalls * (budget > 2 * pitfalls))
-    return LoneMemory(text="\n\n".join(filter(None, [text, block])), units=units, advice=advice)
+    for rule in (entry.unit for entry in advice if not given and entry.revision.kind == "rule"):
+        if rule.pin and rule.pin.tool:
+            in_play.setdefault(rule.pin.tool, "Nothing tells which tools will be used.")
+    return in_play
 
 
 def _distinct(found: Sequence[Candidate], count: int) -> list[Candidate]:
@@ -59,9 +76,10 @@ def _distinct(found: Sequence[Candidate], count: int) -> list[Candidate]:
     seen: list[tuple[str, ...]] = []
     for candidate in found:
         entry = candidate.entry
-        fits = candidate.link or candidate.score >= _NEARLY_AS_GOOD * found[0].score
+        named = len(changes | entry.changes)
+        needed = _NEEDED[named] * found[0].score if named < len(_NEEDED) else inf
         if chosen and (
-            not fits or entry.procedure in seen or len(changes | entry.changes) > _MOST_CHANGES
+            entry.procedure in seen or not (candidate.link or candidate.score >= needed)
         ):
             continue
         chosen.append(candidate)

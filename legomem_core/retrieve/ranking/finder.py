@@ -22,6 +22,8 @@ from legomem_core.retrieve.ranking.drafting import MOST_STEPS, clauses, one_per_
 from legomem_core.retrieve.ranking.scoring import Ranking, Reranker, Scorer, reranked
 from legomem_core.retrieve.ranking.task_ranking import conversation_scores, rank_for_task
 
+_TURN_SEARCHED = 600
+
 
 class Finder:
     """One task put to one state of an index."""
@@ -92,7 +94,8 @@ class Finder:
         ranking = rank_for_task(index, scorer, self.task, self.skills)
         if (conversation.latest or conversation.called) and scorer.method.masked:
             turns = [
-                rank_for_task(index, scorer, said, self.skills) for said in conversation.latest
+                rank_for_task(index, scorer, said[:_TURN_SEARCHED], self.skills)
+                for said in conversation.latest
             ]
             scores = conversation_scores(ranking, turns, conversation, self.floor, self.eligible())
             ranking = replace(ranking, scores=scores)

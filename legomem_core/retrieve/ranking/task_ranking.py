@@ -10,6 +10,7 @@ from legomem_core.records.recall import Parts
 from legomem_core.retrieve.conversation import Conversation
 from legomem_core.retrieve.index.partition import Entry, Flags
 from legomem_core.retrieve.index.unit_index import Index
+from legomem_core.retrieve.ranking.named_actions import named_actions
 from legomem_core.retrieve.ranking.scoring import Ranking, Scorer
 
 _RESCORED = 60
@@ -17,6 +18,10 @@ _RESCORED = 60
 _OTHER_LOOK_UPS = 0.15
 """The share of its score that a procedure loses when it has none of the calls made so far."""
 _DONE_ALREADY = 0.2
+_NOT_NAMED = 0.35
+"""The share that it loses when the last turns name another change, and not its own."""
+_NEUTRAL = 0.4
+"""How far a procedure without a change counts as named."""
 
 
 @dataclass(frozen=True)
@@ -67,14 +72,19 @@ def conversation_scores(
     eligible: Flags,
 ) -> Vectors:
     """What was said last adds to what was asked, as far as it is above the floor. Then the calls
-    have a say."""
+    so far, and the change that the last turns name, have a say."""
     scores = by_task.scores.copy()
     for turn in by_turns:
         scores += (1 - scores) * np.maximum(turn.scores - floor, 0) / max(1 - floor, 1e-6)
-    if conversation.called:
-        for row in replace(by_task, scores=scores).best(eligible, _RESCORED):
-            entry = by_task.shelf.entries[row]
-            strange = len(conversation.called - entry.actions) / len(conversation.called)
-            done = bool(entry.changes) and entry.changes <= conversation.called
+    rows = replace(by_task, scores=scores).best(eligible, _RESCORED)
+    entries = [by_task.shelf.entries[row] for row in rows]
+    named = named_actions({c for entry in entries for c in entry.changes}, conversation.latest)
+    for row, entry in zip(rows, entries, strict=True):
+        if called := conversation.called:
+            strange = len(called - entry.actions) / len(called)
+            done = bool(entry.changes) and entry.changes <= called
             scores[row] *= (1 - _OTHER_LOOK_UPS * strange) * (1 - _DONE_ALREADY * done)
+        if named:
+            own = [named[change] for change in entry.changes]
+            scores[row] *= 1 - _NOT_NAMED * (1 - (sum(own) / len(own) if own else _NEUTRAL))
     return scores
