@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from legomem_core.extract.tools.general_tools import action_of
 from legomem_core.records.trajectory import Event
+from legomem_core.text.short_replies import suggests_consent
 from legomem_core.text.user_requests import spoken
 
 _TURN_LIMIT = 3000
@@ -20,6 +21,8 @@ class Conversation:
     """The actions that worked."""
     refused: frozenset[str] = frozenset()
     """The actions whose latest call got an error."""
+    agreed: bool = False
+    """The last thing said is the user's yes."""
 
 
 def conversation_of(events: Sequence[Event]) -> Conversation:
@@ -37,5 +40,6 @@ def conversation_of(events: Sequence[Event]) -> Conversation:
         told="\n".join(spoken(events[turn].text) for turn in turns),
         latest=tuple(text[:_TURN_LIMIT] for text in latest if text.strip()),
         called=frozenset(action for action, i in calls if i in answered and i not in errors),
+        agreed=bool(latest) and events[-1].kind == "user" and suggests_consent(latest[0]),
         refused=frozenset(action for action, i in dict(calls).items() if i in errors),
     )

@@ -1,16 +1,18 @@
 """The one text that a lone agent is given."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from math import inf
 
 from legomem_core.extract.tool_purpose import verb_of
 from legomem_core.extract.tools.general_tools import action_of_step
 from legomem_core.records.recall import BASELINES, LONE_AGENT, LoneMemory
-from legomem_core.retrieve.prompts.advice import advice_block, advice_for
-from legomem_core.retrieve.prompts.bound import LONE_HEADER
+from legomem_core.retrieve.prompts.advice import PITFALL_BUDGET, advice_block, advice_for
+from legomem_core.retrieve.prompts.bound import LONE_HEADER, Binder
 from legomem_core.retrieve.prompts.budget import estimate_tokens
-from legomem_core.retrieve.prompts.offers import bound_offer, offer
-from legomem_core.retrieve.prompts.render import TASKS_HEADER
+from legomem_core.retrieve.prompts.offers import Offer, bound_offer, offer
+from legomem_core.retrieve.prompts.render import BARE, TASKS_HEADER
 from legomem_core.retrieve.ranking.diversity import Candidate
 from legomem_core.retrieve.ranking.named_actions import named_actions
 from legomem_core.retrieve.retrieval import Retrieval
@@ -34,14 +36,39 @@ def lone_memory(retrieval: Retrieval) -> LoneMemory:
         found = offer(TASKS_HEADER, chosen, form, retrieval.binder)
     else:
         chosen = _distinct(retrieval.finder.units, count)
-        found = bound_offer(LONE_HEADER, chosen, retrieval.binder.whole)
+        found = _with_whole_steps(chosen, retrieval.binder, budget)
     found = found.instructed(options)
     given = found.candidates[: len(found.fitted(budget))]
     advice = advice_for(retrieval.finder.advice, None, _tools_in_play(retrieval, given))
-    block = advice_block(advice)
-    pitfalls = sum(estimate_tokens(a.text) for a in advice if a.kind == "pitfall")
+    pitfalls = sum(estimate_tokens(each.text) for each in advice if each.kind == "pitfall")
     units, text = found.for_orchestrator(budget - pitfalls * (budget > 2 * pitfalls))
-    return LoneMemory(text="\n\n".join(filter(None, [text, block])), units=units, advice=advice)
+    if len(units) < len(given):  # the pitfalls of one that had to go would only puzzle
+        advice = advice_for(
+            retrieval.finder.advice, None, _tools_in_play(retrieval, given[: len(units)])
+        )
+    text = "\n\n".join(filter(None, [text, advice_block(advice)]))
+    return LoneMemory(text=text, units=units, advice=advice)
+
+
+def _with_whole_steps(chosen: Sequence[Candidate], binder: Binder, budget: int) -> Offer:
+    """A procedure with steps missing misleads. So the best stays whole, and the others shrink to
+    outlines. Only a procedure that does not fit by itself is cut."""
+    found = bound_offer(LONE_HEADER, chosen, binder.whole)
+    if not chosen:
+        return found
+
+    def best(level: int) -> str:
+        return found.renderings[0](min(level, BARE - 1))
+
+    def other(place: int, level: int) -> str:
+        return (
+            found.renderings[place](level) if level < BARE else binder.outline(chosen[place].entry)
+        )
+
+    whole = replace(found, renderings=[best, *(partial(other, i) for i in range(1, len(chosen)))])
+    if whole.fitted(budget - PITFALL_BUDGET):
+        return whole
+    return replace(found, candidates=chosen[:1], renderings=found.renderings[:1])
 
 
 def _tools_in_play(retrieval: Retrieval, given: Sequence[Candidate]) -> dict[str, str]:

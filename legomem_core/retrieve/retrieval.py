@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 
+from legomem_core.extract.skills.step_sentences import AGREED
 from legomem_core.extract.tools.general_tools import tool_of
 from legomem_core.extract.values.slot_filling import Told
 from legomem_core.records.base import ORCHESTRATOR
@@ -50,7 +51,8 @@ class Retrieval:
     def binder(self) -> bound.Binder:
         conversation = self.request.conversation
         told = Told(conversation.told or self.request.task)
-        return bound.Binder(told, self._options.thoughts, conversation.called)
+        taken = conversation.called | {AGREED} if conversation.agreed else conversation.called
+        return bound.Binder(told, self._options.thoughts, taken)
 
     def advice_by_role(self, given: Mapping[str, list[SubtaskHit]]) -> dict[str, list[Advice]]:
         """A tool's advice goes to the role that is shown the tool, or that has ever used it."""

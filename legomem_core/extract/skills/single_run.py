@@ -1,5 +1,7 @@
 """A unit of one run, read as a skill is: with slots where the run had values."""
 
+import re
+
 from legomem_core.extract.skills.alignment import CONFIRM
 from legomem_core.extract.skills.run_paths import RunPath, visits_of
 from legomem_core.extract.skills.slots import general_step
@@ -7,6 +9,11 @@ from legomem_core.extract.tool_purpose import closes_run
 from legomem_core.extract.values.general_wording import Generaliser
 from legomem_core.extract.values.unit_sources import with_current_sources
 from legomem_core.records.unit import Step, Subtask, Unit
+
+_SAID_ELSEWHERE = re.compile(
+    r"(?:The refusal was repeated|Left out as repetitive: \d+ more of \S+)\."
+)
+_MOST_OF_A_KIND = 2
 
 
 def as_procedure(unit: Unit) -> Unit:
@@ -21,7 +28,7 @@ def as_procedure(unit: Unit) -> Unit:
             "plan": [_plan_line(line, unit, words) for line in unit.plan],
             "subtasks": [_general_subtask(subtask, unit, words) for subtask in unit.subtasks],
             "answer": words.prose(unit.answer),
-            "reflections": words.prose(unit.reflections),
+            "reflections": words.prose(_SAID_ELSEWHERE.sub("", unit.reflections).strip()),
         }
     )
 
@@ -40,10 +47,14 @@ def _general_subtask(subtask: Subtask, unit: Unit, words: Generaliser) -> Subtas
     for step in subtask.steps:
         thought = words.prose(step.thought) if step.thought else ""
         if step.kind != "call":
-            text = CONFIRM if step.kind == "confirm" and step.origins else words.prose(step.text)
-            # What a run told its user is that user's news.
-            if (step.kind != "tell" or not step.origins) and text not in (s.text for s in steps):
-                steps.append(Step(kind=step.kind, text=text, thought=thought))
+            said = _general_speech(step, unit, words)
+            alike = [earlier.text for earlier in steps if earlier.kind == step.kind]
+            if (
+                said
+                and said.text not in alike
+                and (len(alike) < _MOST_OF_A_KIND or not step.origins)
+            ):
+                steps.append(said.model_copy(update={"thought": thought}))
         elif id(step) in first_calls and not closes_run(step.tool, step.arguments):
             general = general_step([(path, first_calls[id(step)])])
             steps.append(general.model_copy(update={"thought": thought, "origins": []}))
@@ -51,3 +62,14 @@ def _general_subtask(subtask: Subtask, unit: Unit, words: Generaliser) -> Subtas
     return subtask.model_copy(
         update={"description": description, "steps": steps, "observations": ""}
     )
+
+
+def _general_speech(step: Step, unit: Unit, words: Generaliser) -> Step | None:
+    """What a run told its user is that user's news. What a curator added stays as it is."""
+    if not step.origins:
+        return Step(kind=step.kind, text=step.text)
+    done = unit.resolution == "done"
+    if step.kind == "tell" or (step.kind == "confirm" and not done):
+        return None
+    text = CONFIRM if step.kind == "confirm" else words.prose(step.text)
+    return Step(kind=step.kind, text=text, branch=done and step.kind == "decline")

@@ -49,6 +49,8 @@ def general_step(visits: Sequence[tuple[RunPath, Visit]]) -> Step:
             sources += _slot(used, read)
     first = visits[0][1].calls[0]
     command = command_of(first.tool, first.arguments)
+    if command:  # what else a general tool is passed only describes the command
+        sources = [s if s.holds != "text" else s.model_copy(update={"form": ""}) for s in sources]
     return Step(
         thought=_shared_thought(visits),
         tool=first.tool,
@@ -101,9 +103,7 @@ def _constant(uses: Sequence[Use]) -> list[Any]:
         return []
     if use.source.holds == "number":
         return [value] if _tasks(agreeing) >= 3 else []
-    commands = use.source.holds == "command" and len(value) <= _LONGEST_FORM["command"]
-    vouched = commands or _tasks(agreeing) >= 2
-    return [value] if vouched and use.path.words.gaps(value) == value else []
+    return [value] if _tasks(agreeing) >= 2 and use.path.words.gaps(value) == value else []
 
 
 def _slot(uses: Sequence[Use], read: Sequence[Use]) -> list[ValueSource]:

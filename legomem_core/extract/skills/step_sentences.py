@@ -19,6 +19,8 @@ from legomem_core.records.unit import Step, ValueSource
 
 USUAL = 0.7
 """The share of runs from which a step, or an argument, is given without "if needed"."""
+AGREED = "agreed to"
+"""Stands among the actions taken when the user's last turn is a yes."""
 _SPEECH = {
     "ask": "Ask the user: “{}”",
     "decline": "Decline where the like of this holds: “{}”",
@@ -45,7 +47,9 @@ class StepWriter:
         if step.branch:
             return f"Exception: {self.sentence(index)}"
         label, action = f"Step {self._numbers[index]}", action_of_step(step)
-        if step.kind != "call" or action not in self.called:
+        if step.kind == "confirm" and AGREED in self.called:
+            label += " (done, if the user has just agreed to this)"
+        elif step.kind != "call" or action not in self.called:
             label += " (if needed)" * bool(support and support.share < USUAL)
         elif step.effect == "reads":
             return f"{label} (called already): {one_line(action, 200)}"

@@ -35,7 +35,7 @@ _TOKEN = re.compile(
 )
 _DOUBLED = re.compile(
     r"\b(?:(?:[Tt]he|[Aa]n?|my|your|ID|id|number) )+(?=a certain |some(?:one|thing)\b)"
-    r"|(a certain \w+|some(?:one|thing))(?:,? (?:at |and |or )?(?=\1))"
+    r"|(a certain \w+|some(?:one|thing))(?:,? (?:at |and |or )?(?=\1))|(?<=a certain file) file\b"
 )
 _GAPS = re.compile(rf"{GAP}(?:[\s,:-]*{GAP})+")
 
@@ -129,7 +129,7 @@ class Generaliser:
                 pattern = f"(['\"‘“])?{edges[0]}{re.escape(value)}{edges[1]}(?(1)['\"’”]?)"
                 yield from ((*m.span(), kind) for m in re.finditer(pattern, text, re.IGNORECASE))
         for start, end in quotations(text):
-            if lowered[start + 1 : end - 1] in self._seen:
+            if lowered[start + 1 : end - 1] in f"{self._unit.task.lower()}\n{self._passed}":
                 yield start, end, "text"
         yield from ((*span, "date") for span in dates_in(text))
         for start, end in names_in(text):
@@ -144,6 +144,13 @@ class Generaliser:
             return token.lower() in self._own or any(f'"{token}"' in text for text in observed)
         return token.lower() in self._passed or sum(map(str.isdigit, token)) > 2
 
+    def _is_vocabulary(self, word: str) -> bool:
+        """'Economy' or 'ID', but not a surname that is a word too, which some record would hold."""
+        if " " in word or not is_plain(word):
+            return False
+        held = (f"{step.arguments} {step.observation}" for step in self._unit.steps if step.tool)
+        return word.isupper() or not any(re.search(rf"\b{word}\b", text) for text in held)
+
     def _tokens(self, text: str) -> Iterator[Span]:
         for found in _TOKEN.finditer(text):
             group, written = found.lastgroup, found[0].lower().lstrip("$€£")
@@ -153,6 +160,8 @@ class Generaliser:
                 yield *found.span(), "id"
             elif group == "number" and re.search(rf"\b{re.escape(written)}\b", self._seen):
                 yield *found.span(), "number"
+            elif group == "capitals" and self._is_vocabulary(found[0]):
+                continue
             elif group in ("path", "capitals") and written in self._seen:
                 yield *found.span(), "path" if group == "path" else "text"
 
@@ -161,7 +170,7 @@ def _word(text: str, start: int, end: int, kind: ValueKind, words: dict[ValueKin
     if words is _SAID_AS:
         if kind == "date" and re.fullmatch(TIME, text[start:end], re.IGNORECASE):
             return "a certain time"
-        leads = text[:start].endswith((" from ", " to ", " in ", "("))
+        leads = text[:start].endswith((" from ", " to ", " in ", "(")) and text[start].isupper()
         if kind == "name" and leads and not names_in(text[start:end], guess=False):
             return TITLE
     return words[kind]

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from legomem_core.extract.tools.general_tools import action_of, command_of
 from legomem_core.extract.values.value_kinds import (
+    CAPITALS,
     EMAIL,
     POINTERS,
     by_argument,
@@ -87,6 +88,8 @@ class Provenance:
         answered = self._events[found.event].call if found.event is not None else None
         call = self._events[answered] if answered is not None else None
         form = date_form(value) if holds == "date" else ""
+        if found.cue and holds in ("text", "name") and str(value).isupper():
+            form = CAPITALS
         return ValueSource(
             argument=path,
             kind=found.kind,

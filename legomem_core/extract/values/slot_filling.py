@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from legomem_core.extract.values.provenance import cue_at
-from legomem_core.extract.values.value_kinds import EMAIL, id_form, kind_of_value
+from legomem_core.extract.values.value_kinds import CAPITALS, EMAIL, id_form, kind_of_value
 from legomem_core.records.unit import ValueSource
 from legomem_core.text.dates import dates_in
 from legomem_core.text.names import names_in
@@ -34,6 +34,8 @@ class Told:
         if slot.kind not in ("request", "user"):
             return ""
         spans = self._spans(slot)
+        if slot.form == CAPITALS:
+            spans = [(a, b) for a, b in spans if self._text[a:b].isupper()]
         cued = _only(self._text[a:b] for a, b in spans if self._is_cued(a, b, slot.cues))
         alike = (r for r in others if (r.holds, r.form) == (slot.holds, slot.form))
         contested = any(rival.kind in ("request", "user") for rival in alike)

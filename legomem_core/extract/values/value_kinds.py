@@ -17,6 +17,8 @@ POINTERS: tuple[ValueKind, ...] = ("id", "address", "path")
 """Kinds that name one thing in the world. They cannot be worked out, only found or invented."""
 EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 GAP = "…"
+CAPITALS = "AAA"
+"""The form of a code, such as an airport's, for which the place's name will not do."""
 
 _NAMES_AN_ID = re.compile(r"(?:^|[_.-])(?:ids?|uuid|ID)(?:\[\])?$|[a-z]I[dD]s?(?:\[\])?$")
 _NUMBER = re.compile(r"[-+$€£]?\d[\d,]*(?:\.\d+)?%?")

@@ -8,7 +8,7 @@ RETRIEVE, RECORD, REPORT = MEMORY_TOOLS = ("legomem_retrieve", "legomem_record",
 """Of `legomem mcp`."""
 
 _LINES = r"(?:\r?\n\r?\n{first}.*(?:\n{later}.*)*)+"
-_LABELS = r"(?:Subtasks|Outcome|Lesson|Result|When|Exception|Step \d+(?: \([\w ;]+\))?)"
+_LABELS = r"(?:Subtasks|Outcome|Lesson|Result|When|Steps|Exception|Step \d+(?: \([\w ,;]+\))?)"
 _ADVICE = "Rules and pitfalls from memory:"
 _MEMORY = re.compile(
     r"Similar (?:sub)?tasks solved before\..{0,1000}+"

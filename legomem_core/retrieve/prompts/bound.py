@@ -1,10 +1,12 @@
 """Skills and units as prompt text that is bound to this task, and holds no other run's values."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from legomem_core.extract.skills.step_sentences import StepWriter
 from legomem_core.extract.skills.support import Support, supports
+from legomem_core.extract.tools.general_tools import action_of_step
 from legomem_core.extract.values.slot_filling import Told
 from legomem_core.records.strings import one_line
 from legomem_core.records.unit import Step
@@ -19,6 +21,9 @@ LONE_HEADER = (
     "Similar tasks solved before. Follow the steps of the one that fits. Where the user says "
     "otherwise, the user is right. Never make up an id or an address."
 )
+_SAID_AS = {"ask": "ask the user", "confirm": "get the user to confirm", "decline": "decline"}
+_DECLINED = re.compile(r"Declined: “[^”]*”")
+"""A step says that already."""
 _LEAST_SHOWN = 0.4
 """When room is short, a step that fewer runs took is left out."""
 
@@ -63,9 +68,25 @@ class Binder:
         )
         if unit.kind == "run" and unit.resolution != "done":
             lines.append(f"Outcome: {unit.resolution}, with no change")
-        if unit.reflections and detail.aside and self.thoughts:
-            lines.append(f"Lesson: {one_line(unit.reflections, detail.aside)}")
+        lesson = _DECLINED.sub("", unit.reflections).strip()
+        if lesson and detail.aside and self.thoughts:
+            lines.append(f"Lesson: {one_line(lesson, detail.aside)}")
         return "\n".join(lines)
+
+    def outline(self, entry: Entry) -> str:
+        """The actions in their order, without their arguments."""
+        steps = (step for step, support in self._supported(entry) if support.share >= _LEAST_SHOWN)
+        named = [
+            action_of_step(s) or _SAID_AS[s.kind]
+            for s in steps
+            if not s.branch and s.kind != "tell"
+        ]
+        title = f"Past task: {one_line(entry.general.task, 160)}"
+        return (
+            f"{title}\nSteps: {one_line(', then '.join(dict.fromkeys(named)), 400)}"
+            if named
+            else title
+        )
 
     @staticmethod
     def _supported(entry: Entry) -> list[tuple[Step, Support]]:
@@ -74,7 +95,7 @@ class Binder:
     @staticmethod
     def _when(entry: Entry, detail: Detail) -> list[str]:
         when = entry.general.when
-        return [f"When: {one_line(when, detail.task * 2 // 3)}"] if when else []
+        return [f"When: {one_line(when, detail.task * 2 // 3)}"] if when and detail.aside else []
 
     def _steps(
         self, entry: Entry, shown: Sequence[tuple[Step, Support]], detail: Detail, thoughts: bool
