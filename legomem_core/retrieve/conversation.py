@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from legomem_core.extract.tool_purpose import purpose_of
 from legomem_core.extract.tools.general_tools import action_of
 from legomem_core.records.trajectory import Event
 from legomem_core.text.short_replies import suggests_consent
@@ -30,12 +31,7 @@ def conversation_of(events: Sequence[Event]) -> Conversation:
     errors = {event.call for event in events if event.kind == "result" and event.error}
     answered = {event.call for event in events if event.kind == "result"}
     calls = [(action_of(e.tool, e.arguments), i) for i, e in enumerate(events) if e.kind == "call"]
-    latest = []
-    if len(turns) > 1:
-        before = (
-            e for e in reversed(events[turns[-2] : turns[-1]]) if e.kind in ("message", "answer")
-        )
-        latest = [spoken(events[turns[-1]].text), next((event.text for event in before), "")]
+    latest = _latest(events[turns[-2] : turns[-1] + 1]) if len(turns) > 1 else []
     return Conversation(
         told="\n".join(spoken(events[turn].text) for turn in turns),
         latest=tuple(text[:_TURN_LIMIT] for text in latest if text.strip()),
@@ -43,3 +39,11 @@ def conversation_of(events: Sequence[Event]) -> Conversation:
         agreed=bool(latest) and events[-1].kind == "user" and suggests_consent(latest[0]),
         refused=frozenset(action for action, i in dict(calls).items() if i in errors),
     )
+
+
+def _latest(exchange: Sequence[Event]) -> list[str]:
+    """After a change the agent reports it, unless the user's yes shows that it offered more."""
+    answer = spoken(exchange[-1].text)
+    said = [event.text for event in exchange if event.kind in ("message", "answer")]
+    reports = any(event.kind == "call" and purpose_of(event.tool) == "change" for event in exchange)
+    return [answer] if reports and not suggests_consent(answer) else [answer, *said[-1:]]

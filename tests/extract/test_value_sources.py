@@ -181,7 +181,7 @@ def test_any_arguments_have_sources_that_came_before_the_call(arguments, result)
     run = run_of(("get", {"a": 1}, [result, arguments]), ("put", arguments, "ok"), task="Copy it")
     reading = Reading(run)
     for position in reading.calls:
-        assert all((source.event or 0) < position for source in reading.sources(position))
+        assert all(source.event in (None, *range(position)) for source in reading.sources(position))
     assert "changed-argument" not in {
         flag.kind for flag in check_unit(extract_by_rules(run), [run])
     }

@@ -139,7 +139,7 @@ def _habits(
             f"Passed runs took it from the result of {by}." for by, _ in givers.most_common(1)
         )
         having = [run for run, _, fed_by in calls if fed_by.get(name) == ""]
-        yield 10, f"made up its {name}", remedy or "Look the value up first.", having
+        yield 10, f"made up a value for “{name}”", remedy or "Look the value up first.", having
     usual = Counter(action for looked, _ in passed for action in sorted(looked))
     for action, count in usual.items():
         if changes and count >= 0.8 * len(passed):

@@ -17,7 +17,8 @@ _RESCORED = 60
 """Of the best, how many have their steps compared with the conversation's calls."""
 _OTHER_LOOK_UPS = 0.15
 """The share of its score that a procedure loses when it has none of the calls made so far."""
-_DONE_ALREADY = 0.2
+_DONE_ALREADY = 0.3
+"""The share that it loses when its change is made, and the dialogue has moved on."""
 _NOT_NAMED = 0.35
 """The share that it loses when the last turns name another change, and not its own."""
 _NEUTRAL = 0.4
@@ -80,11 +81,11 @@ def conversation_scores(
     entries = [by_task.shelf.entries[row] for row in rows]
     named = named_actions({c for entry in entries for c in entry.changes}, conversation.latest)
     for row, entry in zip(rows, entries, strict=True):
+        own = [named.get(change, 0) for change in entry.changes]
         if called := conversation.called:
-            strange = len(called - entry.actions) / len(called)
-            done = bool(entry.changes) and entry.changes <= called
-            scores[row] *= (1 - _OTHER_LOOK_UPS * strange) * (1 - _DONE_ALREADY * done)
+            scores[row] *= 1 - _OTHER_LOOK_UPS * len(called - entry.actions) / len(called)
+        if conversation.latest and own and entry.changes <= called and max(own) < 1:
+            scores[row] *= 1 - _DONE_ALREADY
         if named:
-            own = [named[change] for change in entry.changes]
             scores[row] *= 1 - _NOT_NAMED * (1 - (sum(own) / len(own) if own else _NEUTRAL))
     return scores

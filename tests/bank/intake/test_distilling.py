@@ -78,8 +78,8 @@ def test_pitfalls_come_from_refusals_and_from_failed_runs(bank):
             2,
         ),
         "send_reminder": (
-            "5 of the 5 runs that made up its to failed, against 0 of the 5 others. That is an "
-            "association, not a proven cause.",
+            "5 of the 5 runs that made up a value for “to” failed, against 0 of the 5 others. "
+            "That is an association, not a proven cause.",
             "Passed runs took it from the result of find_address.",
             5,
         ),
