@@ -3,9 +3,11 @@ import streamlit as st
 from legomem_core.ui.checked import checked_entries
 from legomem_core.ui.frame import header
 from legomem_core.ui.overview import overview_page
+from legomem_core.ui.overview.skills_summary import skills_summary
 
 header("Overview", "What is in this bank, what needs you, and does it help?")
 overview_page.introduction()
+skills_summary()
 overview_page.counts()
 chores, roles, evidence = st.columns(3, gap="large")
 with evidence:

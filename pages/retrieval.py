@@ -3,6 +3,7 @@
 import streamlit as st
 
 from legomem_core.ui.frame import header
+from legomem_core.ui.retrieval.lone.lone_view import lone_view
 from legomem_core.ui.retrieval.many.batch_view import batch_view
 from legomem_core.ui.retrieval.many.saved_view import saved_view
 from legomem_core.ui.retrieval.retrieval_state import (
@@ -15,9 +16,11 @@ from legomem_core.ui.retrieval.retrieval_state import (
 from legomem_core.ui.retrieval.search_steps import take_drafts
 from legomem_core.ui.retrieval.task_view import task_view
 from legomem_core.ui.session import current_bank
+from legomem_core.ui.widgets import hides_orchestrator
 
 VIEWS = {
-    "task": ("Try a task", task_view),
+    "task": ("A team", task_view),
+    "lone": ("A lone agent", lone_view),
     "saved": ("Saved queries", saved_view),
     "batch": ("Many tasks", batch_view),
 }
@@ -26,19 +29,20 @@ VIEWS = {
 def view_switch() -> None:
     st.segmented_control(
         "View",
-        list(VIEWS),
+        [view for view in VIEWS if view != "task" or view == lens.view or not hides_orchestrator()],
         format_func=lambda view: VIEWS[view][0],
         required=True,
         label_visibility="collapsed",
-        **bound("view", lens.query.view, lambda view: lens.change(view=view)),
+        **bound("view", lens.view, lambda view: lens.change(view=view)),
     )
 
 
 lens = current_lens()
 st.html(STYLES)
-header("Retrieval", "What would each role be given, and why?", views=view_switch)
+who = "the agent" if lens.is_lone else "each role"
+header("Retrieval", f"What would {who} be given, and why?", views=view_switch)
 with st.container():
     show_link_problems(lens)
 take_drafts(lens)
 show_in_address(lens)
-VIEWS[lens.query.view][1](current_bank(), lens)
+VIEWS[lens.view][1](current_bank(), lens)

@@ -1,6 +1,6 @@
 """The map of a bank at one moment."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from legomem_core.atlas.nearest import Rows
 from legomem_core.atlas.neighbours import near_duplicates, outliers
 from legomem_core.atlas.points import Level, Point
 from legomem_core.atlas.projection import Places, place
+from legomem_core.atlas.skill_groups import SkillGroups, group_by_skill
 from legomem_core.records.protocols import Vectors
 from legomem_core.records.stored.caches import Layout
 
@@ -33,6 +34,8 @@ class Atlas:
         self.row_of = {point.id: row for row, point in enumerate(points)}
         self.unsettled = sum(s.mark != mark_of(p.text) for s, p in zip(spots, points, strict=True))
         """How many points were added or reworded after the drawing."""
+        self.by_skill: SkillGroups | None = None
+        """Set when the points are grouped by what is done, and not by their wording."""
         self._duplicates: dict[float, list[Rows]] = {}
 
     def with_points(self, points: Sequence[Point]) -> "Atlas":
@@ -41,6 +44,13 @@ class Atlas:
         changed.points, changed._duplicates = points, {}
         for cached in ("statuses", "outliers", "_standing"):
             vars(changed).pop(cached, None)
+        return changed
+
+    def grouped_by_skill(self, action_of: Callable[[Point], str]) -> "Atlas":
+        """The same full-task points in other places. `action_of` says what a unit does."""
+        found, changed = group_by_skill(self.points, action_of), copy(self)
+        changed.places, changed.clusters, changed.labels = found.places, found.groups, found.labels
+        changed.by_skill, changed.unsettled = found, 0
         return changed
 
     @cached_property

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from legomem_core.records.revision import Revision
-from legomem_core.records.unit import Status, Subtask
+from legomem_core.records.unit import ADVICE, Status, Subtask
 
 Level = Literal["task", "subtask"]
 
@@ -29,8 +29,8 @@ class Point:
 
 
 def points_of(revision: Revision, level: Level) -> list[Point]:
-    """None for a unit in the bin, and none for a subtask that is withdrawn."""
-    if revision.status == "deleted":
+    """None for a pitfall, a rule or a unit in the bin, and none for a withdrawn subtask."""
+    if revision.status == "deleted" or revision.kind in ADVICE:
         return []
     unit = revision.unit
     if level == "task":

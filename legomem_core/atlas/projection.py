@@ -14,7 +14,7 @@ LANDMARKS = 3000
 """t-SNE places this many points. The others go beside their nearest."""
 _FEWEST_FOR_TSNE = 8
 _NEIGHBOURS = 5
-_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
 def project(vectors: Vectors) -> Places:
@@ -51,7 +51,7 @@ def spread(places: Places, taken: Places | None = None) -> Places:
     every = places if taken is None else np.vstack([taken, places])
     gap = min(1.2, 12 / np.sqrt(max(1, len(every))))
     turns = _turn_at_its_spot(np.round(every / gap))[len(every) - len(places) :]
-    offsets = gap * np.sqrt(turns) * np.exp(1j * turns * _GOLDEN_ANGLE)
+    offsets = gap * np.sqrt(turns) * np.exp(1j * turns * GOLDEN_ANGLE)
     return np.asarray(places + np.column_stack([offsets.real, offsets.imag]))
 
 

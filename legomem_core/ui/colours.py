@@ -8,6 +8,7 @@ from legomem_core.ui.safe import esc
 
 GREY = "#8a8f98"
 GOOD, WARNING, BAD = "#1f9d55", "#d98a00", "#e5484d"
+SKILL = "#14b8a6"
 PALETTE = ["#3b82f6", "#f97316", "#14b8a6", "#ec4899", "#84a816", "#a9744f", "#d4a800", "#06a8e0"]
 _UNLIKE = 6  # the later ones resemble these, so a role gets them last
 STATE_COLOURS = {

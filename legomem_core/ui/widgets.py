@@ -32,6 +32,10 @@ def bind(key: str, value: Any, keep: Callable[[Any], None]) -> dict[str, Any]:
     return {"key": key, "on_change": lambda: keep(st.session_state[key])}
 
 
+def hides_orchestrator() -> bool:
+    return current_bank().trajectories.are_single_agent()
+
+
 def known_roles() -> list[str]:
     """Those of the bank's units."""
     return sorted({role for head in current_bank().lookup.heads().values() for role in head.roles})

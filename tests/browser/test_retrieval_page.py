@@ -157,6 +157,24 @@ def test_the_link_carries_an_edited_query_and_a_mangled_one_is_explained(tab, ba
     expect(rows(copy, "u-room")).to_have_count(3)
 
 
+def test_each_role_shows_its_rules_and_the_papers_form_is_kept_in_the_link(tab, bank):
+    stocked(bank, meeting())
+    rule = bank.add_rule("Never book <b>Oak</b> on Fridays", role="calendar")
+    idle = bank.add_rule("Keep the originals", role="files")
+    bank.approve(rule, idle)
+    page = search(tab, ROOM, why=rule)
+    expect(rows(page, rule)).to_have_count(3)
+    expect(rows(page, rule).first).to_contain_text("Never book <b>Oak</b> on Fridays")
+    expect(rows(page, idle)).to_contain_text("for files")
+    expect(page.locator(".lens-table")).to_contain_text("given to calendar")
+    recall = bank.retrieve(ROOM)
+    assert prompts(page, "vanilla") == [*map(recall.prompt, ["orchestrator", "calendar", "email"])]
+
+    tab.click(page.get_by_text("Paper's form", exact=True))
+    expect(page.locator(".lens-advice")).to_have_count(0)
+    assert json.loads(link_of(page)["options"]) == {"single_runs": True}
+
+
 def test_a_saved_query_is_scored_again_after_a_change(tab, bank):
     stocked(bank, meeting(), meeting("u-hall", "Book a hall for the party"))
     page = search(tab, ROOM)

@@ -10,11 +10,18 @@ TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\x00"))
 
 @given(TEXT, TEXT, st.integers(0, 50), st.none() | st.floats(0, 1))
 def test_a_link_carries_the_whole_query(task, step, k, floor):
-    options = RetrievalOptions(k=k, floor=floor, retriever="words", include_pending=True)
-    query = Query(view="saved", task=task, options=options, why="u-1")
+    options = RetrievalOptions(k=k, floor=floor, retriever="words", single_runs=True)
+    query = Query(view="saved", task=task, options=options, why="u-1", run="t-1", turn=k + 1)
     for variant in ("dynamic", "query-rewrite"):
         query = query.with_steps(variant, [DraftStep(agent=task, subtask=step)], {task: "model"})
     assert from_params(to_params(query)) == (query, [])
+
+
+@pytest.mark.parametrize("turn", ["0", "last", "1.5"])
+def test_a_link_with_a_turn_that_cannot_be_opens_the_run_at_its_first(turn):
+    query, problems = from_params({"run": "t-1", "turn": turn, "unseen": "true"})
+    assert query == Query(run="t-1", unseen=True)
+    assert len(problems) == 1
 
 
 @pytest.mark.parametrize(

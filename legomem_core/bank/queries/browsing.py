@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from legomem_core.bank.intake.extraction import awaiting_extraction
+from legomem_core.records.base import ORCHESTRATOR
+from legomem_core.records.recall import LONE_AGENT
 from legomem_core.records.revision import Revision
 from legomem_core.records.stored.trajectory_summary import TrajectorySummary
 from legomem_core.records.trajectory import Judgement, Trajectory
@@ -99,6 +101,14 @@ class TrajectoryReader:
 
     def judgements(self, trajectory_id: str) -> list[Judgement]:
         return self._store.trajectories.judgements(trajectory_id)
+
+    def are_single_agent(self) -> bool:
+        """There are runs, and none is a team's. An assistant with subagents still works alone."""
+        runs = self.summaries().values()
+        return bool(runs) and all(
+            ORCHESTRATOR not in run.roles and (len(run.roles) < 2 or run.roles[0] == LONE_AGENT)
+            for run in runs
+        )
 
     def listing(self) -> Listing:
         return Listing(self._store)

@@ -1,5 +1,6 @@
 """Keeps a bank's map in step with the bank, and its layout in the bank."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -10,11 +11,14 @@ from legomem_core.atlas.layout import draw, extend, only_of
 from legomem_core.atlas.points import Level, Point, points_of
 from legomem_core.atlas.word_vectors import word_vectors
 from legomem_core.bank.bank import Bank
+from legomem_core.extract.tool_purpose import HARMLESS, closes_run, purpose_of_step
+from legomem_core.extract.tools.general_tools import action_of_step
 from legomem_core.records.errors import EmbedderUnavailableError
 from legomem_core.records.progress import Progress, unwatched
 from legomem_core.records.protocols import Vectors
 from legomem_core.records.revision import Revision
 from legomem_core.records.stored.caches import Layout
+from legomem_core.records.unit import Unit
 from legomem_core.text.particulars import mask
 
 WORDS = "words"
@@ -27,6 +31,7 @@ class Keeper:
         self._bank, self._level = bank, level
         self._made: tuple[Mapping[str, Revision], str, Atlas] | None = None
         self._points: dict[str, list[Point]] = {}
+        self._grouped: tuple[Atlas, Atlas, dict[str, str]] | None = None
         self.why_words = ""
         """Why the embedder was not used, if it was not."""
 
@@ -51,6 +56,20 @@ class Keeper:
             atlas = self._laid_out(points, embedder, progress, redraw)
         self._made = heads, embedder, atlas
         return atlas
+
+    def by_skill(self, atlas: Atlas) -> Atlas:
+        """A map of full tasks, grouped by what is done."""
+        last = self._grouped
+        if last is None or last[0] is not atlas:
+            known, actions = last[2] if last else {}, {}
+
+            def action_of(point: Point) -> str:
+                revision = point.revision
+                actions[revision.id] = known.get(revision.id) or _what_is_done(revision.unit)
+                return actions[revision.id]
+
+            last = self._grouped = atlas, atlas.grouped_by_skill(action_of), actions
+        return last[1]
 
     def _last_of(self, points: list[Point], embedder: str) -> Atlas | None:
         """The last map, if it has these very texts."""
@@ -114,3 +133,11 @@ class Keeper:
     def _name(self, space: str) -> str:
         """A day without the embedder does not cost the bank its real layout."""
         return f"{self._level} by words" if space == WORDS else self._level
+
+
+def _what_is_done(unit: Unit) -> str:
+    """The actions that change something; failing those, the look-ups."""
+    calls = [s for s in unit.steps if s.kind == "call" and not closes_run(s.tool, s.arguments)]
+    changes = [step for step in calls if purpose_of_step(step) not in HARMLESS]
+    named = ", ".join(sorted(set(map(action_of_step, changes or calls))))
+    return re.sub(r"[_.]+", " ", named) or "No call"

@@ -67,7 +67,9 @@ class Binder:
             self.thoughts and unit.kind == "skill",
         )
         if unit.kind == "run" and unit.resolution != "done":
-            lines.append(f"Outcome: that run {unit.resolution}, and changed nothing. Yours may differ.")
+            lines.append(
+                f"Outcome: that run {unit.resolution}, and changed nothing. Yours may differ."
+            )
         lesson = _DECLINED.sub("", unit.reflections).strip()
         if lesson and detail.aside and self.thoughts:
             lines.append(f"Lesson: {one_line(lesson, detail.aside)}")

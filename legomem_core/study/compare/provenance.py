@@ -6,6 +6,7 @@ from legomem_core.bank.bank import Bank
 from legomem_core.records.recall import Given
 from legomem_core.records.revision import Revision
 from legomem_core.records.strings import counted, one_line
+from legomem_core.records.unit import ADVICE
 
 UNCHANGED = "unchanged"
 ABSENT = "not in this bank"
@@ -15,6 +16,7 @@ def memory_source(bank: Bank, given: Sequence[Given]) -> str:
     """As in '5 units from scripted runs in demo'."""
     heads = bank.store.heads()
     units = [heads[unit] for unit in dict.fromkeys(g.unit for g in given) if unit in heads]
+    units = [unit for unit in units if unit.kind not in ADVICE]
     return f"{counted(len(units), 'unit')} from {origin_of(bank, units)}" if units else ""
 
 

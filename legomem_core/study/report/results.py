@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from legomem_core.records.strings import counted
+from legomem_core.records.unit import ADVICE, kind_of
 from legomem_core.study.experiment.results_folder import Folder
 from legomem_core.study.experiment.study_manifest import Line, Manifest
 from legomem_core.study.report import statistics
@@ -146,7 +147,8 @@ class Results:
             f"{counted(len(study.seeds), 'seed')}."
         ]
         if memory:
-            units = f"{counted(len(memory.units), 'unit')} ({memory.subtask_units:,} subtasks)"
+            count = sum(kind_of(unit) not in ADVICE for unit in memory.units)
+            units = f"{counted(count, 'unit')} ({memory.subtask_units:,} subtasks)"
             growing = ", growing with each success" * study.memory.stream
             facts.append(f"Memory: {units} from {memory.origin}{growing}.")
         if study.options:

@@ -1,10 +1,13 @@
 """Two runs side by side: verdicts first, then steps, then what each was given and changed."""
 
+from collections import Counter
+
 import streamlit as st
 
 from legomem_core.records.runs.comparisons import Comparison
 from legomem_core.records.runs.run import Run
 from legomem_core.records.strings import counted, one_line, shorten
+from legomem_core.records.unit import ADVICE, kind_of
 from legomem_core.study.compare.divergence import Turn, divergence
 from legomem_core.study.compare.provenance import ABSENT, UNCHANGED, state_now
 from legomem_core.study.run_labels import figures, remarks, variant_name, verdict
@@ -62,7 +65,12 @@ def _side(title: str, run: Run | None, turn: Turn | None, comparison: Comparison
 
 
 def _given_count(run: Run) -> list[str]:
-    return [f"{counted(len(run.given), 'unit')} given"] if run.given else []
+    """A rule or a pitfall counts once, however many roles it reaches."""
+    units = sum(kind_of(given.unit) not in ADVICE for given in run.given)
+    advice = Counter(map(kind_of, {given.unit for given in run.given}))
+    counts = [(units, "unit"), *((advice[kind], kind) for kind in ADVICE)]
+    given = ", ".join(counted(count, noun) for count, noun in counts if count)
+    return [f"{given} given"] if given else []
 
 
 def _card(title: str, word: str, colour: str, details: str, steps: str = "") -> str:
@@ -104,10 +112,11 @@ def _changes(run: Run) -> None:
 def _units(run: Run) -> None:
     with st.container(gap=None):
         nothing = "" if run.given else "<div>None.</div>"
-        st.html(f'<div class="lm-label">Units given</div>{nothing}')
+        st.html(f'<div class="lm-label">Memory given</div>{nothing}')
         for given in run.given:
             state = state_now(current_bank(), given)
-            label = f"{given.role}: {given.text}"
+            skill = " (skill)" * (kind_of(given.unit) == "skill")
+            label = f"{given.role}{skill}: {given.text}"
             label = label if state == UNCHANGED else f"({state}) {label}"
             if state == ABSENT:
                 st.text(one_line(label))

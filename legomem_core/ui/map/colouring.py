@@ -13,13 +13,15 @@ from legomem_core.atlas.points import Point
 from legomem_core.bank.bank import Bank
 from legomem_core.study.attribution.evidence import READINGS, Evidence, evidence
 from legomem_core.study.compare.stored_comparisons import times_given
-from legomem_core.ui.colours import BAD, GOOD, GREY, PALETTE, role_colour, state_colour
+from legomem_core.ui.colours import BAD, GOOD, GREY, PALETTE, SKILL, role_colour, state_colour
 
 COLOURINGS = ("cluster", "role", "status", "source", "use", "evidence")
 NO_CLUSTER_NAME = "In no cluster"
 _COLOURS = [*PALETTE, "#8b5cf6", "#e5484d", "#1f9d55", "#c05fd8"]
 _USE = {"Never given": GREY, "1 run": "#06a8e0", "2 to 4 runs": "#8b5cf6", "5 or more": "#f97316"}
 _EVIDENCE = dict(zip(READINGS, (BAD, GOOD, "#06a8e0", GREY), strict=True))
+_WITH_SKILL, _WITHOUT_SKILL = "Skills and their runs", "No skill covers it"
+_UNCOVERED = "#f97316"
 _OTHERS = "others"
 
 
@@ -36,6 +38,13 @@ def cluster_colour(cluster: int) -> str:
 
 def groups_by(colouring: str, atlas: Atlas, shown: Rows, bank: Bank) -> list[Group]:
     """The rows in `shown`, each in one group."""
+    if colouring == "cluster" and atlas.by_skill:
+        uncovered = atlas.by_skill.uncovered[shown]
+        both = [
+            Group(_WITH_SKILL, SKILL, shown[~uncovered]),
+            Group(_WITHOUT_SKILL, _UNCOVERED, shown[uncovered]),
+        ]
+        return [group for group in both if len(group.rows)]
     if colouring == "cluster":
         own = atlas.clusters[shown]
         return [

@@ -14,6 +14,7 @@ from legomem_core.atlas.crowds import thinned
 from legomem_core.atlas.label_places import label_places
 from legomem_core.atlas.nearest import Rows
 from legomem_core.atlas.projection import Places
+from legomem_core.atlas.skill_groups import CELL, SkillGroups
 from legomem_core.records.strings import one_line
 from legomem_core.records.unit import LinkKind
 from legomem_core.ui.map.colouring import Group, cluster_colour
@@ -26,6 +27,10 @@ _MOST_RINGED = 2000
 _MARGIN = 0.07
 _SCENERY = {"hoverinfo": "skip", "unselected": {"marker": {"opacity": 1}}}
 _MOST_LINKED = 30
+_CIRCLE, _DIAMOND, _CROSS, _TRIANGLE = 0, 2, 4, 5
+"""Plotly's numbers for them."""
+_LINE_OF_GROUPS = 112
+"""Pixels, at least, for a line of skills with their labels."""
 _DASHES: dict[LinkKind, str] = {
     "similar": "dot",
     "follows": "solid",
@@ -53,17 +58,21 @@ def map_figure(
     dark: bool,
 ) -> go.Figure:
     ink, paper = ("#fafafa", "rgba(20,20,20,.6)") if dark else ("#1f2430", "rgba(255,255,255,.6)")
-    low, high = atlas.places.min(axis=0), atlas.places.max(axis=0)
-    margin = np.maximum(high - low, 20) * _MARGIN + np.maximum(20 - (high - low), 0)
-    low, high = low - margin, high + margin
+    low, high = _bounds(atlas)
     shown = np.concatenate([group.rows for group in groups])
     many = len(shown) > MOST_AS_SVG
     size = float(np.clip(80 / min(len(atlas.points), max(len(shown), MOST_AS_SVG)) ** 0.4, 3, 11))
-    traces = [_points(atlas, group, size, legend, many) for group in groups]
+    height = HEIGHT
+    if grid := atlas.by_skill:
+        height, size = max(HEIGHT, _LINE_OF_GROUPS * grid.lines + 60), min(size, 8)
+        labels = _group_labels(grid, shown, ink)
+    else:
+        labels = _labels(atlas, shown, (low, high), ink, paper, framed=not legend)
+    traces = [_points(atlas, group, size, ink, legend, many) for group in groups]
     traces.append(_rings(atlas, thinned(atlas.places, [ringed], _MOST_RINGED)[0], size, ink))
     links = _links(atlas, ringed, ink)
     layout = {
-        "height": HEIGHT,
+        "height": height,
         "margin": {"l": 0, "r": 0, "t": 28, "b": 0},
         "xaxis": {"visible": False, "range": [low[0], high[0]]},
         "yaxis": {"visible": False, "range": [low[1], high[1]]},
@@ -72,11 +81,19 @@ def map_figure(
         "hoverlabel": {"align": "left"},
         "showlegend": legend or bool(links),
         "legend": {"orientation": "h", "y": 0, "yanchor": "top", "itemsizing": "constant"},
-        "annotations": _labels(atlas, shown, (low, high), ink, paper, framed=not legend),
+        "annotations": labels,
         "uirevision": f"{low}{high}",
     }
     traces += links + (_query(atlas, query, ink) if query else [])
     return go.Figure([{"type": "scattergl" if many else "scatter"} | t for t in traces], layout)
+
+
+def _bounds(atlas: Atlas) -> tuple[Places, Places]:
+    if grid := atlas.by_skill:
+        return np.array([0, -CELL * max(grid.lines, 2)]), np.array([CELL * max(grid.columns, 3), 0])
+    low, high = atlas.places.min(axis=0), atlas.places.max(axis=0)
+    margin = np.maximum(high - low, 20) * _MARGIN + np.maximum(20 - (high - low), 0)
+    return low - margin, high + margin
 
 
 def _trace(places: Places, **looks: Any) -> dict[str, Any]:
@@ -84,10 +101,18 @@ def _trace(places: Places, **looks: Any) -> dict[str, Any]:
     return {"x": x, "y": y, "mode": "markers", "showlegend": False} | looks
 
 
-def _points(atlas: Atlas, group: Group, size: float, legend: bool, many: bool) -> dict[str, Any]:
+def _points(
+    atlas: Atlas, group: Group, size: float, ink: str, legend: bool, many: bool
+) -> dict[str, Any]:
     points = [atlas.points[row] for row in group.rows.tolist()]
     hover = _short_hover if many else _hover
-    rejected = atlas.statuses[group.rows] == "rejected"
+    skills = np.array([point.revision.kind == "skill" for point in points]) & (
+        atlas.level == "task"
+    )
+    symbols = np.where(skills, _DIAMOND, _CIRCLE).astype(np.int8)
+    if atlas.by_skill:
+        symbols[atlas.by_skill.uncovered[group.rows]] = _TRIANGLE
+    symbols[atlas.statuses[group.rows] == "rejected"] = _CROSS
     name = _plain(one_line(group.name, 48))
     return _trace(
         atlas.places[group.rows],
@@ -99,9 +124,10 @@ def _points(atlas: Atlas, group: Group, size: float, legend: bool, many: bool) -
         hovertemplate="%{text}<br><i>%{meta[0]}</i><extra></extra>",
         marker={
             "color": group.colour,
-            "size": size,
+            "size": size + 4 * np.isin(symbols, (_DIAMOND, _TRIANGLE)) if symbols.any() else size,
             "opacity": 0.85,
-            "symbol": rejected.astype(np.int8) * 4 if rejected.any() else "circle",  # 4 is a cross
+            "symbol": symbols if symbols.any() else "circle",
+            "line": {"color": ink, "width": 1.5 * skills if skills.any() else 0},
         },
         unselected={"marker": {"opacity": 0.45}},
     )
@@ -158,6 +184,24 @@ def _labels(
             "bordercolor": cluster_colour(cluster) if framed else paper,
         }
         for cluster, centre in centres.items()
+    ]
+
+
+def _group_labels(grid: SkillGroups, shown: Rows, ink: str) -> list[dict[str, Any]]:
+    letters = int(_WIDTH / max(grid.columns, 3) / 5.6)
+    return [
+        {
+            **dict(zip("xy", grid.label_places[group], strict=True)),
+            "text": "<br>".join(
+                map(
+                    _plain, textwrap.wrap(grid.labels[group], letters, max_lines=3, placeholder="…")
+                )
+            ),
+            "showarrow": False,
+            "yanchor": "top",
+            "font": {"size": 11, "color": ink},
+        }
+        for group in np.unique(grid.groups[shown]).tolist()
     ]
 
 

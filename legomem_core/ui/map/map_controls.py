@@ -12,6 +12,7 @@ from legomem_core.ui.map.colouring import COLOURINGS
 from legomem_core.ui.map.selection import PANEL
 
 RETRIEVED = "Retrieved"
+BY_ACTION = "what is done"
 _LEVELS: dict[Level, str] = {"task": "Full tasks", "subtask": "Subtasks"}
 _STATUSES = ("approved", "pending", "rejected")
 
@@ -19,6 +20,7 @@ _STATUSES = ("approved", "pending", "rejected")
 @dataclass(frozen=True)
 class Choices:
     level: Level
+    by_skill: bool
     colouring: str
     status: str | None
     role: str | None
@@ -42,6 +44,15 @@ def controls(roles: list[str]) -> Choices:
             key="map-level",
             persist_state="session",
         )
+        grouping = st.selectbox(
+            "Group by",
+            ("wording", BY_ACTION),
+            key="group",
+            width=150,
+            disabled=level != "task",
+            bind="query-params",
+            persist_state="session",
+        )
         colouring = st.selectbox(
             "Colour by", COLOURINGS, key="map-colour", width=120, persist_state="session"
         )
@@ -54,7 +65,8 @@ def controls(roles: list[str]) -> Choices:
             bind="query-params",
             on_change=lambda: st.session_state.update({PANEL: RETRIEVED}),
         )
-    return Choices(level, colouring, status, role, task.strip())
+    by_skill = level == "task" and grouping == BY_ACTION
+    return Choices(level, by_skill, colouring, status, role, task.strip())
 
 
 def _filter(label: str, options: list[str]) -> str | None:

@@ -12,6 +12,7 @@ from legomem_core.ui.map.colouring import NO_CLUSTER_NAME
 from legomem_core.ui.map.point_table import actions, point_table
 from legomem_core.ui.map.selection import select, selection
 from legomem_core.ui.review.edit.related import links_html
+from legomem_core.ui.session import current_bank
 from legomem_core.ui.undo import last_done, undo_button
 from legomem_core.ui.views.unit_view import subtask_html, task_html, unit_html
 
@@ -24,26 +25,39 @@ _LIKENESS = (1.0, 0.98, 0.95, 0.9, 0.85)
 def clusters(atlas: Atlas, shown: Rows) -> Rows:
     own = atlas.clusters[shown]
     members = [shown[own == cluster] for cluster in np.unique(own)]
-    members.sort(key=lambda rows: (atlas.clusters[rows[0]] < 0, -len(rows)))
+    if not atlas.by_skill:
+        members.sort(key=lambda rows: (atlas.clusters[rows[0]] < 0, -len(rows)))
     names = [atlas.labels.get(atlas.clusters[rows[0]], NO_CLUSTER_NAME) for rows in members]
+    if grid := atlas.by_skill:
+        names = [
+            "No skill: " * bool(grid.uncovered[r[0]]) + n
+            for r, n in zip(members, names, strict=True)
+        ]
     key = f"map-clusters-{digest(' '.join(names))}"
+
+    covered = current_bank().lookup.covered()
+
+    def waits(point: Point) -> bool:
+        return point.status == "pending" and point.unit_id not in covered
 
     def pick() -> None:
         for place, _ in st.session_state[key].selection.cells:
             select(atlas.level, (atlas.points[row].id for row in members[place]))
 
-    st.caption("Groups with similar wording. Click one to select it.")
+    groups = "Groups that do the same" if atlas.by_skill else "Groups with similar wording"
+    st.caption(f"{groups}. Click one to select it.")
     st.dataframe(
         {
             "Cluster": names,
             "Size": [len(rows) for rows in members],
-            "Pending": [int(np.sum(atlas.statuses[rows] == "pending")) for rows in members],
+            "Waiting": [sum(waits(atlas.points[row]) for row in rows) for rows in members],
         },
         key=key,
         height=min(410, 33 * len(names) + 36),
         hide_index=True,
         on_select=pick,
         selection_mode="single-cell",
+        column_config={"Cluster": st.column_config.TextColumn(width=330)},
     )
     return NOTHING
 

@@ -7,15 +7,16 @@ import streamlit as st
 from legomem_core.atlas.atlas import Atlas
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.errors import EmbedderUnavailableError
-from legomem_core.records.recall import Given, Recall, Variant
+from legomem_core.records.recall import LONE_AGENT, Given, Recall, Variant
 from legomem_core.records.strings import one_line
+from legomem_core.records.unit import ADVICE, kind_of
 from legomem_core.ui.colours import role_chip
 from legomem_core.ui.links import page_link, unit_link
 from legomem_core.ui.map.figure import Query
 from legomem_core.ui.map.loading import keeper
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import current_bank
-from legomem_core.ui.widgets import VARIANT_NAMES
+from legomem_core.ui.widgets import VARIANT_NAMES, hides_orchestrator
 
 _VARIANT = "map-variant"
 
@@ -28,12 +29,20 @@ class TypedTask:
 
 
 def place_task(task: str, atlas: Atlas) -> TypedTask:
-    """On the map of tasks, what the orchestrator gets; on that of subtasks, what the agents get."""
+    """On the map of tasks, what the orchestrator or a lone agent gets; else what the agents get."""
     variant: Variant = st.session_state.get(_VARIANT, "vanilla")
     with st.spinner("Retrieving…"):
         recall = current_bank().retrieve(task, variant if atlas.level == "subtask" else "vanilla")
-    roles = [ORCHESTRATOR] if atlas.level == "task" else list(recall.agents)
-    given = {role: own for role in roles if (own := recall.memory(role).given)}
+    if atlas.level == "task" and hides_orchestrator():
+        memories = {LONE_AGENT: recall.memory()}
+    else:
+        roles = [ORCHESTRATOR] if atlas.level == "task" else list(recall.agents)
+        memories = {role: recall.memory(role) for role in roles}
+    given = {
+        role: own
+        for role, memory in memories.items()
+        if (own := [each for each in memory.given if kind_of(each.unit) not in ADVICE])
+    }
     found = atlas.rows_of(g.subtask or g.unit for own in given.values() for g in own)
     try:
         place = atlas.place_of(keeper(atlas.level).vector_of(task, atlas))
@@ -55,7 +64,7 @@ def retrieved(typed: TypedTask, atlas: Atlas) -> None:
             label_visibility="collapsed",
         )
     with st.container(height=370, border=False, gap="xxsmall"):
-        st.caption("The star is your task. Its lines end at what each role would be given.")
+        st.caption("The star is your task. Its lines end at what would be given.")
         for note in typed.recall.notes:
             st.caption(md(note))
         if not typed.given:

@@ -58,7 +58,8 @@ def _empty(atlas: Atlas) -> None:
         st.info("Nothing has this status and role. Clear a filter above.")
     else:
         st.info(
-            "Nothing to draw: the map leaves out units in the bin and subtasks that are rejected."
+            "Nothing to draw: the map leaves out pitfalls, rules, units in the bin and subtasks"
+            " that are rejected."
         )
         page_link("review", "Restore or write units in Review", ":material/fact_check:")
     if last_done():
@@ -103,7 +104,7 @@ def _chart(atlas: Atlas, shown: Rows, colouring: str, ringed: Rows, query: Query
     figure = map_figure(
         atlas,
         groups,
-        legend=colouring != "cluster",
+        legend=colouring != "cluster" or bool(atlas.by_skill),
         ringed=ringed,
         query=query,
         lasso=lasso,
@@ -116,8 +117,14 @@ def _chart(atlas: Atlas, shown: Rows, colouring: str, ringed: Rows, query: Query
 
 def _footer(atlas: Atlas, shown: Rows, colouring: str) -> tuple[bool, bool]:
     """Gives whether a drag draws a lasso, and whether crowded points are thinned out."""
-    notes = [f"{counted(len(shown), panels.NOUNS[atlas.level])}."]
-    notes.append("Distances in the picture are approximate.")
+    rows = shown.tolist() if atlas.level == "task" else []
+    skills = sum(atlas.points[row].revision.kind == "skill" for row in rows)
+    units = counted(len(shown) - skills, panels.NOUNS[atlas.level])
+    notes = [f"{units} and {counted(skills, 'skill')} (◆)." if skills else f"{units}."]
+    if atlas.by_skill:
+        notes.append("Each skill lies amid the runs that it stands for. ▲ has no skill.")
+    else:
+        notes.append("Distances in the picture are approximate.")
     if np.any(atlas.statuses[shown] == "rejected"):
         notes.append("× is rejected.")
     if colouring == "use":
@@ -145,6 +152,7 @@ def _footer(atlas: Atlas, shown: Rows, colouring: str) -> tuple[bool, bool]:
         st.button(
             "Redraw",
             help="Lays out and clusters everything anew. Until then, points keep their places.",
+            disabled=bool(atlas.by_skill),
             on_click=lambda: _redraw(atlas),
         )
     return tool == "Lasso", thin

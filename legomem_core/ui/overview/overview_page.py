@@ -9,7 +9,7 @@ import streamlit as st
 
 from legomem_core.bank.curation.inspection import Entry
 from legomem_core.bank.curation.review_queue import GRAVE, UnitFilter
-from legomem_core.bank.queries.coverage import coverage
+from legomem_core.bank.queries.coverage import coverage, waiting
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.strings import counted
 from legomem_core.study.attribution.evidence import to_retire
@@ -20,9 +20,11 @@ from legomem_core.study.report.results import Results
 from legomem_core.ui.checked import inspection
 from legomem_core.ui.colours import role_chip
 from legomem_core.ui.links import page_link, unit_link
+from legomem_core.ui.overview.skills_summary import NOUNS
 from legomem_core.ui.overview.tour import show_tour
 from legomem_core.ui.safe import esc, md
 from legomem_core.ui.session import current_bank
+from legomem_core.ui.widgets import hides_orchestrator
 
 _ROLES_SHOWN, _STUDIES_SHOWN, _RETIRED_SHOWN = 30, 2, 5
 
@@ -36,10 +38,10 @@ class _Chore(NamedTuple):
 
 
 def introduction() -> None:
+    parts = "" if hides_orchestrator() else ": a plan for the orchestrator, and subtasks for agents"
     st.write(
-        "A successful run of your agents (a **trajectory**) is cut into **units**: a plan for the "
-        "orchestrator, and subtasks for each agent. Units that you approve are retrieved for new "
-        "tasks."
+        f"A successful run (a **trajectory**) becomes a **unit**{parts}. Runs that do the same are "
+        "distilled into one **skill**. What you approve is retrieved for new tasks."
     )
     if current_bank().is_demo:
         st.caption(
@@ -50,16 +52,23 @@ def introduction() -> None:
 
 
 def counts() -> None:
-    stats = current_bank().stats()
-    runs, units = stats["trajectories"], stats["units"]
+    bank = current_bank()
+    runs = bank.stats()["trajectories"]
+    units = Counter(head.status for head in bank.lookup.heads().values() if head.kind == "run")
+    waits = waiting(bank)["run"]
+    covered = units["pending"] - waits
     figures = [
         (
             "Trajectories",
             sum(runs.values()),
             f"{runs['success']:,} succeeded, {runs['failure']:,} failed",
         ),
-        ("Approved units", units["approved"], "only these reach agents"),
-        ("Pending units", units["pending"], "waiting for a curator"),
+        ("Approved units", units["approved"], "given where no skill stands for them"),
+        (
+            "Pending units",
+            waits,
+            f"and {covered:,} that skills stand for" if covered else "waiting for a curator",
+        ),
         ("Rejected units", units["rejected"], f"and {units['deleted']:,} in the bin"),
     ]
     for column, (label, figure, note) in zip(st.columns(len(figures)), figures, strict=True):
@@ -75,7 +84,7 @@ def attention(entries: Mapping[str, Entry]) -> None:
         label = f"{counted(chore.things, *chore.noun)} {chore.what}"
         page_link(chore.page, label, ":material/arrow_forward:", **chore.params)
     if not chores and entries:
-        st.write("Nothing: every unit is decided, and every success has a unit.")
+        st.write("Nothing: all is decided, and every success has a unit.")
         page_link("retrieval", "See what a task retrieves", ":material/search:")
     elif not chores:
         st.write("There is no success to learn from yet.")
@@ -84,9 +93,11 @@ def attention(entries: Mapping[str, Entry]) -> None:
 
 def roles() -> None:
     st.subheader("Memory by role", anchor=False)
-    found = sorted(coverage(inspection()), key=lambda role: role.units)
+    found = sorted(coverage(inspection()), key=lambda role: role.units + role.skills)
     for role in found[:_ROLES_SHOWN]:
-        memory = counted(role.units, "approved unit") if role.units else "<b>no memory</b>"
+        counts = {"skill": role.skills, "approved unit": role.units}
+        memory = ", ".join(counted(n, noun) for noun, n in counts.items() if n)
+        memory = memory or "<b>no memory</b>"
         gaps = ", ".join(role.tools_without_memory)
         note = f'<div class="lm-quiet lm-text">No memory of: {esc(gaps)}</div>' if gaps else ""
         st.html(f"{role_chip(role.role)} {memory}{note}")
@@ -129,17 +140,26 @@ def _latest_studies() -> None:
 
 
 def _chores(entries: Mapping[str, Entry]) -> Iterator[_Chore]:
-    def units(what: str, status: str, flag: str = "") -> _Chore:
-        found = UnitFilter(status, flag).select(entries.values())
-        return _Chore(len(found), ("unit", ""), what, "review", {"status": status, "flag": flag})
+    def to_review(what: str, status: str, flag: str = "") -> Iterator[_Chore]:
+        found = UnitFilter(status, flag).select(entries.values(), bank.lookup.covered())
+        kinds = Counter(entry.head.kind for entry in found)
+        for kind, noun in NOUNS.items():
+            params = {"status": status, "flag": flag, "kind": kind}
+            yield _Chore(kinds[kind], (noun, ""), what, "review", params)
 
     bank = current_bank()
-    yield units("in use with a serious flag", "approved", GRAVE)
-    yield units("pending with a serious flag", "pending", GRAVE)
-    yield units("to review", "pending")
-    waiting = len(bank.trajectories.awaiting_extraction())
+    yield from to_review("in use with a serious flag", "approved", GRAVE)
+    yield from to_review("pending with a serious flag", "pending", GRAVE)
+    yield from to_review("to review", "pending")
+    proposals = len(bank.proposals.waiting())
+    yield _Chore(proposals, ("proposal", ""), "to decide", "review", {"view": "proposals"})
+    unextracted = len(bank.trajectories.awaiting_extraction())
     yield _Chore(
-        waiting, ("success", "successes"), "to extract", "trajectories", {"unit_state": "awaiting"}
+        unextracted,
+        ("success", "successes"),
+        "to extract",
+        "trajectories",
+        {"unit_state": "awaiting"},
     )
     unknown = bank.stats()["trajectories"]["unknown"]
     noun = ("trajectory", "trajectories")

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from legomem_core.records.unit import ADVICE
 from legomem_core.study.compare.replays import replays
 from legomem_core.ui.links import page_link
 from legomem_core.ui.session import current_bank
@@ -10,11 +11,13 @@ from legomem_core.ui.session import current_bank
 def show_tour() -> None:
     heads = current_bank().lookup.heads()
     helped = [
-        (run, heads[run.given[0].unit])
+        (run, unit)
         for replay in replays()
         if (run := replay.with_memory)
         and replay.effect == "passed only with memory"
-        and run.given[0].unit in heads
+        and (unit := heads.get(run.given[0].unit) if run.given else None)
+        and unit.kind not in ADVICE
+        and unit.sources
     ]
     if not helped:
         return

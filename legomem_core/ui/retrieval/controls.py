@@ -1,4 +1,4 @@
-"""How to retrieve. All three views share these."""
+"""How to retrieve. All views share these."""
 
 from functools import partial
 from typing import Any
@@ -13,6 +13,8 @@ from legomem_core.ui.retrieval.related_methods import methods_popover
 from legomem_core.ui.retrieval.retrieval_state import Lens, bound
 from legomem_core.ui.widgets import ABOUT_PLACEMENTS, PLACEMENTS
 
+_SHORTENED = "Units are shortened to fit before any is dropped."
+
 
 def controls(lens: Lens) -> None:
     options = lens.query.options
@@ -26,19 +28,14 @@ def controls(lens: Lens) -> None:
             width=160,
             **_option(lens, "retriever"),
         )
-        st.selectbox(
-            "Placement",
-            list(PLACEMENTS),
-            format_func=PLACEMENTS.__getitem__,
-            help=ABOUT_PLACEMENTS,
-            width=160,
-            **_option(lens, "placement"),
-        )
-        _count(lens, "k", "k", "How many full-task units the orchestrator is given.")
-        _count(lens, "agent_k", "k per agent", "How many subtask units each agent is given.")
-        _share(
-            lens, "floor", "Floor", method.floor, "A full-task unit that scores less is not given."
-        )
+        if not lens.is_lone:
+            _team(lens)
+        elif lens.view == "lone":
+            _count(lens, "agent_k", "At most", "How many skills and units the agent is given.")
+            _count(lens, "agent_budget", "Tokens", _SHORTENED, step=100, width=140)
+        else:
+            _count(lens, "k", "k", "How many skills and units a search finds.")
+        _share(lens, "floor", "Floor", method.floor, "A unit that scores less is not given.")
         _share(
             lens,
             "diversity",
@@ -49,17 +46,37 @@ def controls(lens: Lens) -> None:
         with st.popover("More"):
             _more(lens)
         methods_popover(lens)
-        st.toggle("Preview pending", **_option(lens, "include_pending"))
+        with st.container(gap=None, width="content"):
+            st.toggle("Preview pending", **_option(lens, "include_pending"))
+            st.toggle(
+                "Paper's form",
+                help="Single runs with their own values, and no skill, pitfall or rule.",
+                **_option(lens, "single_runs"),
+            )
+
+
+def _team(lens: Lens) -> None:
+    st.selectbox(
+        "Placement",
+        list(PLACEMENTS),
+        format_func=PLACEMENTS.__getitem__,
+        help=ABOUT_PLACEMENTS,
+        width=160,
+        **_option(lens, "placement"),
+    )
+    _count(lens, "k", "k", "How many full-task units the orchestrator is given.")
+    _count(lens, "agent_k", "k per agent", "How many subtask units each agent is given.")
 
 
 def _more(lens: Lens) -> None:
     options = lens.query.options
     floor = METHODS[options.retriever].floor
     number = partial(_count, lens, width=200)
-    _share(lens, "agent_floor", "Floor for agents", floor, "The same for subtask units.", 200)
-    shortened = "Units are shortened to fit before any is dropped."
-    number("budget", "Orchestrator's tokens", shortened, step=100)
-    number("agent_budget", "Each agent's tokens", shortened, step=100)
+    if not lens.is_lone:
+        about = "The same for subtask units."
+        _share(lens, "agent_floor", "Floor for agents", floor, about, 200)
+        number("budget", "Orchestrator's tokens", _SHORTENED, step=100)
+        number("agent_budget", "Each agent's tokens", _SHORTENED, step=100)
     number("seed", "Seed", "For the random control, and for a chat model's steps.")
     st.toggle("Keep thoughts and reflections", **_option(lens, "thoughts"))
     steps = {"delegations": options.delegations, "draft": options.draft}

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from legomem_core.records.base import Record
 from legomem_core.records.recall import DraftStep, RetrievalOptions, StepsBy, Variant
@@ -18,13 +18,19 @@ Authors = dict[str, StepsBy]
 
 
 class Query(Record):
-    view: Literal["task", "saved", "batch"] = "task"
+    view: Literal["", "lone", "task", "saved", "batch"] = ""
+    """`task` is the team's view. Without one, the bank's runs choose between that and `lone`."""
     task: str = ""
     options: RetrievalOptions = RetrievalOptions()
     by: dict[Variant, Authors] = {}
     """Who wrote each role's steps in `options`."""
     why: str = ""
     """The unit that 'Why not this one?' is asked about."""
+    run: str = ""
+    """The logged run that a lone agent's view steps through, in place of `task`."""
+    turn: int = Field(default=1, ge=1)
+    unseen: bool = False
+    """Leave out what was made from that run's task."""
 
     def with_options(self, **changes: Any) -> "Query":
         return self.model_copy(update={"options": self.options.model_copy(update=changes)})

@@ -24,6 +24,7 @@ _SWITCHES = {
     "discreet": "Forbid stating remembered details",
 }
 _COUNTS = {"tool_k": "Examples of a tool that fails", "links": "Further units by link"}
+_FOR_TEAMS = ("two_tiers", "tool_k")
 _OPTIONS = ("form", *_SWITCHES, *_COUNTS, "scope", "types", "authority", "roles")
 
 
@@ -38,15 +39,20 @@ def methods_popover(lens: Lens) -> None:
     in_use = sum(getattr(options, name) != getattr(usual, name) for name in _OPTIONS)
     with st.popover(f"Methods ({in_use})" if in_use else "Methods", key="lens-methods"):
         left, right = st.container(width=620).columns(2)
-        left.selectbox("Form", list(_FORMS), format_func=_FORMS.__getitem__, **option("form"))
+        forms = _FORMS | {"usual": "Steps for this task"} if lens.is_lone else _FORMS
+        hidden = _FOR_TEAMS if lens.is_lone else ()
+        left.selectbox("Form", list(forms), format_func=forms.__getitem__, **option("form"))
         for name, label in _COUNTS.items():
-            left.number_input(label, 0, LARGEST[name], **option(name))
+            if name not in hidden:
+                left.number_input(label, 0, LARGEST[name], **option(name))
         for name, label in _SWITCHES.items():
-            left.toggle(label, **option(name))
+            if name not in hidden:
+                left.toggle(label, **option(name))
         right.text_input("Caller's scopes", placeholder="user:ana, team:sales", **option("scope"))
         right.multiselect("Types", get_args(MemoryType), placeholder="Any", **option("types"))
         right.selectbox("Least authority", get_args(Authority), **option("authority"))
-        _one_role(lens)
+        if not lens.is_lone:
+            _one_role(lens)
 
 
 def _one_role(lens: Lens) -> None:

@@ -10,7 +10,7 @@ import streamlit as st
 from legomem_core.ui.retrieval.link import Query, from_params, to_params
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import remembered
-from legomem_core.ui.widgets import bind
+from legomem_core.ui.widgets import bind, hides_orchestrator
 
 STYLES = Path(__file__).with_name("styles.css")
 
@@ -25,6 +25,15 @@ class Lens:
     asks_why: bool = False
     editing: str = ""
     """The unit whose dialog is open. A rerun closes any dialog that it does not draw."""
+
+    @property
+    def view(self) -> str:
+        return self.query.view or ("lone" if self.query.run or hides_orchestrator() else "task")
+
+    @property
+    def is_lone(self) -> bool:
+        """The view shows no orchestrator."""
+        return self.view == "lone" or (self.view != "task" and hides_orchestrator())
 
     def ask(self, query: Query) -> None:
         self.query, self.problems = query, []

@@ -7,12 +7,12 @@ import streamlit as st
 
 from legomem_core.bank.bank import Bank
 from legomem_core.records.base import ORCHESTRATOR
-from legomem_core.records.recall import Hit, Recall, Variant
+from legomem_core.records.recall import ANY_ROLE, Advice, Hit, Recall, Variant
 from legomem_core.records.strings import counted, digest, one_line
 from legomem_core.retrieve.prompts.budget import estimate_tokens
 from legomem_core.ui.colours import GOOD, WARNING, chip, role_chip
 from legomem_core.ui.links import page_link
-from legomem_core.ui.retrieval.hits import hit_html
+from legomem_core.ui.retrieval.hits import advice_html, hit_html
 from legomem_core.ui.retrieval.rank_changes import Moves
 from legomem_core.ui.retrieval.retrieval_state import Lens
 from legomem_core.ui.retrieval.row_actions import row_actions
@@ -75,8 +75,9 @@ def show_results(results: Results) -> None:
     known = {
         r for h in results.bank.lookup.heads().values() if h.status == "approved" for r in h.roles
     }
-    if idle := sorted(known - {ORCHESTRATOR, *agents}):
-        st.html(f'<div class="lens-band">Given nothing: {" ".join(map(role_chip, idle))}</div>')
+    vanilla = results.recalls["vanilla"]
+    if idle := sorted((known | vanilla.advice.keys()) - {ORCHESTRATOR, ANY_ROLE, *agents}):
+        _without_units(vanilla, idle)
         if results.recalls["dynamic"].steps_by:
             st.selectbox(
                 "Delegate to one of them",
@@ -87,6 +88,18 @@ def show_results(results: Results) -> None:
                 on_change=_delegate,
                 args=(results,),
             )
+
+
+def _without_units(recall: Recall, roles: list[str]) -> None:
+    """Rules and pitfalls reach these alike under every variant."""
+    alike: dict[tuple[Advice, ...], list[str]] = {}
+    for role in roles:
+        alike.setdefault(tuple(recall.advice.get(role, [])), []).append(role)
+    for advice, own in sorted(alike.items(), key=lambda pair: not pair[0]):
+        given = "only rules and pitfalls" if advice else "nothing"
+        with st.container(gap="xxsmall", key=f"lens-band-{digest(own[0])}"):
+            st.html(f'<div class="lens-band">Given {given}: {" ".join(map(role_chip, own))}</div>')
+            _advice_and_prompt(recall, own[0], f"lens-advice-{digest(own[0])}")
 
 
 def difference_summary(results: Results) -> str:
@@ -107,7 +120,9 @@ def _delegate(results: Results) -> None:
 
 
 def _variant_heading(results: Results, recall: Recall) -> None:
-    tokens = sum(map(estimate_tokens, recall.prompts.values()))
+    tokens = sum(
+        map(estimate_tokens, (text for role, text in recall.prompts.items() if role != ANY_ROLE))
+    )
     st.html(
         f'<span class="lens-variant">{VARIANT_NAMES[recall.variant]}</span> '
         f'<span class="lm-quiet">about {tokens:,} tokens in all<br>{_HOW[recall.variant]}</span>'
@@ -159,7 +174,7 @@ def _queries(results: Results, role: str) -> None:
 
 def _cell(results: Results, variant: Variant, role: str) -> None:
     recall, hits = results.recalls[variant], results.hits(variant, role)
-    if not hits:
+    if not recall.prompt(role):
         st.caption("Is given nothing.")
         return
     several = sum(step.agent == role for step in recall.steps) > 1
@@ -169,9 +184,17 @@ def _cell(results: Results, variant: Variant, role: str) -> None:
         with st.container(horizontal=True, wrap=False, gap="xxsmall"):
             st.html(hit_html(hit, marks, differs=len(givers) < 3, several_queries=several))
             row_actions(results.lens, f"{variant}-{digest(role)}-{hit.id}", hit)
-    prompt = recall.prompt(role)
+    _advice_and_prompt(recall, role, f"lens-prompt-{variant}-{digest(role)}")
+
+
+def _advice_and_prompt(recall: Recall, role: str, key: str) -> None:
+    if not (prompt := recall.prompt(role)):
+        return
+    hits = recall.orchestrator if role == ORCHESTRATOR else recall.agents.get(role, [])
+    for advice in recall.advice.get(role, recall.advice.get(ANY_ROLE, [])):
+        st.html(advice_html(advice, hits))
     label = f"Exact prompt text, about {counted(estimate_tokens(prompt), 'token')}"
-    with st.expander(label, type="compact", key=f"lens-prompt-{variant}-{digest(role)}"):
+    with st.expander(label, type="compact", key=key):
         st.code(prompt, language=None, wrap_lines=True)
 
 

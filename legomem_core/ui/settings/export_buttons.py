@@ -5,11 +5,12 @@ from collections.abc import Callable
 import streamlit as st
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.exchange.exporting import FORMS, WHOLE
+from legomem_core.bank.exchange.exporting import FORMS, SKILLS, WHOLE
 from legomem_core.ui.session import current_bank
 
 _BUTTONS = {
     WHOLE: ("Whole bank", "Trajectories, units and history. Importing it restores or merges it."),
+    SKILLS: ("Skills", "The approved skills, each a folder with a SKILL.md for coding agents."),
     "csv": ("CSV", "All units, for a spreadsheet."),
     "parquet": ("Parquet", "All units with vectors. The first time, it has to embed them."),
     "markdown": ("Playbooks", "The approved units, as Markdown."),
@@ -20,19 +21,16 @@ _BUTTONS = {
 def export_buttons() -> None:
     st.subheader("Export", anchor="export")
     bank = current_bank()
-    statuses = {head.status for head in bank.lookup.heads().values()}
     with st.container(horizontal=True):
         for form, (label, meaning) in _BUTTONS.items():
-            suffix, status = FORMS[form]
-            has_units = status in statuses or (status == "all" and bool(statuses))
             st.download_button(
                 label,
                 _maker(bank, form),
-                f"{bank.folder.name}{suffix}",
+                f"{bank.folder.name}{'-skills' * (form == SKILLS)}{FORMS[form].suffix}",
                 help=meaning,
                 on_click="ignore",
                 icon=":material/download:",
-                disabled=form != WHOLE and not has_units,
+                disabled=form != WHOLE and not bank.exports.units(form),
             )
     st.caption(
         "Import the whole bank on the Trajectories page, to restore it or to merge it into "

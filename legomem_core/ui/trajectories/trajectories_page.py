@@ -6,6 +6,7 @@ import streamlit as st
 
 from legomem_core.bank.queries.browsing import Filters, Listing
 from legomem_core.records.read_only import is_read_only
+from legomem_core.ui.distil_button import distil_status, start_button
 from legomem_core.ui.safe import md
 from legomem_core.ui.trajectories.extracting import extract_buttons, extraction_status
 from legomem_core.ui.trajectories.import_report import import_report
@@ -15,6 +16,8 @@ from legomem_core.ui.trajectories.trajectory_actions import last_judgement
 from legomem_core.ui.trajectories.trajectory_detail import trajectory_detail
 from legomem_core.ui.trajectories.trajectory_filters import filter_row
 from legomem_core.ui.trajectories.upload import import_panel, watch_import
+
+_DISTIL = "trajectories-distil"
 
 
 def trajectories_page() -> None:
@@ -38,8 +41,11 @@ def trajectories_page() -> None:
                     "Import logs", icon=":material/upload:", on_click=_open_panel, args=(view,)
                 )
             extract_buttons(listing)
+            if not is_read_only():
+                start_button(_DISTIL)
             last_judgement()
         extraction_status(listing)
+        distil_status(_DISTIL)
     filter_row(view, listing)
     _list_and_detail(view, listing)
 

@@ -1,14 +1,14 @@
-"""One trajectory: its outcome, its unit, and its events by role."""
+"""One trajectory: its outcome, what was made from it, and its events by role."""
 
 import streamlit as st
 
 from legomem_core.bank.queries.browsing import Listing
 from legomem_core.records.stored.trajectory_summary import TrajectorySummary
-from legomem_core.records.strings import counted, shorten
+from legomem_core.records.strings import counted, one_line, shorten
 from legomem_core.records.trajectory import Judgement, Trajectory
 from legomem_core.study.compare.stored_comparisons import is_kept
 from legomem_core.ui.colours import WARNING, chip, state_chip
-from legomem_core.ui.links import run_link, unit_link
+from legomem_core.ui.links import page_link, run_link, unit_link
 from legomem_core.ui.safe import esc
 from legomem_core.ui.session import current_bank
 from legomem_core.ui.trajectories.trajectory_actions import actions
@@ -27,6 +27,11 @@ def trajectory_detail(trajectory_id: str, listing: Listing) -> None:
             unit_link(head.unit_id, f"Its unit ({head.status})")
         if is_kept(bank, trajectory_id):
             run_link(trajectory_id, "Its comparison")
+        page_link("retrieval", "Its memory, turn by turn", ":material/search:", run=trajectory_id)
+    with st.container(horizontal=True, gap="xxsmall", key="distilled-from"):
+        for head in sorted(listing.distilled_from(trajectory_id), key=lambda h: h.kind != "skill"):
+            title = f"{head.kind.title()} ({head.status}): {head.task}"
+            unit_link(head.unit_id, one_line(title, 80))
     first = _first_event(trajectory)
     # A key for each trajectory, so that another one is read from its top.
     with st.container(height=450, key=f"timeline-{trajectory_id}"):

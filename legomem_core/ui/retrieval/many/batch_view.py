@@ -37,7 +37,7 @@ def batch_view(bank: Bank, lens: Lens) -> None:
             st.info(f"Stopped: these are the first {len(report.results):,} of {job.total:,} tasks.")
         if report.options != options:
             st.info("The options have changed since this batch. Run it again to use them.")
-        show_report(report)
+        show_report(report, lone=lens.is_lone)
 
 
 def _choose_and_start(bank: Bank, options: RetrievalOptions, *, busy: bool) -> None:

@@ -13,7 +13,7 @@ from legomem_core.bank.queries.saved_queries import (
     saved_queries,
     score_queries,
 )
-from legomem_core.records.base import new_id
+from legomem_core.records.base import ORCHESTRATOR, new_id
 from legomem_core.records.recall import Variant
 from legomem_core.records.strings import counted, one_line
 from legomem_core.ui.colours import BAD, GOOD, WARNING, chip, role_chip
@@ -52,7 +52,7 @@ def saved_view(bank: Bank, lens: Lens) -> None:
     if ready(bank, lens.query.options) and (card := _scorecard(bank, lens, scoring)):
         scoring.means = {variant: card.mean(variant) for variant in VARIANT_NAMES}
         show_notes(card.notes)
-        _totals(scoring, len(card.queries))
+        _totals(scoring, len(card.queries), lone=lens.is_lone)
         worst_first = sorted(
             card.queries, key=lambda q: sum(s.right_first + s.recall for s in q.scores.values())
         )
@@ -84,8 +84,10 @@ def _scorecard(bank: Bank, lens: Lens, scoring: _Scoring) -> Scorecard | None:
     return card if card and card.queries else None
 
 
-def _totals(scoring: _Scoring, count: int) -> None:
-    for column, (variant, name) in zip(st.columns(3), VARIANT_NAMES.items(), strict=True):
+def _totals(scoring: _Scoring, count: int, *, lone: bool) -> None:
+    """The variants differ only in what a team's agents are given."""
+    names: dict[Variant, str] = {"vanilla": "The search"} if lone else VARIANT_NAMES
+    for column, (variant, name) in zip(st.columns(3), names.items(), strict=False):
         mean = scoring.means[variant]
         before = scoring.before.get(variant, mean)
         with column, st.container(border=True, gap=None, key=f"lens-total-{variant}"):
@@ -114,7 +116,7 @@ def _change(now: float, before: float) -> str | None:
 def _query(bank: Bank, lens: Lens, scored: ScoredQuery) -> None:
     query = scored.query
     with st.container(border=True, horizontal=True, wrap=False):
-        expected = "".join(_expected(bank, scored, unit_id) for unit_id in query.expected)
+        expected = "".join(_expected(bank, lens, scored, unit_id) for unit_id in query.expected)
         st.html(
             f'<b class="lm-text">{esc(one_line(query.task, 300))}</b> {_verdicts(scored)}{expected}'
         )
@@ -134,14 +136,15 @@ def _verdicts(scored: ScoredQuery) -> str:
     return " ".join(chips)
 
 
-def _expected(bank: Bank, scored: ScoredQuery, unit_id: str) -> str:
+def _expected(bank: Bank, lens: Lens, scored: ScoredQuery, unit_id: str) -> str:
     named = esc(unit_id)
     if found := bank.lookup.describe(unit_id):
         link = unit_anchor(found.unit, esc(one_line(found.text, 120)), found.text)
-        named = f"{role_chip(found.role)} {link}"
+        whole = lens.is_lone and found.role == ORCHESTRATOR
+        named = link if whole else f"{role_chip(found.role)} {link}"
     reasons = {VARIANT_NAMES[v]: m[unit_id] for v, m in scored.misses.items() if unit_id in m}
     if list(reasons.values()).count(reasons.get("Vanilla", "")) == len(VARIANT_NAMES):
-        reasons = {"every variant": reasons["Vanilla"]}
+        reasons = {"the search" if lens.is_lone else "every variant": reasons["Vanilla"]}
     missed = "".join(
         f'<div class="lm-quiet lm-nested">Missed by {name}: {esc(reason)}</div>'
         for name, reason in reasons.items()
@@ -153,4 +156,4 @@ def _open(lens: Lens, scored: ScoredQuery) -> None:
     saved = scored.query
     missed = next((i for misses in scored.misses.values() for i in misses), "")
     options = saved.asked_with(lens.query.options)
-    lens.change(view="task", task=saved.task, options=options, by=saved.by, why=missed)
+    lens.change(view="", run="", task=saved.task, options=options, by=saved.by, why=missed)

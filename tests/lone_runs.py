@@ -1,0 +1,31 @@
+"""A model-written log of an agent that works alone: four refunds, and one run unlike them."""
+
+from tests.samples import logged_run, write_log
+
+ODD_TASK = "Restart the build server"
+
+
+def refund(order, trial=0):
+    task = f"Please refund order {order}"
+    run = logged_run(
+        task,
+        ("assistant", "get_order", {"order_id": order}, f'{{"payment_id": "pay_{order[2:]}7"}}'),
+        ("assistant", "create_refund", {"payment_id": f"pay_{order[2:]}7"}, "Refunded."),
+        answer=f"It is refunded ({trial}).",
+    )
+    return run | {"task_id": order, "trial": trial}
+
+
+def import_refunds(bank, folder):
+    """Gives the ids of the runs: two trials of one refund, two other refunds, the odd one."""
+    runs = [refund("A-1001"), refund("A-1001", 1), refund("A-2002"), refund("A-3003")]
+    runs.append(logged_run(ODD_TASK, ("assistant", "restart_host", {"host": "build"}, "Up.")))
+    bank.import_logs(write_log(folder / "refunds.jsonl", runs))
+    summaries = bank.trajectories.summaries().values()
+    return [s.id for s in sorted(summaries, key=lambda s: (s.task, s.trial))]
+
+
+def approve_skill(bank):
+    [skill] = bank.distil().skills
+    bank.approve(skill)
+    return skill
