@@ -9,6 +9,7 @@ from legomem_core.ui.review.queue_view import queue_view
 from legomem_core.ui.review.review_state import desk, follow_address, put_in_address, view_switch
 from legomem_core.ui.review.snapshots_view import snapshots_view
 from legomem_core.ui.review.table_view import bin_view, table_view
+from legomem_core.ui.review.whole_bank.tools_view import tools_view
 from legomem_core.ui.safe import md
 from legomem_core.ui.undo import show_refusal
 
@@ -23,6 +24,8 @@ with st.container():
 view = desk().view
 if view != "Queue":
     put_in_address("")
+if view != "Tools":
+    st.query_params.pop("tool", None)
 
 if view == "Activity":
     activity_view()
@@ -31,4 +34,7 @@ elif view == "Proposals":
 elif view == "Snapshots":
     snapshots_view()
 elif (entries := checked_entries()) is not None:
-    {"Queue": queue_view, "Table": table_view, "Bin": bin_view}[view](entries)
+    if view == "Tools":  # after the checks, which read the tools of a large bank in the background
+        tools_view()
+    else:
+        {"Queue": queue_view, "Table": table_view, "Bin": bin_view}[view](entries)

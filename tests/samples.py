@@ -43,6 +43,18 @@ RUNS = [
 ]
 
 
+def invitation(name, *, look_up=True):
+    """Runs that do the same. Without the look-up, the request gives the address."""
+    address = f"{name.lower()}@mail.example"
+    found = ("assistant", "find_address", {"name": name}, json.dumps({"address": address}))
+    sent = ("assistant", "send_invitation", {"to": address, "room": "oak"}, "Invitation sent.")
+    whom, calls = (name, [found, sent]) if look_up else (address, [sent])
+    return logged_run(f"Invite {whom} to the review", *calls)
+
+
+INVITATIONS = [*map(invitation, ["Ana", "Boris", "Chen", "Dara"]), invitation("Eli", look_up=False)]
+
+
 def write_log(path, runs=RUNS):
     path.write_text("".join(json.dumps(run) + "\n" for run in runs), encoding="utf-8")
     return path

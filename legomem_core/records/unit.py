@@ -27,6 +27,14 @@ ValueKind = Literal["id", "address", "path", "date", "number", "name", "text", "
 _UNLESS_EMPTY = Field(exclude_if=lambda value: not value)
 """Revisions are compared as text, so a field that a unit does not use is not written."""
 _KINDS: dict[str, UnitKind] = {kind: kind for kind in get_args(UnitKind)}
+_SOURCES_SAID: dict[SourceKind, str] = {
+    "request": "from the request",
+    "user": "from the user's answer",
+    "system": "from the system prompt",
+    "constant": "a constant",
+    "worked out": "worked out",
+    "nowhere": "from nowhere",
+}
 _LATER_FIELDS = ("keywords", "context", "links", "vouched_by")
 
 
@@ -62,6 +70,11 @@ class ValueSource(Record):
     """A curator's own words on where to get the value. They take the place of ours."""
     seal: Annotated[str, _UNLESS_EMPTY] = ""
     """Four hex digits of the value's hash, which show that a curator has changed the value."""
+
+    def __str__(self) -> str:
+        if self.kind == "result":
+            return f"from {f'{self.field} in ' * bool(self.field)}the result of {self.action}"
+        return _SOURCES_SAID[self.kind]
 
 
 class Step(Record):

@@ -1,5 +1,7 @@
 """Distilling in the background: its button, its progress and its report."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from legomem_core.bank.intake.distilling import DistilReport
@@ -16,11 +18,18 @@ def distil_button(key: str) -> None:
     distil_status(key)
 
 
-def start_button(key: str) -> None:
-    bank, job = current_bank(), find_job(_JOB)
+def is_distilling() -> bool:
+    job = find_job(_JOB)
+    return job is not None and job.running
+
+
+def start_button(key: str, started: Callable[[], None] | None = None) -> None:
+    bank = current_bank()
 
     def start() -> None:
         start_job(_JOB, "Distilling", lambda job: bank.distil(progress=job.progress))
+        if started:
+            started()
 
     st.button(
         "Distil",
@@ -28,7 +37,7 @@ def start_button(key: str) -> None:
         icon=":material/science:",
         help="Makes a pending skill of each group of passed runs that do the same, and pitfalls "
         "of what went wrong. It needs no chat model.",
-        disabled=bool(job and job.running),
+        disabled=is_distilling(),
         on_click=start,
     )
 

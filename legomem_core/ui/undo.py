@@ -33,7 +33,9 @@ def attempt(label: str, act: Callable[[], Change]) -> Change | None:
         return None
     refusals += _skipped(change)
     if change.revisions:
-        summary = f"{label} {counted(len(change.revisions), 'unit')}"
+        kinds = {revision.kind for revision in change.revisions}
+        noun = kinds.pop() if len(kinds) == 1 and kinds != {"run"} else "unit"
+        summary = f"{label} {counted(len(change.revisions), noun)}"
         stack.append(Done(summary, change.id, [r.unit_id for r in change.revisions]))
     return change
 

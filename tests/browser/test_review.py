@@ -161,7 +161,8 @@ def test_the_second_curator_sees_the_first_ones_change_and_keeps_both(tab, bank,
 
 def test_a_unit_is_written_from_nothing_with_typed_arguments(tab, bank):
     page = tab.open("review")
-    tab.click("Write a unit")
+    tab.click("Write")
+    tab.click(page.get_by_role("menuitem", name="A unit"))
     tab.click("Save")
     expect(page.get_by_text("A unit needs a task")).to_be_visible()
     tab.fill("Task", "Water the plants")
@@ -207,7 +208,10 @@ def test_masking_and_approving_in_bulk_show_first_and_can_be_undone(tab, bank, t
     ]
     filled(bank, tmp_path, runs)
     page = tab.open("review")
-    tab.click(re.compile(r"Mask.*\(5\)"))
+    expect(page.get_by_text("Personal data")).to_have_count(0)
+    tab.click("Whole bank (1)")
+    expect(page.get_by_text("Personal data: 5 units")).to_be_visible()
+    tab.click("Mask all…")
     dialog = page.get_by_role("dialog")
     expect(dialog.locator(".lm-removed").first).to_contain_text("@mail.example")
     tab.click(dialog.get_by_role("button", name=re.compile("Mask.* in 5 units")))
@@ -219,7 +223,7 @@ def test_masking_and_approving_in_bulk_show_first_and_can_be_undone(tab, bank, t
     tab.click("Undo")
     expect(page.get_by_text("5 in the queue")).to_be_visible()
     tab.click("Undo")
-    expect(page.get_by_role("button", name=re.compile(r"Mask.*\(5\)"))).to_be_visible()
+    expect(page.get_by_role("button", name="Whole bank (1)")).to_be_visible()
     assert all("@mail" in unit.to_json() for unit in bank.units("pending"))
 
 
@@ -232,6 +236,8 @@ def test_one_key_keeps_one_of_a_group(tab, bank, tmp_path):
     ]
     filled(bank, tmp_path, runs)
     page = tab.open("review")
+    tab.click("Whole bank (1)")
+    tab.click("Go through them by hand")
     kept = in_focus(tab).inner_text()
     assert sorted([*page.locator("mark").all_inner_texts(), kept[-2:]]) == ["11", "12", "13"]
     tab.press("k")

@@ -86,12 +86,7 @@ class Curation:
 
     def write_rule(self, text: str, pin: Pin, scope: str = "") -> str:
         """Its id comes from what it says, so writing it twice makes one rule."""
-        if not text.strip():
-            raise LegomemError("A rule needs a text.")
-        if len(text) > RULE_LIMIT:
-            raise LegomemError(
-                f"A rule is given in full every time, so it has at most {RULE_LIMIT:,} characters."
-            )
+        _require_rule_text(text)
         text = " ".join(storable(text).split())
         pin = Pin(role=storable(pin.role).strip(), tool=storable(pin.tool).strip())
         rule_id = f"rule-{digest(repr([text, pin.role, pin.tool, storable(scope).strip()]))[:12]}"
@@ -255,6 +250,10 @@ class Curation:
 
 def require_complete(unit: Unit) -> None:
     """Refuse a unit that could not be read again, or that retrieval could not index."""
+    if unit.kind == "rule":
+        _require_rule_text(unit.task)
+    if unit.kind == "pitfall" and not (unit.task.strip() and unit.pin and unit.pin.tool):
+        raise LegomemError("A pitfall needs a tool, and a text that says what goes wrong.")
     if not unit.task.strip():
         raise LegomemError("A unit needs a task: it is found by it.")
     for number, subtask in enumerate(unit.subtasks, 1):
@@ -270,6 +269,15 @@ def require_complete(unit: Unit) -> None:
         raise LegomemError("A call's arguments are nested too deeply, or are not JSON.") from None
     if len({subtask.id for subtask in unit.subtasks}) < len(unit.subtasks):
         raise LegomemError("Two subtasks have the same id.")
+
+
+def _require_rule_text(text: str) -> None:
+    if not text.strip():
+        raise LegomemError("A rule needs a text.")
+    if len(text) > RULE_LIMIT:
+        raise LegomemError(
+            f"A rule is given in full every time, so it has at most {RULE_LIMIT:,} characters."
+        )
 
 
 def _mark_subtask(unit: Unit, subtask_id: str, rejected: bool) -> Unit:

@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
+from legomem_core.extract.skills.alignment import plan_of
 from legomem_core.records.base import Record, new_id
 from legomem_core.records.unit import Step, Subtask, Unit
 from legomem_core.text.plan_lines import plan_lines
@@ -39,6 +40,8 @@ def change_subtask(unit: Unit, place: int, **fields: Any) -> Unit:
 
 def change_step(unit: Unit, place: int, step: int, **fields: Any) -> Unit:
     steps = list(unit.subtasks[place].steps)
+    if fields.get("tool", steps[step].tool) != steps[step].tool:
+        fields = {"effect": None, **fields}  # it was the other tool's
     steps[step] = steps[step].model_copy(update=fields)
     return change_subtask(unit, place, steps=steps)
 
@@ -92,6 +95,10 @@ def merge_steps(unit: Unit, place: int, step: int) -> Unit:
     """Join a step with the next. Where both have an argument, the first one's value stays."""
     steps = unit.subtasks[place].steps
     first, second = steps[step : step + 2]
+    # An event's position holds only in the run of the step's first origin.
+    one_run = len({origin.trajectory for origin in first.origins + second.origins}) == 1
+    named = {source.argument for source in first.sources}
+    added = [s for s in second.sources if s.argument not in named and one_run]
     return change_step(
         change_subtask(unit, place, steps=without(steps, step + 1)),
         place,
@@ -99,6 +106,7 @@ def merge_steps(unit: Unit, place: int, step: int) -> Unit:
         thought=_joined(first.thought, second.thought),
         text=_joined(first.text, second.text),
         arguments=second.arguments | first.arguments,
+        sources=[*first.sources, *added],
         observation=_joined(first.observation, second.observation),
         origins=list(dict.fromkeys(first.origins + second.origins)),
     )
@@ -106,6 +114,8 @@ def merge_steps(unit: Unit, place: int, step: int) -> Unit:
 
 def with_plan_in_step(before: Unit, edited: Unit) -> Unit:
     """Reword the untouched plan lines of changed subtasks, or the old text lives on in them."""
+    if before.kind == "skill" and edited.plan == before.plan == plan_of(before.steps):
+        return edited.model_copy(update={"plan": plan_of(edited.steps)})
     lines, now = plan_lines(before), {subtask.id: subtask for subtask in edited.subtasks}
     plan = list(edited.plan)
     for old in before.subtasks:

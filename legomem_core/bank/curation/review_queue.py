@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from legomem_core.bank.bank import Bank
 from legomem_core.bank.curation.inspection import NO_FLAG, Entry
 from legomem_core.records.flag import KINDS, SEVERITY_RANK
+from legomem_core.records.revision import Revision
+from legomem_core.records.unit import LIVE, UnitKind
 
 GRAVE = "serious"
 _BY_WORST_FLAG = {
@@ -13,7 +16,7 @@ _BY_WORST_FLAG = {
     "any": tuple(SEVERITY_RANK.values()),
     "none": (NO_FLAG,),
 }
-_TURNS = {"skill": 0, "pitfall": 1, "rule": 1, "run": 2}
+TURNS: dict[UnitKind, int] = {"skill": 0, "pitfall": 1, "rule": 1, "run": 2}
 FLAG_FILTERS = {GRAVE: "Serious flag", "any": "Any flag", "none": "No flag", **KINDS}
 
 
@@ -88,11 +91,42 @@ class Queue:
         runs = 0 if head.kind == "run" else len(head.sources)
         return (
             self._passed.get(head.unit_id, 0),
-            _TURNS[head.kind],
+            TURNS[head.kind],
             entry.badness,
             -runs,
             head.unit_id,
         )
+
+
+def stood_for(skills: Iterable[Revision], heads: Mapping[str, Revision]) -> set[str]:
+    """The pending and approved units whose place these skills take once they are approved."""
+    runs = {run for skill in skills if skill.kind == "skill" for run in skill.sources}
+    return {
+        head.unit_id
+        for head in (heads.values() if runs else ())
+        if head.sources and runs.issuperset(head.sources)
+        if head.kind == "run" and head.status in LIVE
+    }
+
+
+def without_flags(selected: Iterable[Entry], heads: Mapping[str, Revision]) -> list[Entry]:
+    """What can be approved together. The units of a skill among them stay as they are, so that
+    none is given unread if the skill is withdrawn."""
+    clean = [entry for entry in selected if not entry.flags and entry.head.status == "pending"]
+    replaced = stood_for((entry.head for entry in clean), heads)
+    return [entry for entry in clean if entry.head.unit_id not in replaced]
+
+
+def proposed_for_callers(bank: Bank, action: str) -> list[str]:
+    """The units that have a proposal, and whose run took this action."""
+    heads, notes = bank.lookup.heads(), bank.tools.notes()
+    return [
+        unit_id
+        for unit_id in bank.proposals.waiting()
+        for run in heads[unit_id].sources[:1]
+        if heads[unit_id].kind == "run" and run in notes
+        if any(call.action == action for call in notes[run].calls)
+    ]
 
 
 def units_by_flag(entries: Iterable[Entry]) -> Counter[str]:

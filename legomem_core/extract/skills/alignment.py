@@ -29,7 +29,6 @@ Visits = list[tuple[RunPath, Visit]]
 class _Line(NamedTuple):
     role: str
     step: Step
-    phrase: str
     visits: Visits
 
 
@@ -46,7 +45,9 @@ def skill_of(group: Group, unit_id: str) -> Unit:
     lines = list(_lines(paths))
     role = lines[0].role if lines else next(s.agent for p in every for s in p.unit.kept_subtasks)
     team = len({line.role for line in lines}) > 1 or any(map(_is_delegated, paths[:_MOST_READ]))
-    plan, parts = _by_role(lines) if team else (_plan(lines), [(role, "", lines)])
+    plan, parts = (
+        _by_role(lines) if team else (plan_of(line.step for line in lines), [(role, "", lines)])
+    )
     steps = [[line.step for line in own] for _, _, own in parts]
     # Where nothing is changed, every run ends in one of the branches.
     steps[-1] += branch_steps(
@@ -97,8 +98,8 @@ def _lines(paths: Sequence[RunPath]) -> Iterator[_Line]:
         if len(consents) >= _SOME * len(visits) and not agreed.issuperset(map(repr, origins)):
             agreed.update(map(repr, origins))
             step = Step(kind="confirm", text=CONFIRM, origins=origins)
-            yield _Line(key.role, step, "get the user to confirm", visits)
-        yield _Line(key.role, steps[key], phrase_of(steps[key]), visits)
+            yield _Line(key.role, step, visits)
+        yield _Line(key.role, steps[key], visits)
 
 
 def _in_order(steps: Mapping[Key, Step], paths: Sequence[RunPath]) -> list[Key]:
@@ -128,8 +129,15 @@ def _in_order(steps: Mapping[Key, Step], paths: Sequence[RunPath]) -> list[Key]:
     return list(ordered)
 
 
-def _plan(lines: Sequence[_Line]) -> list[str]:
-    phrases = (capitalised(line.phrase) + ", for each" * line.step.each for line in lines)
+def plan_of(steps: Iterable[Step]) -> list[str]:
+    """For a lone agent's skill."""
+    phrases = (
+        capitalised(phrase_of(step)) + ", for each" * step.each
+        if step.kind == "call"
+        else "Get the user to confirm"
+        for step in steps
+        if step.kind in ("call", "confirm") and not step.branch
+    )
     return list(dict.fromkeys(phrases)) or ["Answer directly, without a tool"]
 
 

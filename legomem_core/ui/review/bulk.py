@@ -7,7 +7,8 @@ import streamlit as st
 from legomem_core.bank.curation import flag_fixes
 from legomem_core.bank.curation.decisions import Change
 from legomem_core.bank.curation.inspection import Entry, as_seen
-from legomem_core.records.flag import KINDS
+from legomem_core.bank.curation.review_queue import TURNS, stood_for
+from legomem_core.records.flag import KINDS, Flag
 from legomem_core.records.strings import counted, one_line
 from legomem_core.ui.checked import inspection
 from legomem_core.ui.review.review_state import desk
@@ -22,12 +23,16 @@ _LISTED = 200
 
 def fix_label(kind: str, entries: Sequence[Entry]) -> str:
     """What the fix for this kind of flag does; empty when it has none."""
-    flags = (flag for entry in entries if kind in entry.kinds for flag in entry.flags)
-    return next((flag.fix for flag in flags if flag.kind == kind and flag.fix), "")
+    flags = (flag for entry in entries if kind in entry.kinds for flag in _of_kind(entry, kind))
+    return next((flag.fix for flag in flags if flag.fix), "")
+
+
+def _of_kind(entry: Entry, kind: str) -> list[Flag]:
+    return [flag for flag in (*entry.flags, *entry.common_flags) if flag.kind == kind]
 
 
 @st.dialog("One flag, many units", width="large")
-def flag_dialog(kind: str, among: Sequence[Entry]) -> None:
+def flag_dialog(kind: str, among: Sequence[Entry], where: str = "this queue") -> None:
     entries = [entry for entry in among if kind in entry.kinds]
     bank, fix, many = current_bank(), fix_label(kind, entries), counted(len(entries), "unit")
 
@@ -36,13 +41,10 @@ def flag_dialog(kind: str, among: Sequence[Entry]) -> None:
         return curation().save(fixed, "fix", reason=fix, seen=as_seen(entries))
 
     def dismiss_all() -> Change:
-        units = [
-            flag_fixes.with_dismissed(e.head.unit, (f for f in e.flags if f.kind == kind))
-            for e in entries
-        ]
+        units = [flag_fixes.with_dismissed(e.head.unit, _of_kind(e, kind)) for e in entries]
         return curation().save(units, "dismiss", reason=KINDS[kind], seen=as_seen(entries))
 
-    st.write(f"**{KINDS[kind]}**: {many} in this queue. Either choice can be undone.")
+    st.write(f"**{KINDS[kind]}**: {many} in {where}. Either choice can be undone.")
     with st.container(horizontal=True):
         if fix and st.button(f"{md(fix)} in {many}", type="primary"):
             _finish("Fixed", fix_all)
@@ -62,7 +64,7 @@ def flag_dialog(kind: str, among: Sequence[Entry]) -> None:
     )
     with st.container(height=380, border=False):
         for place, entry in enumerate(shown):
-            messages = " ".join(flag.message for flag in entry.flags if flag.kind == kind)
+            messages = " ".join(flag.message for flag in _of_kind(entry, kind))
             st.html(
                 f"<b>{esc(one_line(entry.head.task))}</b>"
                 f'<div class="lm-quiet">{esc(messages)}</div>'
@@ -76,11 +78,15 @@ def approve_dialog(candidates: Sequence[Entry]) -> None:
     entries = [entry for entry in candidates if not checker.flags(entry.head.unit_id)]
     many = counted(len(entries), "unit")
     st.write(f"The checks found nothing in **{many}** of this queue. Approving can be undone.")
+    heads = sorted((entry.head for entry in entries), key=lambda head: TURNS[head.kind])
+    if replaced := stood_for(heads, current_bank().lookup.heads()):
+        st.caption(f"The skills stand for {counted(len(replaced), 'unit')}, whose status stays.")
+    lines = (f"{head.kind}: " * (head.kind != "run") + head.task for head in heads[:_LISTED])
     with st.container(height=240):
-        st.text("\n".join(one_line(entry.head.task, 90) for entry in entries[:_LISTED]))
+        st.text("\n".join(one_line(line, 90) for line in lines))
     if st.button(f"Approve {many}", type="primary"):
         seen = as_seen(entries)
-        if desk().queue.focus in seen:
+        if desk().queue.focus in {*seen, *replaced}:
             desk().queue.move_on()
         _finish(
             "Approved", lambda: curation().decide(seen, "approved", reason="No flags", seen=seen)

@@ -4,7 +4,7 @@ Every button's key holds the revision on show, so a second, quick press cannot r
 the curator has not yet seen.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -12,7 +12,6 @@ import streamlit as st
 
 from legomem_core.bank.curation import flag_fixes
 from legomem_core.bank.curation.decisions import Change
-from legomem_core.bank.curation.inspection import Entry, as_seen
 from legomem_core.bank.intake.extraction import Curator
 from legomem_core.records.revision import Revision
 from legomem_core.records.unit import Status
@@ -26,11 +25,11 @@ from legomem_core.ui.views.purge_dialog import purge_dialog
 EXTRACT_AGAIN = "extract-again"
 
 
-def actions(head: Revision, group: Sequence[Entry]) -> None:
+def actions(head: Revision) -> None:
     queue, curator, reason_key = desk().queue, curation(), f"reason-{head.unit_id}"
-    seen = as_seen(group) | {head.unit_id: head.id}
+    seen = {head.unit_id: head.id}
 
-    button = partial(_button, head)
+    button = partial(decision_button, head)
 
     def then_next(label: str, change: Callable[[], Change]) -> None:
         if attempt(label, change):
@@ -45,19 +44,9 @@ def actions(head: Revision, group: Sequence[Entry]) -> None:
             return lambda: attempt("Restored", change)
         return lambda: then_next(status.capitalize(), change)
 
-    def keep(merge: bool) -> Callable[[], None]:
-        return lambda: then_next(
-            "Merged" if merge else "Kept one of",
-            lambda: curator.keep_one(head.unit_id, list(seen), merge=merge, seen=seen),
-        )
-
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         button("Approve", decide("approved"), "A", type="primary")
         button("Reject", decide("rejected"), "X")
-        if group:
-            in_use = sum(entry.head.status == "approved" for entry in group)
-            label = f"Keep this one, reject {len(group):,}" + f" ({in_use:,} in use)" * bool(in_use)
-            button(label, keep(merge=False), "K")
         if head.status != "pending":
             button("Restore", decide("pending"), None, help="Makes the unit pending again.")
         button("Skip", queue.move_on, "S")
@@ -66,16 +55,13 @@ def actions(head: Revision, group: Sequence[Entry]) -> None:
         if (more := st.popover("More", key=f"more-{head.id}", on_change="rerun")).open:
             with more:
                 button("Delete", decide("deleted"), None, help="Moves the unit to the bin.")
-                if group:
-                    merged = "This unit is approved, and takes over the others' sources."
-                    button("Merge the duplicates into it", keep(merge=True), None, help=merged)
                 _rare_actions(head)
         st.text_input(
             "Reason", key=reason_key, placeholder="Reason (optional)", label_visibility="collapsed"
         )
 
 
-def _button(
+def decision_button(
     head: Revision, label: str, act: Callable[[], object], key: str | None, **options: Any
 ) -> None:
     queue = desk().queue
@@ -112,8 +98,8 @@ def _rare_actions(head: Revision) -> None:
         )
 
     st.button("Mask personal data", "mask-unit", on_click=mask)
-    if head.sources:
+    if head.sources and head.kind == "run":
         st.button("Extract again by rules", on_click=extract_again, args=("rules",))
         st.button("Extract again with the chat model", on_click=extract_again, args=("llm",))
-    if st.button("Purge…", help="Destroys the unit and its sources. Shows them first."):
+    if st.button("Purge…", help="Destroys it for good. Shows first what would go with it."):
         purge_dialog([head.unit_id])

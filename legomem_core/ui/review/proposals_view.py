@@ -1,16 +1,20 @@
-"""Proposed corrections, merges and links: beside their unit, and all in one view."""
+"""Proposed versions, corrections, merges and links: beside their unit, and all in one view."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import streamlit as st
 
 from legomem_core.bank.curation.decisions import Change
 from legomem_core.bank.curation.organising import organise
-from legomem_core.records.stored.amendment import Amendment, AmendmentKind
+from legomem_core.bank.curation.review_queue import TURNS
+from legomem_core.records.stored.amendment import Amendment
 from legomem_core.records.strings import counted
+from legomem_core.records.unit import kind_of
 from legomem_core.ui.colours import WARNING, chip
 from legomem_core.ui.jobs import find_job, start_job, watch_job
 from legomem_core.ui.review.edit.related import links_html, unit_anchor
+from legomem_core.ui.review.unit_history import accept_proposals, proposal
 from legomem_core.ui.safe import esc
 from legomem_core.ui.session import curation, current_bank
 from legomem_core.ui.undo import attempting, last_done, undo_button
@@ -19,7 +23,8 @@ from legomem_core.ui.views.evidence_view import offer_test
 
 _JOB = "organise"
 _AT_ONCE = 10
-_NAMES: dict[AmendmentKind, str] = {
+_NAMES = {
+    "version": "New versions",
     "correction": "Corrections",
     "merge": "Merges",
     "links": "Keywords and links",
@@ -47,28 +52,40 @@ def proposals_view() -> None:
         undo_button(shortcut="U")
         done = last_done()
         st.caption(done.label if done else "No unit changes until you accept a proposal.")
-    waiting = bank.amendments.waiting()
+    waiting, versions = bank.amendments.waiting(), bank.proposals.waiting()
     job = watch_job(_JOB)
-    kinds = {kind: own for kind in _NAMES if (own := [a for a in waiting if a.kind == kind])}
-    if not kinds:
+    if not waiting and not versions:
         nothing = "The last pass found nothing more. " if job and job.result is not None else ""
         st.info(
             f"No proposal is waiting. {nothing}Organising proposes merges, keywords and links."
             " A correction is proposed from a failed run, in Compare."
         )
         return
+    _waiting(waiting, sorted(versions, key=lambda unit_id: TURNS[kind_of(unit_id)]))
+
+
+def _waiting(amendments: Sequence[Amendment], versions: list[str]) -> None:
+    bank = current_bank()
+    counts = Counter(["version"] * len(versions) + [a.kind for a in amendments])
     with st.container(horizontal=True, vertical_alignment="center"):
         kind = st.radio(
             "Kind",
-            list(kinds),
-            format_func=lambda kind: f"{_NAMES[kind]} ({len(kinds[kind]):,})",
+            [kind for kind in _NAMES if counts[kind]],
+            format_func=lambda kind: f"{_NAMES[kind]} ({counts[kind]:,})",
             horizontal=True,
             label_visibility="collapsed",
         )
-        _decisions(kinds[kind], f" all {len(kinds[kind]):,}", f"all-{kind}")
-    for amendment in kinds[kind][:_AT_ONCE]:
+        own, every = [a for a in amendments if a.kind == kind], f" all {counts[kind]:,}"
+        if own:
+            _decisions(own, every, f"all-{kind}")
+        else:
+            accept_proposals(versions, f"Accept{every}", "all-versions")
+            st.button(f"Discard{every}", on_click=bank.proposals.discard, args=tuple(versions))
+    for unit_id in [] if own else versions[:_AT_ONCE]:
+        proposal(bank.lookup.head(unit_id), unit_anchor(unit_id))
+    for amendment in own[:_AT_ONCE]:
         _card(amendment, unit_anchor(amendment.unit))
-    if (rest := len(kinds[kind]) - _AT_ONCE) > 0:
+    if (rest := counts[kind] - _AT_ONCE) > 0:
         st.caption(f"And {counted(rest, 'other')}, which follow as you decide these.")
 
 

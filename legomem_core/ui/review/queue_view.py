@@ -1,29 +1,35 @@
 """The queue: one unit in focus, beside its source."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
 from legomem_core.bank.curation.editing import blank_unit
 from legomem_core.bank.curation.inspection import Entry
-from legomem_core.bank.curation.review_queue import units_by_flag
+from legomem_core.bank.curation.review_queue import TURNS, stood_for, units_by_flag, without_flags
+from legomem_core.bank.curation.shown_sources import with_shown_sources
 from legomem_core.records.flag import KINDS
 from legomem_core.records.strings import counted, one_line
 from legomem_core.ui.checked import inspection
+from legomem_core.ui.distil_button import distil_status, is_distilling
 from legomem_core.ui.jobs import watch_job
 from legomem_core.ui.links import page_link
 from legomem_core.ui.review.ahead import send_ahead
-from legomem_core.ui.review.beside import beside
+from legomem_core.ui.review.beside.side_pane import side_pane
 from legomem_core.ui.review.bulk import approve_dialog, fix_label, flag_dialog
+from legomem_core.ui.review.consequences import consequence_html
 from legomem_core.ui.review.decision_keys import EXTRACT_AGAIN, actions, review_undo
+from legomem_core.ui.review.edit.advice_form import rule_dialog
 from legomem_core.ui.review.edit.draft import drafts, start_draft
 from legomem_core.ui.review.edit.editor import editor, editor_actions
 from legomem_core.ui.review.edit.related import links_html
 from legomem_core.ui.review.flags import flag_list
 from legomem_core.ui.review.proposals_view import amendments_of
-from legomem_core.ui.review.review_state import desk, put_in_address
+from legomem_core.ui.review.review_state import desk, distil_here, put_in_address
 from legomem_core.ui.review.unit_filters import filter_summary, filter_widgets
 from legomem_core.ui.review.unit_history import proposal
+from legomem_core.ui.review.whole_bank.common_findings import findings_popover, open_findings
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import current_bank
 from legomem_core.ui.undo import last_done
@@ -34,8 +40,12 @@ _WIDESPREAD = 5
 
 
 def queue_view(entries: Mapping[str, Entry]) -> None:
-    queue = desk().queue
-    selected = queue.filter.select(entries.values())
+    here, queue = desk(), desk().queue
+    if here.awaits_skills and not is_distilling() and queue.focus not in drafts():
+        # The checks may have been read before the skills were stored.
+        here.show("")
+        st.rerun()
+    selected = queue.filter.select(entries.values(), current_bank().lookup.covered())
     unsaved = drafts().get(queue.focus) if queue.focus not in entries else None
     entry = None if unsaved and not unsaved.base else queue.current(entries, selected)
     put_in_address(entry.head.unit_id if entry else "")
@@ -51,29 +61,55 @@ def queue_view(entries: Mapping[str, Entry]) -> None:
 
 
 def _toolbar(entries: Mapping[str, Entry], selected: Sequence[Entry]) -> None:
-    queue, done = desk().queue, last_done()
-    pending = [entry.head.status for entry in entries.values()].count("pending")
-    clean = [entry for entry in selected if not entry.flags and entry.head.status == "pending"]
+    queue, lookup = desk().queue, current_bank().lookup
+    clean = without_flags(selected, lookup.heads())
+    findings = open_findings(entries, lookup.covered())
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.progress(
-            1 - pending / len(entries) if entries else 0.0,
-            f"**{len(selected):,} in the queue** · {len(entries) - pending:,} of {len(entries):,} "
-            f"decided{f' · {done.label}' if done else ''}",
-        )
+        _progress(entries, len(selected))
         label = md(one_line(f"Filter: {filter_summary(queue.filter)}", 40))
         if (filters := st.popover(label, key="filter", on_change="rerun")).open:
             with filters:
                 filter_widgets(queue.filter, "queue", lambda: desk().show(""))
+        findings_popover(findings, entries)
         _widespread_fix(selected)
         if st.button(f"Approve all without flags ({len(clean):,})", "clean", disabled=not clean):
             approve_dialog(clean)
-        st.button("Write a unit", on_click=_write)
+        distil_here("distil")
+        chosen = st.menu_button("Write", ["A unit", "A rule"], key="write")
+    if chosen == "A rule":
+        rule_dialog()
+    elif chosen:
+        _write()
+        st.rerun()
+    # One container whatever it holds, or the panes would be drawn anew when a report comes.
+    with st.container(key="review-notice"):
+        distil_status("distil")
+        alike = sum(len(found.units) for found in findings if found.kind == "near-duplicate")
+        fresh = alike >= _WIDESPREAD and not is_distilling()
+        if fresh and not any(entry.head.kind == "skill" for entry in entries.values()):
+            st.caption(
+                f"**Distil first.** {alike:,} units are near-duplicates, and one skill can take "
+                "the place of each group."
+            )
+
+
+def _progress(entries: Mapping[str, Entry], in_queue: int) -> None:
+    covered, done = current_bank().lookup.covered(), last_done()
+    statuses = [entry.head.status for i, entry in entries.items() if i not in covered]
+    decided = len(statuses) - statuses.count("pending")
+    parts = [
+        f"**{in_queue:,} in the queue**",
+        f"{decided:,} of {len(statuses):,} decided",
+        f"{len(covered):,} covered by skills" if covered else "",
+        done.label if done else "",
+    ]
+    st.progress(decided / len(statuses) if statuses else 0.0, " · ".join(filter(None, parts)))
 
 
 def _widespread_fix(selected: Sequence[Entry]) -> None:
     """Offer first what would otherwise be the same decision on unit after unit."""
     for kind, units in units_by_flag(selected).most_common():
-        if units >= _WIDESPREAD and (fix := fix_label(kind, selected)):
+        if kind != "personal-data" and units >= _WIDESPREAD and (fix := fix_label(kind, selected)):
             if st.button(
                 f"{md(fix)} ({units:,})", "widespread", help=KINDS[kind], icon=":material/build:"
             ):
@@ -92,40 +128,56 @@ def _write() -> None:
 def _focus(entry: Entry, entries: Mapping[str, Entry], selected: Sequence[Entry]) -> None:
     head, checker, draft = entry.head, inspection(), drafts().get(entry.head.unit_id)
     unit, flags = head.unit, checker.flags(head.unit_id)
-    group = [entries[other] for other in checker.duplicates(unit.id) if other in entries]
-    sources = current_bank().trajectories.get_many(head.sources)
+    bank = current_bank()
+    covered, stands_for = bank.lookup.covered(), stood_for([head], bank.lookup.heads())
+    group = [entries[i] for i in checker.duplicates(unit.id) if i in entries and i not in covered]
+    sources = bank.trajectories.get_many(head.sources) if unit.kind == "run" else []
     if draft:
         editor_actions(draft, head, skip=desk().queue.move_on)
     else:
-        actions(head, group)
+        actions(head)
     left, right = st.container(key="panes").columns([11, 9])
     with left.container(key=f"pane-unit-{unit.id}", height=460, gap="xsmall"):
         if draft:
             editor(draft, head)
         else:
-            st.html(task_html(unit, [quote for flag in flags for quote in flag.quotes]))
+            quotes = [quote for flag in flags for quote in flag.quotes]
+            st.html(task_html(unit, quotes) + consequence_html(unit, stands_for))
             watch_job(EXTRACT_AGAIN)
             propose_retiring(unit)
             proposal(head)
             amendments_of(unit.id)
             flag_list(head, flags, sources, selected)
-            st.html(unit_html(unit, flags, task=False) + links_html(unit))
+            shown = with_shown_sources(bank, unit)
+            if body := unit_html(shown, flags, task=False, sourced=True) + links_html(unit):
+                st.html(body)
     with right.container(key=f"pane-source-{unit.id}", height=460, gap="xsmall"):
-        beside(head, flags, sources, group)
-    if not draft and (upcoming := desk().queue.look_ahead(selected)):
+        side_pane(head, unit, flags, sources, group)
+    upcoming = None if draft else desk().queue.look_ahead(selected)
+    # Whether one of a skill's own units comes next depends on the decision.
+    if upcoming and upcoming.head.unit_id not in stands_for:
         send_ahead(upcoming)
 
 
 def _empty(has_units: bool) -> None:
     if not has_units:
-        st.info("This bank has no units yet. Import a log and extract its successes, or write one.")
+        st.info("This bank has no units yet. Import a log and press Distil, or write a unit.")
         page_link("trajectories", "Go to Trajectories", ":material/timeline:")
         return
     review_undo()
-    approved = [head.status for head in current_bank().lookup.heads().values()].count("approved")
+    bank = current_bank()
+    covered, heads = bank.lookup.covered(), bank.lookup.heads()
+    kinds = Counter(h.kind for i, h in heads.items() if h.status == "approved" and i not in covered)
+    given = [counted(kinds[k], "unit" if k == "run" else k) for k in TURNS if kinds[k]]
     chosen = md(filter_summary(desk().queue.filter))
     st.success(
         f"The queue is empty: nothing is left under the filter ({chosen}). "
-        f"Agents can be given {counted(approved, 'approved unit')}."
+        f"Approved for agents: {', '.join(given) or 'nothing'}."
     )
+    if waiting := len(bank.proposals.waiting()) + len(bank.amendments.waiting()):
+        st.button(
+            f"See {counted(waiting, 'proposal')}",
+            on_click=setattr,
+            args=(desk(), "view", "Proposals"),
+        )
     page_link("retrieval", "See what a task retrieves", ":material/search:")

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from legomem_core.bank.curation.review_queue import Queue, UnitFilter
+from legomem_core.records.unit import Origin
+from legomem_core.ui.distil_button import start_button
 from legomem_core.ui.review.edit.draft import drafts, start_draft
 from legomem_core.ui.session import current_bank, remembered
 
-VIEWS = ["Queue", "Table", "Proposals", "Activity", "Snapshots", "Bin"]
+VIEWS = ["Queue", "Table", "Tools", "Proposals", "Activity", "Snapshots", "Bin"]
 _ECHO_SECONDS = 1.0
 
 
@@ -21,23 +23,47 @@ class Desk:
     in_address: str = ""
     left: tuple[str, float] = ("", 0.0)
     """The unit that the address named before, and until when."""
+    hide_covered: bool = False
+    """The table leaves out the units that an approved skill stands for."""
+    tool: str = ""
+    tool_in_address: str = ""
+    sought: Origin | None = None
+    """The event of a source that a link asked for."""
+    comparing: str = ""
+    """A unit that was reached from its near-duplicates, which stay beside it."""
+    awaits_skills: bool = False
+    """Distil was pressed here, so the queue starts over when that ends."""
 
     def show(self, unit_id: str) -> None:
         self.queue.start_over()
         self.view, self.queue.focus = "Queue", unit_id
+        self.sought, self.comparing, self.awaits_skills = None, "", False
 
 
 def desk() -> Desk:
     return remembered("review-desk", Desk)
 
 
+def distil_here(key: str) -> None:
+    here = desk()
+
+    def started() -> None:
+        here.awaits_skills, st.session_state["findings"] = True, False
+
+    start_button(key, started)
+
+
 def follow_address() -> None:
-    """Go where a link points: `unit`, `edit`, `view`, or a filter by `status` and `flag`."""
+    """Go where a link points: a `unit`, to `edit` it or to an `event` of its `source`; a `view`;
+    a `tool`; or a filter by `status`, `flag` and `kind`."""
     here, asked = desk(), st.query_params
     if (view := asked.pop("view", "").capitalize()) in VIEWS:
         here.view = view
-    if "status" in asked or "flag" in asked:
-        here.queue.filter = UnitFilter(asked.pop("status", ""), asked.pop("flag", ""))
+    if (tool := asked.get("tool")) and tool != here.tool_in_address:
+        here.view, here.tool = "Tools", tool
+    if "status" in asked or "flag" in asked or "kind" in asked:
+        status, flag, kind = (asked.pop(name, "") for name in ("status", "flag", "kind"))
+        here.queue.filter = UnitFilter(status, flag, kind=kind)
         here.show("")
     wanted, edit = asked.get("unit"), asked.pop("edit", None)
     # A key pressed twice sends the address of the unit just decided once more.
@@ -48,6 +74,9 @@ def follow_address() -> None:
         here.show(head.unit_id)
         if edit and head.unit_id not in drafts():
             start_draft(head.unit, head)
+    source, event = asked.pop("source", ""), asked.pop("event", "")
+    if source and event.isdecimal() and len(event) < 10:
+        here.sought = Origin(trajectory=source, event=int(event))
 
 
 def put_in_address(unit_id: str) -> None:

@@ -1,12 +1,15 @@
 """All units as a table, and the bin, with actions on the rows that are ticked."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from heapq import nsmallest
+from urllib.parse import quote
 
 import streamlit as st
 
 from legomem_core.bank.curation import flag_fixes
 from legomem_core.bank.curation.inspection import Entry, as_seen
+from legomem_core.bank.curation.review_queue import TURNS
 from legomem_core.records.flag import KINDS
 from legomem_core.records.strings import counted, digest, one_line
 from legomem_core.records.unit import Status
@@ -17,6 +20,7 @@ from legomem_core.ui.review.unit_filters import filter_widgets
 from legomem_core.ui.session import curation, current_bank
 from legomem_core.ui.undo import attempt, attempting, last_done, undo_button
 from legomem_core.ui.views.purge_dialog import purge_dialog
+from legomem_core.ui.widgets import bind
 
 MOST_ROWS = 10_000
 _SIGNS = dict(zip(READINGS, ("🔻 ", "🟢 ", "", ""), strict=True))
@@ -29,10 +33,17 @@ _DECISIONS: list[tuple[str, str, Status]] = [
 
 
 def table_view(entries: Mapping[str, Entry]) -> None:
-    with st.container(horizontal=True):
-        filter_widgets(desk().table, "table")
-    found = desk().table.select(entries.values())
-    if not desk().table.status:
+    here, covered = desk(), current_bank().lookup.covered()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        filter_widgets(here.table, "table")
+        if covered:
+            st.checkbox(
+                "Hide covered",
+                help="Leaves out the units that an approved skill stands for.",
+                **bind("hide-covered", here.hide_covered, partial(setattr, here, "hide_covered")),
+            )
+    found = here.table.select(entries.values(), covered if here.hide_covered else ())
+    if not here.table.status:
         found = [entry for entry in found if entry.head.status != "deleted"]
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
     ticked = _table(found, "No unit fits this filter.")
@@ -62,8 +73,9 @@ def _table(found: Sequence[Entry], when_empty: str) -> list[Entry]:
     runs, unused = evidence(current_bank()), Evidence()
     harm = {unit: seen.harm for unit, seen in runs.items()}
 
-    def worst_first(entry: Entry) -> tuple[int, tuple[int, int], str]:
-        return -harm.get(entry.head.unit_id, 0), entry.badness, entry.head.unit_id
+    def worst_first(entry: Entry) -> tuple[int, int, tuple[int, int], str]:
+        head = entry.head
+        return -harm.get(head.unit_id, 0), TURNS[head.kind], entry.badness, head.unit_id
 
     shown = nsmallest(MOST_ROWS, found, key=worst_first)
     seen = [runs.get(entry.head.unit_id, unused) for entry in shown] if runs else []
@@ -77,8 +89,11 @@ def _table(found: Sequence[Entry], when_empty: str) -> list[Entry]:
     event = st.dataframe(
         {
             "Unit": [address.replace("UNIT", e.head.unit_id, 1) for e in shown],
-            "Task": [one_line(e.head.task, 200) for e in shown],
+            "Kind": [e.head.kind for e in shown],
+            "Task": [one_line(_title(e), 200) for e in shown],
             "Status": [e.head.status for e in shown],
+            "Runs": [len(e.head.sources) for e in shown],
+            **_covered_by(shown),
             **(of_runs if runs else {}),
             "Worst flag": [
                 f"{e.flags[0].severity}: {KINDS[e.flags[0].kind]}" if e.flags else "" for e in shown
@@ -91,6 +106,7 @@ def _table(found: Sequence[Entry], when_empty: str) -> list[Entry]:
         column_config={
             "Unit": st.column_config.LinkColumn(display_text="Open", width=55),
             "Task": st.column_config.TextColumn(width=400),
+            "Covered by": st.column_config.LinkColumn(display_text="#(.*)$", width=200),
             "Evidence": st.column_config.TextColumn(width=105),
             "Changed": st.column_config.DatetimeColumn("Changed (UTC)", format="D MMM HH:mm"),
         },
@@ -101,6 +117,23 @@ def _table(found: Sequence[Entry], when_empty: str) -> list[Entry]:
         height=430,
     )
     return [shown[row] for row in event.selection.rows]
+
+
+def _title(entry: Entry) -> str:
+    pin = entry.head.unit.pin if entry.head.kind == "pitfall" else None
+    return f"{pin.tool}: {entry.head.task}" if pin else entry.head.task
+
+
+def _covered_by(shown: Sequence[Entry]) -> dict[str, list[str]]:
+    """A link column can take its words only from the address, so the title is put there."""
+    lookup = current_bank().lookup
+    covered, heads = lookup.covered(), lookup.heads()
+    links = {
+        skill: f"{url('review', unit=skill)}#{quote(one_line(heads[skill].task, 100))}"
+        for skill in set(covered.values())
+    }
+    column = [links.get(covered.get(entry.head.unit_id, ""), "") for entry in shown]
+    return {"Covered by": column} if any(column) else {}
 
 
 def _decision(label: str, done: str, status: Status, ticked: Sequence[Entry]) -> None:

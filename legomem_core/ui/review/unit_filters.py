@@ -10,6 +10,7 @@ from legomem_core.records.unit import Status
 from legomem_core.ui.widgets import known_roles
 
 _FLAGS = {"": "All", **FLAG_FILTERS}
+KIND_NAMES = {"skill": "skill", "pitfall": "pitfall", "rule": "rule", "run": "unit of one run"}
 
 
 def filter_widgets(
@@ -31,6 +32,7 @@ def filter_widgets(
         widget(st.selectbox, label, field, options=list(names), format_func=names.get)
 
     widget(st.text_input, "Search", "text", placeholder="Task, plan, tool, tag or id")
+    choice("Kind", "kind", {"": "All"} | KIND_NAMES)
     choice("Status", "status", {"": "All"} | {status: status for status in get_args(Status)})
     choice("Flag", "flag", _FLAGS)
     choice("Role", "role", {"": "All"} | {role: role for role in known_roles()})
@@ -38,5 +40,6 @@ def filter_widgets(
 
 def filter_summary(chosen: UnitFilter) -> str:
     flag = _FLAGS.get(chosen.flag, chosen.flag).lower() if chosen.flag else ""
-    parts = [chosen.status, flag, chosen.role, chosen.text and f"“{chosen.text}”"]
+    kind = KIND_NAMES.get(chosen.kind, chosen.kind)
+    parts = [chosen.status, kind, flag, chosen.role, chosen.text and f"“{chosen.text}”"]
     return ", ".join(filter(None, parts)) or "all units"

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from legomem_core.records.revision import Revision
+from legomem_core.records.strings import counted
 from legomem_core.ui.safe import esc
 from legomem_core.ui.session import curation, current_bank
-from legomem_core.ui.undo import attempt
+from legomem_core.ui.undo import attempt, attempting
 from legomem_core.ui.views.diff_view import diff_html
 from legomem_core.ui.views.evidence_view import offer_test
 
@@ -30,23 +31,35 @@ def history(head: Revision) -> None:
             st.html(diff_html(revisions[revision.n - 2].unit, revision.unit))
 
 
-def proposal(head: Revision) -> None:
+def proposal(head: Revision, title_html: str = "") -> None:
     bank, unit = current_bank(), head.unit
     proposed = bank.proposals.of(unit)
     if proposed is None:
         return
 
-    def accept() -> None:
-        seen = {head.unit_id: head.id}
-        attempt("Replaced", lambda: bank.proposals.accept(curation(), unit.id, seen))
-
-    with st.container(border=True):
-        st.write("**Another version is proposed.** Nothing changes until you accept it.")
+    new = len(set(proposed.sources) - set(unit.sources))
+    what = f"{counted(new, 'new run')} would extend it." if new else "Another version is proposed."
+    with st.container(border=True, gap="xsmall"):
+        st.html(f"<div>{title_html}</div><b>{what}</b> Nothing changes until you accept it.")
         with st.container(horizontal=True):
-            st.button("Accept proposal", on_click=accept)
-            st.button("Discard proposal", on_click=bank.proposals.discard, args=(unit.id,))
+            accept_proposals([unit.id], "Accept proposal", unit.id)
+            st.button(
+                "Discard proposal",
+                f"discard-{unit.id}",
+                on_click=bank.proposals.discard,
+                args=(unit.id,),
+            )
             offer_test(proposed, "Test the proposal")
         st.html(diff_html(unit, proposed))
+
+
+def accept_proposals(unit_ids: list[str], label: str, key: str) -> None:
+    """A button that accepts them as one change."""
+    bank = current_bank()
+    heads = bank.lookup.heads()
+    seen = {unit_id: heads[unit_id].id for unit_id in unit_ids}
+    accept = attempting("Replaced", lambda: bank.proposals.accept_many(curation(), unit_ids, seen))
+    st.button(label, f"accept-{key}", on_click=accept)
 
 
 def _revert(head: Revision, n: int) -> None:

@@ -4,7 +4,7 @@ import re
 from difflib import SequenceMatcher
 from itertools import zip_longest
 
-from legomem_core.records.diff import unit_lines
+from legomem_core.records.diff import compared_lines
 from legomem_core.records.strings import shorten
 from legomem_core.records.unit import Unit
 from legomem_core.ui.safe import esc
@@ -14,7 +14,7 @@ _WORDS = re.compile(r"\w+|\W")
 
 
 def diff_html(earlier: Unit, later: Unit) -> str:
-    before, after = unit_lines(earlier), unit_lines(later)
+    before, after = compared_lines(earlier, later)
     rows = []
     for change, i, i_end, j, j_end in SequenceMatcher(None, before, after, False).get_opcodes():
         if change != "equal":

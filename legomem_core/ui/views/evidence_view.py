@@ -5,7 +5,7 @@ import streamlit as st
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.runs.suite import OFFICE
 from legomem_core.records.strings import counted
-from legomem_core.records.unit import Unit
+from legomem_core.records.unit import ADVICE, Unit
 from legomem_core.study.attribution.evidence import RETIRED, Evidence, Use, evidence
 from legomem_core.study.attribution.unit_study import TASKS, study_prefix, unit_study
 from legomem_core.study.experiment.catalogue import begun
@@ -50,6 +50,8 @@ def show_evidence(unit: Unit) -> None:
 
 def offer_test(candidate: Unit, label: str, key: str = "") -> None:
     """`candidate` may be an edit or a proposal that is not saved."""
+    if candidate.kind in ADVICE:  # no task retrieves them
+        return
     key = f"{label} {candidate.id} {key}"
     popover = st.popover(label, icon=":material/science:", key=key, on_change="rerun")
     if not popover.open:

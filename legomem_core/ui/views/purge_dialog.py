@@ -4,6 +4,7 @@ import streamlit as st
 
 from legomem_core.bank.upkeep.purge import STOP_OTHERS, PurgePlan
 from legomem_core.records.errors import LegomemError
+from legomem_core.records.strings import counted
 from legomem_core.ui.jobs import forget_ended_jobs
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import author, current_bank
@@ -17,6 +18,12 @@ def purge_dialog(ids: list[str]) -> None:
 @st.dialog("Purge for good", width="medium")
 def _dialog(plan: PurgePlan) -> None:
     st.write("This removes the following from every file of the bank. It cannot be undone.")
+    if len(plan.trajectories) > 1:
+        runs = counted(len(plan.trajectories), "trajectory", "trajectories")
+        st.warning(
+            f"This takes {counted(len(plan.units), 'unit')} and {runs}. To withdraw a unit or a "
+            "skill and keep its runs, reject or delete it."
+        )
     with st.container(height=220):
         st.text("\n".join(plan.lines()))
     st.caption("Your original log files are not touched. Importing them again brings none back.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from legomem_core.records.strings import compact_json, one_line, shorten
+from legomem_core.records.strings import compact_json, digest, one_line, shorten
 from legomem_core.records.trajectory import Event
 from legomem_core.ui.colours import BAD, GREY, chip, role_chip, role_colour
 from legomem_core.ui.links import url
@@ -27,16 +27,33 @@ _VERBS = {
 }
 
 
-def timeline_html(events: Sequence[Event], marks: Mapping[int, Sequence[str]] | None = None) -> str:
-    """`marks` outlines the events at these positions, and highlights the quotes in them."""
-    marks = marks or {}
-    blocks = [event_html(e, marks.get(place)) for place, e in enumerate(events[:MOST_EVENTS])]
-    if len(events) > MOST_EVENTS:
-        blocks.append(f'<p class="lm-quiet">… {len(events) - MOST_EVENTS:,} more events</p>')
+def timeline_html(
+    events: Sequence[Event],
+    marks: Mapping[int, Sequence[str]] | None = None,
+    *,
+    run: str = "",
+    first: int = 0,
+) -> str:
+    """`marks` outlines the events at these positions, and highlights the quotes in them.
+
+    With the id of the `run`, a link can find each event by its `event_key`.
+    """
+    marks, end = marks or {}, first + MOST_EVENTS
+    blocks = [f'<p class="lm-quiet">… {first:,} earlier events</p>'] if first else []
+    blocks += [
+        event_html(event, marks.get(place), event_key(run, place) if run else "")
+        for place, event in enumerate(events[first:end], first)
+    ]
+    if len(events) > end:
+        blocks.append(f'<p class="lm-quiet">… {len(events) - end:,} more events</p>')
     return "".join(blocks) or '<p class="lm-quiet">No events.</p>'
 
 
-def event_html(event: Event, quotes: Sequence[str] | None = None) -> str:
+def event_key(run: str, position: int) -> str:
+    return f"{digest(run)[:8]}-{position}"
+
+
+def event_html(event: Event, quotes: Sequence[str] | None = None, key: str = "") -> str:
     classes = {
         "lm-block": True,
         "lm-nested": event.kind in ("call", "result", "thought", "report"),
@@ -45,7 +62,8 @@ def event_html(event: Event, quotes: Sequence[str] | None = None) -> str:
     }
     colour = GREY if event.kind == "system" else role_colour(event.role)
     names = " ".join(name for name, applies in classes.items() if applies)
-    return f'<div class="{names}" style="--c:{colour}">{_content(event, quotes or ())}</div>'
+    keyed = f' data-event="{key}"' if key else ""
+    return f'<div class="{names}"{keyed} style="--c:{colour}">{_content(event, quotes or ())}</div>'
 
 
 def folded(head: str, text: str, quotes: Sequence[str] = (), *, code: bool = False) -> str:

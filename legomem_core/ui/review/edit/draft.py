@@ -51,6 +51,14 @@ class Draft:
         st.session_state[key] = st.session_state.get(key, value)
         widget(label, key=key, on_change=keep, **options)
 
+    def own_field(self, widget: Callable[..., Any], label: str, name: str, **options: Any) -> None:
+        """For a field of the unit itself."""
+
+        def change(unit: Unit, new: Any) -> Unit:
+            return unit.model_copy(update={name: new})
+
+        self.field(widget, label, name, getattr(self.unit, name), change, **options)
+
     def button(
         self,
         label: str,

@@ -1,7 +1,7 @@
 """The form for a unit: its own fields, saving, and what to do when someone else was quicker."""
 
 from collections.abc import Callable
-from typing import Any, get_args
+from typing import get_args
 
 import streamlit as st
 
@@ -9,8 +9,10 @@ from legomem_core.bank.curation import editing
 from legomem_core.records.revision import Revision
 from legomem_core.records.strings import one_line
 from legomem_core.records.unit import Authority, MemoryType, Resolution, Unit
+from legomem_core.ui.review.edit.advice_form import advice_form
 from legomem_core.ui.review.edit.draft import WHOLE, Draft, drafts
 from legomem_core.ui.review.edit.related import links_form
+from legomem_core.ui.review.edit.skill_form import skill_form
 from legomem_core.ui.review.edit.subtask_form import subtask_form
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import curation
@@ -47,6 +49,21 @@ def editor_actions(
 def editor(draft: Draft, head: Revision | None) -> None:
     if head and draft.base and _overtaken(draft, head):
         _conflict(draft, draft.base, head)
+    if draft.unit.kind == "run":
+        _run_form(draft)
+    elif draft.unit.kind == "skill":
+        skill_form(draft)
+        draft.own_field(st.text_area, "Reflections", "reflections", height="content")
+        with st.expander("Plan, scope, tags and notes"):
+            _plan_field(draft)
+            _filing_fields(draft)
+    else:
+        advice_form(draft)
+        with st.expander("Scope, tags and notes"):
+            _filing_fields(draft)
+
+
+def _run_form(draft: Draft) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         _part_button(draft, WHOLE, "Task and plan")
         for place, subtask in enumerate(draft.unit.subtasks):
@@ -75,19 +92,15 @@ def _part_button(draft: Draft, part: int, label: str) -> None:
 
 
 def _unit_form(draft: Draft) -> None:
-    def field(widget: Any, label: str, name: str, **options: Any) -> None:
-        value = getattr(draft.unit, name)
-        draft.field(
-            widget, label, name, value, lambda u, new: u.model_copy(update={name: new}), **options
-        )
+    draft.own_field(st.text_area, "Task", "task", height="content")
+    _plan_field(draft)
+    draft.own_field(st.selectbox, "Resolution", "resolution", options=get_args(Resolution))
+    draft.own_field(st.text_area, "Final answer", "answer", height="content")
+    draft.own_field(st.text_area, "Reflections", "reflections", height="content")
+    _filing_fields(draft)
 
-    def listed(label: str, name: str) -> None:
-        def change(unit: Unit, text: str) -> Unit:
-            return unit.model_copy(update={name: _pieces(text, ",")})
 
-        draft.field(st.text_input, label, name, ", ".join(getattr(draft.unit, name)), change)
-
-    field(st.text_area, "Task", "task", height="content")
+def _plan_field(draft: Draft) -> None:
     draft.field(
         st.text_area,
         "Plan, a step a line",
@@ -96,9 +109,18 @@ def _unit_form(draft: Draft) -> None:
         lambda unit, text: unit.model_copy(update={"plan": _pieces(text, "\n")}),
         height="content",
     )
-    field(st.selectbox, "Resolution", "resolution", options=get_args(Resolution))
-    field(st.text_area, "Final answer", "answer", height="content")
-    field(st.text_area, "Reflections", "reflections", height="content")
+
+
+def _filing_fields(draft: Draft) -> None:
+    """Those that every kind of unit has."""
+    field = draft.own_field
+
+    def listed(label: str, name: str) -> None:
+        def change(unit: Unit, text: str) -> Unit:
+            return unit.model_copy(update={name: _pieces(text, ",")})
+
+        draft.field(st.text_input, label, name, ", ".join(getattr(draft.unit, name)), change)
+
     listed("Tags, separated by commas", "tags")
     listed("Keywords, separated by commas", "keywords")
     field(st.text_input, "Context, in a line", "context")

@@ -1,0 +1,1 @@
+"""What is settled once for the bank, and not unit by unit."""
