@@ -17,9 +17,11 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
 ray_option = click.option("--ray", metavar="ADDRESS", help="Do the work on this Ray cluster.")
-officebench_option = click.option("--officebench", type=FOLDER, help="OfficeBench's folder.")
+officebench_option = click.option(
+    "--officebench", "--workbench", "officebench", type=FOLDER, help="The benchmark's clone."
+)
 suite_option = click.option(
-    "--suite", default="office", help="Or officebench, or your own as module:SUITE."
+    "--suite", default="office", help="Or officebench, workbench, or your own as module:SUITE."
 )
 yes_option = click.option("--yes", "-y", is_flag=True, help="Start without asking.")
 

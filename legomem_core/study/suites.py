@@ -1,9 +1,10 @@
-"""Where tasks come from: our office, OfficeBench, or a user's own environment."""
+"""Where tasks come from: our office, OfficeBench, WorkBench, or a user's own environment."""
 
 import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -17,8 +18,14 @@ from legomem_core.records.errors import LegomemError, NotFoundError
 from legomem_core.records.read_only import refuse_if_read_only
 from legomem_core.records.runs.suite import OFFICE, Split, Suite, SuiteTask
 from legomem_core.records.strings import one_line
+from legomem_core.workbench.clone import HOW_TO_CLONE, read_clone
 
-OFFICEBENCH = "officebench"
+OFFICEBENCH, WORKBENCH = "officebench", "workbench"
+CLONED = {
+    OFFICEBENCH: ("OfficeBench", "Clone github.com/zlwang-cs/OfficeBench."),
+    WORKBENCH: ("WorkBench", HOW_TO_CLONE),
+}
+"""The suites that are read from a user's clone: the name of each, and how to get it."""
 _IMPORT_PATH = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
 
 
@@ -49,27 +56,37 @@ def training_ids(seeds: Iterable[int]) -> list[str]:
     return [f"{name}/{seed}" for seed in seeds for name in FAMILIES if name not in UNSEEN]
 
 
-def listed_tasks(suite: str, officebench: Path | None = None) -> Sequence[SuiteTask]:
+def listed_tasks(suite: str, clone: Path | None = None) -> Sequence[SuiteTask]:
     """All tasks of any suite but the office's own, which generates them."""
     refuse_if_read_only()  # it imports a module, or reads a folder, of the caller's choice
-    if suite != OFFICEBENCH:
+    if suite not in CLONED:
         return _imported(suite).tasks
-    folder = officebench or os.environ.get("LEGOMEM_OFFICEBENCH")
+    variable = f"LEGOMEM_{suite.upper()}"
+    folder = clone or os.environ.get(variable)
     if not folder:
+        name, how = CLONED[suite]
         raise LegomemError(
-            "This study needs OfficeBench. Clone github.com/zlwang-cs/OfficeBench, and name its "
-            "folder with --officebench or LEGOMEM_OFFICEBENCH."
+            f"This study needs {name}. {how} Name its folder with --{suite} or {variable}."
         )
+    if suite == WORKBENCH:
+        return read_clone(Path(folder).expanduser()).suite_tasks()
     if not image.can_read_text():
         raise LegomemError(f"OfficeBench has scans and photos. {image.NO_OCR}")
     parts = halves(load_tasks(Path(folder).expanduser()))
     return [in_office(task, split) for split, tasks in parts.items() for task in tasks]
 
 
-def task_of(suite: str, task_id: str, officebench: Path | None = None) -> SuiteTask:
+def task_of(suite: str, task_id: str, clone: Path | None = None) -> SuiteTask:
     if suite == OFFICE:
         return office_task(task_id)
-    return picked(listed_tasks(suite, officebench), [task_id])[0]
+    return picked(listed_tasks(suite, clone), [task_id])[0]
+
+
+def passes_untouched(task: SuiteTask) -> bool:
+    """Whether an agent that does nothing and says nothing passes."""
+    with closing(task.open()) as environment:
+        verdict = environment.verdict("")
+    return verdict is not None and verdict.passed
 
 
 def picked(tasks: Sequence[SuiteTask], ids: Iterable[str]) -> list[SuiteTask]:
@@ -85,8 +102,8 @@ def _imported(path: str) -> Suite:
     parts = _IMPORT_PATH.fullmatch(path)
     if not parts:
         raise LegomemError(
-            f"There is no suite {one_line(path, 60)!r}. Choose {OFFICE}, {OFFICEBENCH}, or an "
-            "import path such as my_package.tasks:SUITE."
+            f"There is no suite {one_line(path, 60)!r}. Choose {OFFICE}, {OFFICEBENCH}, "
+            f"{WORKBENCH}, or an import path such as my_package.tasks:SUITE."
         )
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))

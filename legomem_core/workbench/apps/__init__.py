@@ -1,0 +1,1 @@
+"""The apps of WorkBench. Tools keep their published names, arguments and replies."""
