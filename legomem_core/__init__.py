@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from legomem_core.bank.bank import Bank
+    from legomem_core.bank.guard import check_call
     from legomem_core.records.errors import LegomemError
     from legomem_core.records.protocols import Environment
     from legomem_core.records.recall import RetrievalOptions
@@ -32,10 +33,12 @@ __all__ = [
     "ToolResult",
     "Verdict",
     "WorkspaceChange",
+    "check_call",
 ]
 
 _MODULES = {
     "Bank": "bank.bank",
+    "check_call": "bank.guard",
     "LegomemError": "records.errors",
     "RetrievalOptions": "records.recall",
     "Environment": "records.protocols",

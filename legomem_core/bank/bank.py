@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, get_args
 
+from legomem_core.bank.backtest.backtesting import Backtests
 from legomem_core.bank.curation.amendments import Amendments
 from legomem_core.bank.curation.decisions import Curation
 from legomem_core.bank.curation.proposals import Proposals
@@ -15,6 +16,7 @@ from legomem_core.bank.exchange.dataframes import dataframe
 from legomem_core.bank.exchange.exporting import Exports
 from legomem_core.bank.intake.distilling import DistilReport, distil
 from legomem_core.bank.intake.extraction import Curator, ExtractReport, extract_successes
+from legomem_core.bank.intake.given_memory import RecentRecalls
 from legomem_core.bank.intake.importing import ImportReport, import_paths, import_sources
 from legomem_core.bank.intake.recording import Recorded, record_run, report_outcome
 from legomem_core.bank.intake.tool_knowledge import Tools
@@ -29,6 +31,7 @@ from legomem_core.records.progress import Progress, unwatched
 from legomem_core.records.protocols import ChatModel, Embedder
 from legomem_core.records.recall import Recall, RetrievalOptions, Variant
 from legomem_core.records.revision import Revision
+from legomem_core.records.stored.backtest import Backtest
 from legomem_core.records.trajectory import Outcome
 from legomem_core.records.unit import ADVICE, Pin, Status, Unit
 from legomem_core.store.store import Store
@@ -54,7 +57,9 @@ class Bank:
         self.proposals = Proposals(store, self.tools)
         self.amendments = Amendments(store)
         self.snapshots = Snapshots(store)
+        self.backtests = Backtests(store, self.tools, self.search)
         self.exports = Exports(store, self.search)
+        self._recalls = RecentRecalls()
         self.upkeep = Upkeep(store, self.search)
 
     @classmethod
@@ -189,9 +194,14 @@ class Bank:
         `prompt()`.
         The variant is vanilla unless one is named, or Dynamic when `role` and `subtask` are.
         """
-        return self.search.retrieve(
+        recall = self.search.retrieve(
             task, variant, role=role, subtask=subtask, options=options, chat=chat
         )
+        return self._recalls.add(recall)
+
+    def backtest(self, *, progress: Progress = unwatched) -> Backtest:
+        """How often memory from other tasks names every action of a passed run. Asks no model."""
+        return self.backtests.run(progress)
 
     def record(
         self,
@@ -207,6 +217,7 @@ class Bank:
         return record_run(
             self.store,
             self.tools,
+            self._recalls,
             task,
             messages,
             success=success,

@@ -30,6 +30,12 @@ def require_bank(folder: Path) -> None:
     Store(folder)
 
 
+def require_existing(folder: Path) -> None:
+    """The demo is made when it is first opened, so it is always there."""
+    if folder != named_bank(DEMO_NAME) and not Store.exists(folder):
+        raise LegomemError(f"There is no bank in {folder}, and none was made.")
+
+
 def _standing_for(url: str) -> Path:
     """A folder on this machine that names the bank on S3, and holds this machine's studies."""
     if not re.fullmatch(r"s3://[\w.-]+(/[\w.-]+)*", url):

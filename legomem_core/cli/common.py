@@ -42,9 +42,13 @@ def chosen_folder() -> str | None:
     return folder
 
 
-def open_bank() -> "Bank":
+def open_bank(*, existing: bool = False) -> "Bank":
+    """With `existing`, a mistyped folder is refused, and does not become an empty bank."""
     from legomem_core.bank.bank import Bank
+    from legomem_core.bank.locations import bank_folder, require_existing
 
+    if existing:
+        require_existing(bank_folder(chosen_folder()))
     return Bank.open(chosen_folder())
 
 

@@ -37,6 +37,7 @@ COMMANDS = {
     "purge": "memory.snapshot_and_purge:purge",
     "doctor": "doctor_command:doctor",
     "prepare": "prepare_command:prepare",
+    "backtest": "studies.backtest_command:backtest",
     "compare": "studies.compare:compare",
     "study": "studies.study:study",
     "evidence": "studies.evidence_commands:evidence",

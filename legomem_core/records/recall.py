@@ -19,7 +19,7 @@ from legomem_core.records.unit import (
 )
 
 Variant = Literal["vanilla", "dynamic", "query-rewrite"]
-Moment = Literal["plan", "delegation", "stall", "error"]
+Moment = Literal["plan", "delegation", "stall", "error", "alone"]
 RetrieverName = Literal["default", "dense", "words", "reranked", "synapse", "awm", "random"]
 Placement = Literal["all", "planning", "orchestrator", "agents"]
 """`planning` is `all`, but the orchestrator has memory only when it plans or plans again."""
@@ -366,6 +366,11 @@ class Recall:
             given = [hit.given(role, hit.description) for hit in self.agents.get(role, [])]
         advice = self.advice.get(role, self.advice.get(ANY_ROLE, []))
         return Memory(text=self.prompt(role), given=given + [each.given(role) for each in advice])
+
+    def memories_made(self) -> list[Memory]:
+        """Of each role, and of a lone agent if that has been asked for."""
+        roles: list[str | None] = [*self.prompts, *[None] * ("lone" in vars(self))]
+        return list(map(self.memory, roles))
 
     def as_dict(self) -> dict[str, Any]:
         """What `legomem retrieve --json` prints."""

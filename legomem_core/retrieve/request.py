@@ -5,6 +5,7 @@ from typing import get_args
 
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.errors import LegomemError
+from legomem_core.records.protocols import Vectors
 from legomem_core.records.recall import BASELINES, DraftStep, RetrievalOptions, StepsBy, Variant
 from legomem_core.records.strings import storable
 from legomem_core.retrieve.conversation import Conversation
@@ -22,6 +23,8 @@ class Request:
     steps_by: StepsBy = "user"
     notes: tuple[str, ...] = ()
     conversation: Conversation = field(default_factory=Conversation)
+    embedded: dict[str, dict[str, Vectors]] = field(default_factory=dict, compare=False)
+    """By embedder, the vectors of its queries, for what is asked of its `Recall` later."""
 
     @property
     def searches_subtasks(self) -> bool:

@@ -25,6 +25,8 @@ class RunMemory:
         return self._before_run()
 
     def recall(self, ask: Ask) -> Memory:
+        if ask.moment == "alone":
+            return self.fixed.memory()
         if ask.moment == "error":
             return (
                 self._recall_for(ask).in_trouble(ask) if self._options.meets_trouble else Memory()

@@ -10,7 +10,8 @@ from legomem_core.records.runs.comparisons import Entry
 from legomem_core.records.runs.culprits import Blame
 from legomem_core.records.runs.run import Run
 from legomem_core.records.stored.amendment import Amendment
-from legomem_core.records.stored.bookkeeping import Offered, Snapshot, Terms, Tombstone
+from legomem_core.records.stored.backtest import Backtest
+from legomem_core.records.stored.bookkeeping import GivenTo, Offered, Snapshot, Terms, Tombstone
 from legomem_core.records.stored.caches import CheckedUnit, Layout
 from legomem_core.records.stored.saved_query import SavedQuery
 from legomem_core.records.tools import RunNotes, ToolCorrection
@@ -30,6 +31,7 @@ class Documents(DocumentTable):
         self.amendments = declare("amendment", Amendment, _in_amendment)
         self.offered = declare("offered", Offered, lambda offered: [offered.root])
         self.terms = declare("terms", Terms, lambda terms: [terms.trajectory])
+        self.given = declare("given", GivenTo, _in_given)
         self.queries = declare("query", SavedQuery, lambda query: [*query.expected, *query.quotes])
         self.call_notes = declare("calls", RunNotes, lambda run: [run.trajectory], derived=True)
         # These three outlast a purge: they hold ids, digests or nothing, and no text of a unit.
@@ -37,6 +39,7 @@ class Documents(DocumentTable):
         self.tombstones = declare("tombstone", Tombstone, lambda _: [])
         self.tool_corrections = declare("tool", ToolCorrection, lambda _: [])
         self.flags = declare("flags", CheckedUnit, _in_flags, derived=True)
+        self.backtests = declare("backtest", Backtest, _in_backtest, derived=True)
         self.layouts = declare("layout", Layout, lambda layout: layout.spots, derived=True)
 
 
@@ -67,6 +70,14 @@ def _in_unit(unit: Unit) -> Iterator[str]:
 def _in_amendment(amendment: Amendment) -> list[str]:
     linked = (link.unit for link in amendment.links)
     return [amendment.unit, amendment.failed_run, *amendment.absorbs, *linked]
+
+
+def _in_backtest(backtest: Backtest) -> list[str]:
+    return [gap.run for gap in backtest.gaps]
+
+
+def _in_given(run: GivenTo) -> list[str]:
+    return [run.trajectory, *(unit for _, unit in run.given)]
 
 
 def _in_flags(checked: CheckedUnit) -> Iterator[str]:

@@ -33,6 +33,11 @@ class Store:
         self.vectors = VectorTable(place)
         self.documents = Documents(place)
 
+    @staticmethod
+    def exists(folder: Path) -> bool:
+        """Creates nothing."""
+        return folder.is_dir() and _place_of(folder).read(MANIFEST) is not None
+
     @property
     def is_remote(self) -> bool:
         return self.place.mirror_folder is None

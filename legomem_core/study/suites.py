@@ -1,12 +1,9 @@
 """Where tasks come from: our office, OfficeBench, WorkBench, or a user's own environment."""
 
 import os
-import re
-import sys
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 
 from legomem_core.office.catalog import FAMILIES, SEEDS, UNSEEN, load_task
@@ -18,6 +15,7 @@ from legomem_core.records.errors import LegomemError, NotFoundError
 from legomem_core.records.read_only import refuse_if_read_only
 from legomem_core.records.runs.suite import OFFICE, Split, Suite, SuiteTask
 from legomem_core.records.strings import one_line
+from legomem_core.study.import_paths import IMPORT_PATH, imported
 from legomem_core.workbench.clone import HOW_TO_CLONE, read_clone
 
 OFFICEBENCH, WORKBENCH = "officebench", "workbench"
@@ -26,7 +24,6 @@ CLONED = {
     WORKBENCH: ("WorkBench", HOW_TO_CLONE),
 }
 """The suites that are read from a user's clone: the name of each, and how to get it."""
-_IMPORT_PATH = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
 
 
 def in_office(task: Task, split: Split = "test") -> SuiteTask:
@@ -99,18 +96,12 @@ def picked(tasks: Sequence[SuiteTask], ids: Iterable[str]) -> list[SuiteTask]:
 
 
 def _imported(path: str) -> Suite:
-    parts = _IMPORT_PATH.fullmatch(path)
-    if not parts:
+    if not IMPORT_PATH.fullmatch(path):
         raise LegomemError(
             f"There is no suite {one_line(path, 60)!r}. Choose {OFFICE}, {OFFICEBENCH}, "
             f"{WORKBENCH}, or an import path such as my_package.tasks:SUITE."
         )
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    try:
-        suite = getattr(import_module(parts[1]), parts[2])
-    except Exception as error:
-        raise LegomemError(f"{path} cannot be imported: {type(error).__name__}: {error}") from error
+    suite = imported(path)
     if not isinstance(suite, Suite):
         raise LegomemError(f"{path} is no legomem_core.Suite.")
     if not suite.tasks or len({task.id for task in suite.tasks}) < len(suite.tasks):

@@ -2,17 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from legomem_core.bank.queries.search import Search
+from legomem_core.extract.values.call_guard import refusal_of
 from legomem_core.models.cache import CachedModel, ReplyCache
 from legomem_core.models.chat_models import require_chat_model
+from legomem_core.records.base import new_id
 from legomem_core.records.protocols import ChatModel
-from legomem_core.records.recall import RetrievalOptions, Variant
+from legomem_core.records.recall import Memory, RetrievalOptions, Variant
 from legomem_core.records.runs.chat import Message, Reply
-from legomem_core.records.runs.run import NO_MEMORY, Exchange, Limits, Run
+from legomem_core.records.runs.run import LONE, NO_MEMORY, TEAM, Exchange, Limits, Run
 from legomem_core.records.runs.suite import SuiteTask
+from legomem_core.records.strings import storable
+from legomem_core.study.own_agent import OwnAgent
 from legomem_core.team.loop import run_team
 
 
@@ -23,7 +27,9 @@ class Models:
     rewriter: ChatModel
 
     @classmethod
-    def from_settings(cls) -> Self:
+    def from_settings(cls, agent: str = TEAM) -> Self:
+        if agent not in (TEAM, LONE):
+            return cls(*[OwnAgent(agent)] * 3)
         return cls(
             require_chat_model("orchestrator"),
             require_chat_model("agents"),
@@ -44,6 +50,7 @@ class Trial:
     variant: Variant = "vanilla"
     options: RetrievalOptions = field(default_factory=RetrievalOptions)
     seed: int = 0
+    agent: str = TEAM
 
 
 @dataclass(frozen=True)
@@ -58,11 +65,14 @@ class Bench:
 
     def run(self, trial: Trial, watch: Callable[[Run], None] = lambda run: None) -> Run:
         """The task never meets a unit that was made from it."""
+        left_out = {"without_tasks": [*trial.options.without_tasks, trial.task.id]}
+        options = trial.options.model_copy(update=left_out)
+        if isinstance(self.models.agents, OwnAgent):
+            watch(run := self._run_own(self.models.agents, replace(trial, options=options)))
+            return run
         cached = [CachedModel(m, self.cache) for m in self.models.all] if self.cache else []
         models = Models(*cached) if cached else self.models
         task, rewriter = trial.task, _Overheard(models.rewriter)
-        left_out = {"without_tasks": [*trial.options.without_tasks, task.id]}
-        options = trial.options.model_copy(update=left_out)
         memory = None
         if trial.arm != NO_MEMORY:
             memory = self.search.for_run(task.text, trial.variant, options, rewriter)
@@ -79,10 +89,28 @@ class Bench:
                 arm=trial.arm,
                 watch=lambda run: watch(rewriter.counted_in(run)),
                 stop=self.stop,
+                alone_with=refusal_of if trial.agent == LONE else None,
             )
         for model in cached if run.outcome == "error" else ():
             model.forget_last()
         return rewriter.counted_in(run)
+
+    def _run_own(self, agent: OwnAgent, trial: Trial) -> Run:
+        def remember(asked: Any) -> Memory:
+            if trial.arm == NO_MEMORY:
+                return Memory()
+            return self.search.retrieve(asked, options=trial.options).memory()
+
+        blank = Run(
+            id=new_id("r"),
+            task=storable(trial.task.text),
+            task_id=trial.task.id,
+            arm=trial.arm,
+            model=agent.name,
+            agent_model=agent.name,
+            seed=trial.seed,
+        )
+        return agent.run(blank, trial.task, remember)
 
 
 class _Overheard:

@@ -12,6 +12,7 @@ from legomem_core.records.strings import storable
 from legomem_core.records.trajectory import Event
 from legomem_core.team.agent import Agent, Finding
 from legomem_core.team.conversation import Conversation
+from legomem_core.team.lone_loop import Guard, LoneAgent
 from legomem_core.team.prompts import render
 from legomem_core.team.recorder import Recorder, RunEnded
 from legomem_core.team.reply_schemas import (
@@ -37,9 +38,13 @@ def run_team(
     arm: str = NO_MEMORY,
     watch: Callable[[Run], None] | None = None,
     stop: Callable[[], bool] | None = None,
+    alone_with: Guard | None = None,
 ) -> Run:
     """Run a task to its end. `watch` sees the run after each event; `stop` is asked before each
-    request and step. A run that was stopped, or whose model failed, gets no verdict."""
+    request and step. A run that was stopped, or whose model failed, gets no verdict.
+
+    Given a guard in `alone_with`, a lone agent on `agent_model` takes the team's place.
+    """
     agent_model = agent_model or model
     run = Run(
         id=new_id("r"),
@@ -57,7 +62,10 @@ def run_team(
     ending: Ending = "answered"
     error = ""
     try:
-        _Orchestrator(environment, model, agent_model, retriever, recorder).lead()
+        if alone_with:
+            LoneAgent(environment, agent_model, retriever, recorder, alone_with).work()
+        else:
+            _Orchestrator(environment, model, agent_model, retriever, recorder).lead()
     except RunEnded as ended:
         ending = ended.ending
     except ModelError as failure:

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 from legomem_core import Bank
 from legomem_core.cli.main import main
+from legomem_core.study.attribution.evidence import evidence
 from legomem_core.team import script
 from tests.chat_server import ChatServer, Raw
 from tests.samples import stocked, unit
@@ -65,14 +66,48 @@ def test_the_openai_loop_learns_from_its_run_and_not_from_its_memory(bank, examp
     assert bank.stats()["trajectories"] == {"success": 1, "failure": 1, "unknown": 0}
 
     bank.approve(first.id)
-    prompt = example(*refunding("B-52", "P-418", 15))[0][1]["content"]
-    assert first.task in prompt
-    assert "P-301" in prompt
+    opening, later, _ = (sent[0]["content"] for sent in example(*refunding("B-52", "P-418", 15)))
+    assert "refund with payment from step 1's result" in opening
+    assert "P-301" not in opening and "(called already): get_order" in later
+    assert [(use.passed, use.recorded) for use in evidence(bank)[first.id].uses] == [(True, True)]
     [second] = bank.units("pending")
     assert second.task == "Refund order B-52 in full"
     assert not re.search("A-17|P-301|Past task", second.to_json())
     events = bank.store.trajectories.get(second.sources[0]).events
-    assert {event.kind for event in events if "A-17" in event.text} == {"memory"}
+    assert {event.kind for event in events if "Past task" in event.text} == {"memory"}
+
+
+def test_the_openai_loop_refuses_a_payment_that_no_result_gave(bank, example):
+    *_, sent = example(
+        "openai_loop.py", "A-17", ("refund", {"payment": "P-301", "amount": 40}), "No."
+    )
+    assert "“P-301”, which neither the user nor a result gave" in sent[-1]["content"]
+    assert bank.stats()["trajectories"]["failure"] == 1
+
+
+def forgetful(body):
+    """Pays the whole sum in training, and otherwise only when memory shows the refund."""
+    system, task, *rest = body["messages"]
+    order = re.search(r"[A-C]-\d+", task["content"])[0]
+    if len(rest) == 2 and (order == "A-17" or "Call refund" in system["content"]):
+        found = json.loads(rest[1]["content"])
+        return completion(1, ("refund", {"payment": found["payment"], "amount": found["total"]}))
+    return completion(len(rest), "That is all." if rest else ("get_order", {"order": order}))
+
+
+def test_the_openai_loop_is_studied_as_it_is(bank, tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    out = tmp_path / "results"
+    with ChatServer(forgetful) as server:
+        env = {"OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": "none"}
+        words = "study", "examples/refunds.toml", "--out", str(out), "--workers", "1"
+        assert CliRunner().invoke(main, words, env=env, catch_exceptions=False).exit_code == 0
+    runs = map(json.loads, (out / "runs.jsonl").read_text().splitlines())
+    assert sorted((run["task"], run["arm"], run["outcome"], len(run["given"])) for run in runs) == [
+        (order, *arm)
+        for order in ("B-52", "C-09")
+        for arm in (("default", "success", 1), ("none", "failure", 0))
+    ]
 
 
 def telling(customer, day):
@@ -98,7 +133,7 @@ def test_each_role_of_the_langgraph_team_gets_its_own_memory(bank, example):
     ]
     bank.approve(first.id)
     prompts = [messages[0]["content"] for messages in example(*telling("Ben", "Monday"))]
-    assert first.task in prompts[0]
+    assert "Past task: " in prompts[0] and "Ana" not in prompts[0]
     assert ["track_parcel" in prompts[1], "send_message" in prompts[1]] == [True, False]
     assert ["track_parcel" in prompts[4], "send_message" in prompts[4]] == [False, True]
     [second] = bank.units("pending")

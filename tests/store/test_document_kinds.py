@@ -15,8 +15,10 @@ from legomem_core.records.flag import Flag
 from legomem_core.records.recall import RetrievalOptions
 from legomem_core.records.runs.comparisons import Comparison, Entry, Setup, Side
 from legomem_core.records.runs.culprits import Blame, Probe
+from legomem_core.records.runs.statistics import Estimate
 from legomem_core.records.stored.amendment import Amendment
-from legomem_core.records.stored.bookkeeping import Offered, Snapshot, Terms, Tombstone
+from legomem_core.records.stored.backtest import Backtest, Gap
+from legomem_core.records.stored.bookkeeping import GivenTo, Offered, Snapshot, Terms, Tombstone
 from legomem_core.records.stored.caches import CheckedUnit, Layout, Spot
 from legomem_core.records.stored.saved_query import SavedQuery
 from legomem_core.records.tools import RunNotes, ToolCorrection
@@ -68,6 +70,17 @@ SAMPLES = {
     "tombstone": Tombstone(at=now(), author="Ana"),
     "calls": RunNotes(trajectory="ref-run", task="digest"),
     "tool": ToolCorrection(action="book", effect="changes"),
+    "backtest": Backtest(
+        runs=1,
+        tasks=1,
+        arms={},
+        gain=Estimate(0, 0, 0, 1),
+        gaps=[Gap(run="ref-run", missing=["pay"])],
+        notes=[],
+        at=now(),
+        basis="",
+    ),
+    "given": GivenTo(trajectory="ref-run", given=[("mail", "ref-unit")]),
     "flags": CheckedUnit(unit="ref-unit", basis="", flags=[FLAG]),
     "layout": Layout(space="words", spots={"ref-unit.1": Spot(0, 0, 0, "")}),
 }

@@ -13,7 +13,7 @@ from legomem_core.extract.skills.pitfalls import find_pitfalls
 from legomem_core.extract.skills.run_paths import RunPath, path_of
 from legomem_core.extract.skills.unit_refresh import is_outdated, refreshed
 from legomem_core.records.errors import ModelError
-from legomem_core.records.progress import Progress
+from legomem_core.records.progress import Progress, unwatched
 from legomem_core.records.protocols import ChatModel
 from legomem_core.records.revision import Revision
 from legomem_core.records.strings import counted
@@ -57,7 +57,7 @@ def distil(store: Store, tools: Tools, chat: ChatModel | None, progress: Progres
     report = DistilReport(extracted=len(extract_successes(store, tools, progress=progress).units))
     heads = store.heads()
     paths: dict[str, list[RunPath]] = defaultdict(list)
-    for path in _paths(store, tools, heads, progress):
+    for path in run_paths(store, tools, heads, progress):
         paths[path.unit.scope].append(path)
     settled = [head.unit for head in heads.values() if head.kind == "skill" and _is_settled(head)]
     taken = {*store.purged(), *(skill.id for skill in settled)}
@@ -81,8 +81,8 @@ def _among(skills: Sequence[Unit], paths: Sequence[RunPath]) -> list[Unit]:
     return [skill for skill in skills if not runs.isdisjoint(skill.sources)]
 
 
-def _paths(
-    store: Store, tools: Tools, heads: Mapping[str, Revision], progress: Progress
+def run_paths(
+    store: Store, tools: Tools, heads: Mapping[str, Revision], progress: Progress = unwatched
 ) -> Iterator[RunPath]:
     """Of the pending and approved units whose runs passed, as today's table of tools reads them."""
     table, notes, runs = tools.table(), tools.notes(), store.trajectories.summaries()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from legomem_core.bank.intake.extraction import extractor
+from legomem_core.bank.intake.given_memory import RecentRecalls
 from legomem_core.bank.intake.recording_terms import on_its_terms
 from legomem_core.bank.intake.tool_knowledge import Tools
 from legomem_core.ingest.read import read_run
@@ -36,6 +37,7 @@ class Recorded:
 def record_run(
     store: Store,
     tools: Tools,
+    recalls: RecentRecalls,
     task: str,
     messages: Iterable[object],
     *,
@@ -57,6 +59,9 @@ def record_run(
             raise LegomemError("This run was purged from the bank, so it is not kept again.")
         if (terms.scope or mask) and trajectory.id not in store.documents.terms.all():
             store.documents.terms.put(trajectory.id, terms)
+        if (given := recalls.given_to(trajectory)) and trajectory.id not in store.documents.given:
+            kept = [pair for pair in given.given if pair[1] in store.heads()]
+            store.documents.given.put(trajectory.id, given.model_copy(update={"given": kept}))
         if outcome:
             _judge(store, trajectory.id, outcome, "")
         else:

@@ -9,7 +9,7 @@ from legomem_core.retrieve.conversation import Conversation, conversation_of
 
 def read_conversation(messages: Iterable[object] | Trajectory) -> tuple[str, Conversation]:
     """Its task and the rest. `messages` is a list of them, or a whole record of a log."""
-    run = messages if isinstance(messages, Trajectory) else _read(messages)
+    run = as_run(messages)
     return run.task, conversation_of(run.events)
 
 
@@ -23,10 +23,12 @@ def run_until(run: Trajectory, position: int) -> Trajectory:
     return run.model_copy(update={"events": events, "task": task})
 
 
-def _read(messages: object) -> Trajectory:
+def as_run(messages: object) -> Trajectory:
     from legomem_core.ingest.read import read_run
 
-    if isinstance(messages, bytes) or not isinstance(messages, Iterable):
+    if isinstance(messages, Trajectory):
+        return messages
+    if isinstance(messages, str | bytes) or not isinstance(messages, Iterable):
         raise LegomemError("Ask with the task as text, or with the list of messages so far.")
     listed = messages if isinstance(messages, Mapping) else list(messages)
     if not listed:

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
@@ -62,6 +63,7 @@ class Search:
         self._chosen = as_embedder(embedder) if embedder else None
         self._snapshot = None if snapshot is None else {r.unit_id: r for r in snapshot}
         self._latest_embeddings: Embeddings | None = None
+        self._expected: dict[str, dict[str, Vectors]] = {}
         self._lock = threading.RLock()
         self._indexes: dict[bool, tuple[Index, Cursor, str]] = {}
 
@@ -73,6 +75,14 @@ class Search:
     def at(self, snapshot: Iterable[Revision]) -> "Search":
         """A search of these revisions, whatever happens to the bank afterwards."""
         return Search(self._store, self._chosen, snapshot=snapshot)
+
+    def expect(self, tasks: Sequence[str]) -> None:
+        """These tasks of the bank's own units will be asked, and their stored vectors will do."""
+        embeddings, texts = self._embeddings(), list(map(gist, tasks))
+        with suppress(EmbedderUnavailableError):
+            self._expected = {
+                embeddings.embedder.name: dict(zip(texts, embeddings.stored(texts), strict=True))
+            }
 
     def retrieve(
         self,
@@ -228,7 +238,10 @@ class Search:
             runs = TrajectoryReader(self._store)
 
             def attempt(request: Request, method: Method) -> Result:
-                scorer = Scorer(method, embeddings, options.seed)
+                queries = self._expected.get(
+                    name := embeddings.embedder.name
+                ) or request.embedded.setdefault(name, {})
+                scorer = Scorer(method, embeddings, options.seed, queries)
                 reranker = rerank if method.reranks else None
                 finder = Finder(
                     index,

@@ -27,7 +27,7 @@ def export(file: Path, form: str | None, status: str | None) -> None:
     skill. A .zip holds the same.
     """
     form = form or form_of(file)
-    bank = open_bank()
+    bank = open_bank(existing=True)
     bank.export(file, form, status=status)
     status = status or FORMS[form].status
     noun = f"{status} {'skill' if form == SKILLS else 'unit'}".removeprefix("all ")

@@ -15,8 +15,9 @@ from legomem_core.cli.common import (
 )
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.recall import RetrievalOptions, Variant
-from legomem_core.records.runs.run import NO_MEMORY, Limits, Run
+from legomem_core.records.runs.run import LONE, NO_MEMORY, TEAM, Limits, Run
 from legomem_core.records.strings import compact_json, counted, one_line
+from legomem_core.study.import_paths import IMPORT_PATH
 
 if TYPE_CHECKING:
     from legomem_core.records.runs.comparisons import Comparison
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 @click.option("--agent-k", type=COUNT, default=RetrievalOptions().agent_k, help="An agent's.")
 @click.option("--snapshot", default="", help="Take memory from this snapshot.")
 @suite_option
+@click.option("--agent", default=TEAM, help="Or lone, or your own as module:function.")
 @click.option("--seed", type=COUNT, default=0)
 @click.option("--steps", type=COUNT, default=Limits().steps, help="Limit for each run.")
 @click.option("--seconds", type=Number(min=0), help="Limit for each run.")
@@ -40,6 +42,7 @@ def compare(
     agent_k: int,
     snapshot: str,
     suite: str,
+    agent: str,
     seed: int,
     steps: int,
     seconds: float | None,
@@ -54,11 +57,19 @@ def compare(
     from legomem_core.study.compare.duration import estimate
     from legomem_core.study.trials import Models
 
+    if agent not in (TEAM, LONE) and not IMPORT_PATH.fullmatch(agent):
+        raise click.BadParameter("It is team, lone or module:function.", param_hint="--agent")
     options = RetrievalOptions(k=k, agent_k=agent_k)
     setup = setup_for(
-        task, variant=variant, options=options, snapshot=snapshot, seed=seed, suite=suite
+        task,
+        variant=variant,
+        options=options,
+        snapshot=snapshot,
+        seed=seed,
+        suite=suite,
+        agent=agent,
     )
-    models, bank = Models.from_settings(), open_bank()
+    models, bank = Models.from_settings(agent), open_bank()
     warn(estimate(bank, models))
     limits = Limits(steps=steps, seconds=seconds)
     result = runner.compare(bank, setup, models, limits=limits, watch=_Narrator())

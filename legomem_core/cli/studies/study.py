@@ -135,7 +135,8 @@ def conduct(conductor: "Conductor", controls: "Controls", yes: bool) -> None:
         click.confirm("Start?", default=True, abort=True, err=True)
 
     def told(line: "Line") -> None:
-        warn(f"{next(done)}/{left} {line.task} {line.arm} seed {line.seed}: {line.outcome}")
+        why = f". {conductor.folder.run(line).error}" if line.outcome == "error" else ""
+        warn(f"{next(done)}/{left} {line.task} {line.arm} seed {line.seed}: {line.outcome}{why}")
 
     def interrupted(*_: object) -> None:
         warn("Stopping once the model has finished its reply. Run it again to resume.")

@@ -49,6 +49,7 @@ class Generaliser:
 
     def __init__(self, unit: Unit, but: str = "") -> None:
         self._unit = unit
+        self._prose: dict[str, str] = {}
         self._own: dict[str, ValueKind] = {}
         self._constants: set[str] = set()
         for step in unit.steps:
@@ -62,8 +63,10 @@ class Generaliser:
 
     def prose(self, text: str) -> str:
         """For reading: 'Move the meeting with someone to a certain time'."""
-        general = self._replaced(text, _SAID_AS)
-        return general if general == text else _DOUBLED.sub("", general)
+        if text not in self._prose:
+            general = self._replaced(text, _SAID_AS)
+            self._prose[text] = general if general == text else _DOUBLED.sub("", general)
+        return self._prose[text]
 
     def gaps(self, value: str) -> str:
         """For the form of a value that the run wrote: 'Invoice … is paid'."""

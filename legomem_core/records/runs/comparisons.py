@@ -5,7 +5,7 @@ from datetime import datetime
 from legomem_core.records.base import Record
 from legomem_core.records.recall import RetrievalOptions, Variant
 from legomem_core.records.runs.culprits import Blame
-from legomem_core.records.runs.run import Run, RunOutcome
+from legomem_core.records.runs.run import TEAM, AgentName, Run, RunOutcome
 from legomem_core.records.runs.suite import OFFICE
 from legomem_core.records.strings import digest
 
@@ -22,6 +22,7 @@ class Setup(Record):
     """Empty for the bank as it is."""
     seed: int = 0
     suite: str = OFFICE
+    agent: AgentName = TEAM
 
     @property
     def task_key(self) -> str:

@@ -1,7 +1,7 @@
 """A run of our team, with everything needed to audit it."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -12,6 +12,11 @@ from legomem_core.records.runs.environment import Verdict, WorkspaceChange
 from legomem_core.records.trajectory import Event, JudgedTrajectory, Judgement, Outcome, Trajectory
 
 NO_MEMORY = "none"
+TEAM, LONE = "team", "lone"
+"""The built-in agents. A user's own is named by its import path."""
+AgentName = Annotated[
+    str, Field(pattern=r"^(?:team|lone|\w+(?:\.\w+)*:\w+)$", exclude_if=lambda name: name == TEAM)
+]
 
 Ending = Literal[
     "running", "answered", "stalled", "step limit", "token limit", "time limit", "stopped", "error"

@@ -27,5 +27,13 @@ class Terms(Record):
     mask: bool = False
 
 
+class GivenTo(Record):
+    """The units that a recorded run had in its prompts."""
+
+    trajectory: str
+    given: list[tuple[str, str]]
+    """Each role and unit."""
+
+
 class Offered(RootModel[str], Record):
     """The id of a unit. Stored under a revision that a merge has proposed, to do that once."""

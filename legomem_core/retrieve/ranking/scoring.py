@@ -140,12 +140,14 @@ class Ranking:
 class Scorer:
     """For one retrieval: a query is embedded once, however many shelves it is put to."""
 
-    def __init__(self, method: Method, encoder: Encoder, seed: int) -> None:
+    def __init__(
+        self, method: Method, encoder: Encoder, seed: int, queries: dict[str, Vectors] | None = None
+    ) -> None:
         self.method = method
         self._encoder = encoder
         self._seed = seed
         self._rankings: dict[tuple[Shelf, str], Ranking] = {}
-        self._queries: dict[str, Vectors] = {}
+        self._queries = {} if queries is None else queries
 
     def rank(self, shelf: Shelf, query: str) -> Ranking:
         if (shelf, query) not in self._rankings:

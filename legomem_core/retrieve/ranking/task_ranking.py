@@ -27,7 +27,10 @@ _NEUTRAL = 0.4
 
 @dataclass(frozen=True)
 class TaskRanking(Ranking):
-    """A skill scores as the nearest of the requests that it was made from."""
+    """A skill scores as the nearest of the requests that it was made from.
+
+    Drawn by lot, it has a lot for each, so a common procedure comes up as often as its runs would.
+    """
 
     via: dict[int, tuple[Ranking, int]] = field(default_factory=dict)
     """For a skill's row, the ranking of the wordings and the row of the nearest."""
@@ -47,7 +50,7 @@ class TaskRanking(Ranking):
 
 def rank_for_task(index: Index, scorer: Scorer, task: str, skills: Sequence[str]) -> Ranking:
     ranking = scorer.rank(index.units, task)
-    if not skills or not (scorer.method.dense or scorer.method.words):
+    if not skills:
         return ranking
     wordings = scorer.rank(index.skills.wordings, task)
     scores, via = ranking.scores.copy(), {}

@@ -29,6 +29,8 @@ class Use:
     passed: bool
     passed_without: bool | None
     """The same task and seed in the arm that it is held against, if that was judged."""
+    recorded: bool = False
+    """`run` is a trajectory that a user's own agent handed in."""
 
     @property
     def ending(self) -> str:
@@ -82,9 +84,9 @@ class Evidence:
 
 
 def evidence(bank: Bank) -> Mapping[str, Evidence]:
-    """By unit, from the bank's comparisons and studies. Scripted runs count for nothing."""
+    """By unit, from comparisons, studies and recorded runs. Scripted runs count for nothing."""
     found: dict[str, Evidence] = defaultdict(Evidence)
-    for unit, use in [*_in_comparisons(bank), *_in_studies(bank)]:
+    for unit, use in [*_in_comparisons(bank), *_in_studies(bank), *_in_recorded_runs(bank)]:
         found[unit].uses.append(use)
     return dict(found)
 
@@ -107,6 +109,20 @@ def _in_comparisons(bank: Bank) -> Iterator[tuple[str, Use]]:
                 for unit, roles in (side.roles or {i: [] for i in side.given}).items():
                     before = _passed(first.outcome)
                     yield unit, Use(side.run, setup.task_key, "", roles, passed, before)
+
+
+def _in_recorded_runs(bank: Bank) -> Iterator[tuple[str, Use]]:
+    records = bank.store.documents.given.all()
+    summaries = bank.store.trajectories.summaries() if records else {}
+    for run in (summaries[i] for i in records if i in summaries):
+        if (passed := _passed(run.outcome)) is not None:
+            given = records[run.id].given
+            for unit in dict.fromkeys(unit for _, unit in given):
+                roles = [role for role, own in given if own == unit]
+                yield (
+                    unit,
+                    Use(run.id, run.task_id or run.task, "", roles, passed, None, recorded=True),
+                )
 
 
 def _in_studies(bank: Bank) -> Iterator[tuple[str, Use]]:

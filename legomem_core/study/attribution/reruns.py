@@ -38,6 +38,7 @@ def comparison_in(folder: Folder, pair: Pair) -> Comparison:
         options=study.options_of(arm, line.seed),
         seed=line.seed,
         suite=study.tasks.suite,
+        agent=study.agent,
     )
     origin = manifest.memory.origin if manifest.memory else ""
     other = old if old.id != new.id else None
@@ -56,7 +57,11 @@ def bench_for(
     officebench: Path | None = None,
 ) -> Iterator[tuple[Bench, Trial]]:
     """For a run of a comparison in the bank, or of a study's folder and team."""
-    models = study[0].manifest().study.teams[study[1]].models() if study else Models.from_settings()
+    models = (
+        study[0].manifest().study.models_of(study[1])
+        if study
+        else Models.from_settings(setup.agent)
+    )
     if (models.orchestrator.name, models.agents.name) != (run.model, run.agent_model):
         raise LegomemError(f"That run was made by {run.model}, and the model is now another.")
     trial = trial_of(setup, officebench)

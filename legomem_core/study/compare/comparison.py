@@ -20,7 +20,7 @@ def trial_of(setup: Setup, officebench: Path | None = None) -> Trial:
         task = task_of(setup.suite, setup.task_id, officebench)
     else:
         task = replace(in_office(typed_task(setup.task)), id=setup.task_key)
-    return Trial(task, setup.variant, setup.variant, setup.options, setup.seed)
+    return Trial(task, setup.variant, setup.variant, setup.options, setup.seed, setup.agent)
 
 
 def setup_for(task: str, **choices: Any) -> Setup:

@@ -19,4 +19,4 @@ def run_there(study: Study, team: str, trial: Trial, memory: Frozen) -> Run:
         _latest.clear()
         _open.close()
         _latest[key] = _open.enter_context(searching(memory))
-    return Bench(_latest[key], study.teams[team].models(), study.limits).run(trial)
+    return Bench(_latest[key], study.models_of(team), study.limits).run(trial)

@@ -66,7 +66,7 @@ class Conductor:
         memory: Frozen | None = None,
     ) -> None:
         self.bank, self.study, self.folder = bank, study, folder
-        self.teams = {name: team.models() for name, team in study.teams.items()}
+        self.teams = {name: study.models_of(name) for name in study.teams}
         earlier = folder.manifest() if folder.begun else None
         if earlier:
             self._refuse_a_mix(earlier)
@@ -155,7 +155,10 @@ class Conductor:
         if self._memory or self.study.memory.source != "own-runs":
             return []
         team, done = next(iter(self.teams)), self._done(TRAINING)
-        trials = (Trial(task, seed=self.study.seeds[0]) for task in self.selection.training)
+        trials = (
+            Trial(task, seed=self.study.seeds[0], agent=self.study.agent)
+            for task in self.selection.training
+        )
         return [[(team, trial)] for trial in trials if _key(team, trial) not in done]
 
     def _tests(self, arms: Sequence[str]) -> list[Chain]:
@@ -165,7 +168,9 @@ class Conductor:
         for seed, task, team, arm in product(
             study.seeds, self.selection.tested, self.teams, chosen
         ):
-            trial = Trial(task, arm.name, arm.variant, study.options_of(arm, seed), seed)
+            trial = Trial(
+                task, arm.name, arm.variant, study.options_of(arm, seed), seed, study.agent
+            )
             streams = study.memory.stream and arm.name != NO_MEMORY
             if (key := _key(team, trial)) not in done:
                 chains.setdefault((team, arm.name, seed) if streams else key, []).append(

@@ -18,7 +18,7 @@ from legomem_core.records.base import Record
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.protocols import ChatModel
 from legomem_core.records.recall import RetrievalOptions
-from legomem_core.records.runs.run import NO_MEMORY, Limits
+from legomem_core.records.runs.run import LONE, NO_MEMORY, TEAM, AgentName, Limits
 from legomem_core.records.runs.suite import OFFICE, Split
 from legomem_core.records.validation import first_problem
 from legomem_core.study.arms import DEFAULT, Arm
@@ -107,6 +107,8 @@ class MemoryPlan(_Section):
 
 class Study(_Section):
     title: str = Field(default="", max_length=200)
+    agent: AgentName = TEAM
+    """Who does the tasks: the team, the lone agent, or a user's own as `module:function`."""
     tasks: Tasks = Tasks()
     arms: list[Arm] = Field(
         default=[Arm(name=NO_MEMORY), Arm(name=DEFAULT)], min_length=1, max_length=100
@@ -142,6 +144,8 @@ class Study(_Section):
             raise ValueError("Only the office's own tasks have reference solutions")
         if self.memory.snapshot and self.memory.source != "bank":
             raise ValueError('A snapshot is one of the bank: set source = "bank"')
+        if self.agent != TEAM and any(arm.variant != "vanilla" for arm in self.arms):
+            raise ValueError("Only the team has delegations, and so other variants than vanilla")
         Arm(name="all arms", options=self.options)
         return self
 
@@ -150,6 +154,10 @@ class Study(_Section):
         """The arm that the others are held against."""
         names = [arm.name for arm in self.arms]
         return NO_MEMORY if NO_MEMORY in names else names[0]
+
+    def models_of(self, team: str) -> Models:
+        own = self.agent not in (TEAM, LONE)
+        return Models.from_settings(self.agent) if own else self.teams[team].models()
 
     def options_of(self, arm: Arm, seed: int) -> RetrievalOptions:
         return RetrievalOptions(**{"seed": seed} | self.options | arm.options)

@@ -16,7 +16,7 @@ from legomem_core.records.runs.run import Run
 from legomem_core.study.experiment.study_file import Study
 
 _PACKAGE = Path(__file__).parents[2]
-_SHAPE_A_RUN = ("team", "office", "workbench", "retrieve", "text")
+_SHAPE_A_RUN = ("team", "office", "workbench", "extract", "retrieve", "text")
 FORMAT = 1
 Count = Annotated[int, Field(ge=0, le=10**12)]
 

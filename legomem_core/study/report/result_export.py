@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from legomem_core.bank.exchange.spreadsheet import csv_bytes
+from legomem_core.records.runs.statistics import Estimate
 from legomem_core.study.report.result_tables import Table, all_tables
 from legomem_core.study.report.results import Results
-from legomem_core.study.report.statistics import Estimate
 
 _COLUMNS = [
     "team",

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from statistics import mean
 
+from legomem_core.records.runs.statistics import Estimate, holm
 from legomem_core.records.strings import counted
 from legomem_core.study.arms import DEFAULT
 from legomem_core.study.report import published
 from legomem_core.study.report.results import Contrast, Group, Results
-from legomem_core.study.report.statistics import Estimate, holm
 
 NOTHING = "–"
 

@@ -7,12 +7,12 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
 
+from legomem_core.records.runs import statistics
+from legomem_core.records.runs.statistics import Estimate
 from legomem_core.records.strings import counted
 from legomem_core.records.unit import ADVICE, kind_of
 from legomem_core.study.experiment.results_folder import Folder
 from legomem_core.study.experiment.study_manifest import Line, Manifest
-from legomem_core.study.report import statistics
-from legomem_core.study.report.statistics import Estimate
 
 Pair = tuple[Line, Line]
 """Of one task and seed: the arm that is held against, then the other."""

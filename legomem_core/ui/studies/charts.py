@@ -6,8 +6,8 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
+from legomem_core.records.runs.statistics import Estimate
 from legomem_core.study.report.results import Group
-from legomem_core.study.report.statistics import Estimate
 from legomem_core.ui.colours import GREY, PALETTE
 from legomem_core.ui.safe import esc
 

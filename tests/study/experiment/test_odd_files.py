@@ -6,11 +6,12 @@ from fractions import Fraction
 import pytest
 
 from legomem_core.records.errors import LegomemError
+from legomem_core.records.runs import statistics
 from legomem_core.study.experiment.catalogue import conductor_for
 from legomem_core.study.experiment.conductor import Conductor
 from legomem_core.study.experiment.results_folder import Folder
 from legomem_core.study.experiment.study_file import Study, parse_study
-from legomem_core.study.report import result_export, statistics
+from legomem_core.study.report import result_export
 from legomem_core.study.report.results import Results
 from tests.study import shop
 from tests.study.shop import conducted, legomem

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest, multinomial
 
+from legomem_core.records.runs.statistics import difference, holm, rate, sign_flip_test
 from legomem_core.study.experiment.study_file import Study
 from legomem_core.study.experiment.study_manifest import Line, Listed, Manifest, this_code
 from legomem_core.study.report.result_tables import finding, success_table
 from legomem_core.study.report.results import Results, unlike
-from legomem_core.study.report.statistics import difference, holm, rate, sign_flip_test
 
 COUNTS = st.integers(0, 30)
 

@@ -1,0 +1,117 @@
+"""The lone agent and its two guards, on a scripted model."""
+
+import pytest
+
+from legomem_core import Bank, SuiteTask, Tool, ToolResult, Verdict, check_call
+from legomem_core.models.scripted import ScriptedModel
+from legomem_core.records.runs.environment import Role
+from legomem_core.study.trials import Bench, Models, Trial
+from legomem_core.team import script
+from tests.help_desk import conversation, distilled, skill_with
+
+TASK = "Send Helga a reminder about her service visit"
+FIND = script.call("find_address", {"name": "Helga"})
+DONE = script.report("Sent.")
+
+
+def remind(to):
+    return script.call("send_reminder", {"to": to})
+
+
+class Desk:
+    context = "The shop's own address is desk@cycles.test."
+    roles = (
+        Role(
+            name="a",
+            description="",
+            tools=[Tool(name="find_address", description="", parameters={})],
+        ),
+        Role(
+            name="b",
+            description="",
+            tools=[Tool(name="send_reminder", description="", parameters={}, changes_state=True)],
+        ),
+    )
+
+    def __init__(self):
+        self.sent = []
+
+    def call(self, role, tool, arguments):
+        assert role == {"find_address": "a", "send_reminder": "b"}[tool]
+        if tool == "find_address":
+            return ToolResult(text='["helga@post.test", "h.berg@post.test"]')
+        self.sent.append(arguments["to"])
+        return ToolResult(text="Reminder sent.")
+
+    def verdict(self, answer):
+        return Verdict(passed=bool(self.sent), reasons=self.sent)
+
+    def changes(self):
+        return []
+
+    def close(self):
+        pass
+
+
+def run_alone(bank, *replies, arm="none"):
+    model = ScriptedModel(replies)
+    trial = Trial(SuiteTask("remind/1", TASK, Desk), arm, agent="lone")
+    return Bench(bank.search, Models(model, model, model)).run(trial)
+
+
+@pytest.fixture
+def bank(tmp_path):
+    return Bank.open(tmp_path / "bank")
+
+
+def test_a_made_up_address_or_a_placeholder_never_reaches_the_tool(bank):
+    guesses = remind("helga@post.test"), remind("<address>")
+    run = run_alone(bank, *guesses, FIND, guesses[0], remind("desk@cycles.test"), DONE, DONE)
+    refused = [event.text for event in run.events if event.error]
+    assert "neither the user nor a result gave" in refused[0] and "placeholder" in refused[1]
+    assert run.verdict.reasons == ["helga@post.test", "desk@cycles.test"] and len(refused) == 2
+
+
+def test_it_is_asked_once_whether_another_item_is_due(bank):
+    run = run_alone(bank, FIND, remind("helga@post.test"), DONE, remind("h.berg@post.test"), DONE)
+    assert (run.ending, len(run.verdict.reasons)) == ("answered", 2)
+    assert sum("another item" in message.content for message in run.prompts()[-1]) == 1
+    assert run_alone(bank, FIND, script.report("Nothing is due.")).answer == "Nothing is due."
+
+
+def test_a_change_is_never_made_twice_and_failures_end_the_run(bank):
+    run = run_alone(bank, FIND, *[remind("helga@post.test")] * 4, DONE)
+    assert (run.verdict.reasons, run.failed_steps, run.answer) == (["helga@post.test"], 3, "Sent.")
+
+
+def test_the_arms_differ_in_the_memory_alone(tmp_path):
+    bank = distilled(tmp_path)
+    without, given = (run_alone(bank, FIND, DONE, arm=arm) for arm in ("none", "default"))
+    memory = bank.retrieve(TASK).prompt()
+    (system, task), (same, with_memory) = without.prompts()[0], given.prompts()[0]
+    assert (same, with_memory.content) == (system, f"{memory}\n\n{task.content}")
+    assert given.given[0].unit == skill_with(bank, "send_reminder").id
+
+
+@pytest.mark.parametrize(
+    ("arguments", "refused"),
+    [
+        ({"order_id": "B7310", "note": "See [1] and <b>this</b>", "day": "2031-03-04"}, False),
+        ({"order_id": "B7311"}, True),
+        ({"orders": [{"order_id": "B7310"}, {"order_id": "B9999"}]}, True),
+        ({"to": "ops@cycles.test"}, False),
+        ({"to": "old@cycles.test"}, True),
+        ({"day": "YYYY-MM-DD"}, True),
+        ({"name": "[NAME_1]"}, True),
+        ({"file": "letters/new.docx"}, False),
+    ],
+)
+def test_a_users_own_agent_has_the_same_guard(arguments, refused):
+    memory = (
+        "Similar tasks solved before. Follow what fits.\n\nPast task: Tell old@cycles.test\n"
+        'Step 1: Call tell with to = "ops@cycles.test".'
+    )
+    messages = conversation("> Cancel my order", "Is it B7311?", ("orders", {}, ["B7310"]))
+    assert (
+        bool(check_call([{"role": "system", "content": memory}, *messages], arguments)) == refused
+    )
