@@ -36,7 +36,7 @@ LESSONS = {
         0, "terminus-2", "hello.txt", "printf", "> hello.txt"),
     "atif-nemo/exmp05_atif.json": (0, "gemini_assistant", "Tokyo", "Asia/Tokyo", "15:30"),
     "claude-code/5c0375b4-57a5-4f26-b12d-d022ee4e51b7.jsonl": (
-        1, "general-purpose", "Examine the package.json", "Glob(", "todo-app/package.json"),
+        0, "general-purpose", "Examine the package.json", "Glob(", "todo-app/package.json"),
     "langgraph-supervisor/882f9e00.json": (1, "math_agent", "GDP", "multiply(", "7.87"),
     "magentic-one/23.json": (1, "WebSurfer", "using DHL", "click(", "Calculate Shipping Rates"),
     "otel-strands/adk_live_spans.json": (0, "math_agent", "15 multiplied", "15 * 37", "555"),
@@ -60,7 +60,9 @@ def test_a_run_of_each_format_teaches_its_role_its_calls(logs, name):
     subtask = unit.subtasks[position]
     assert subtask.agent == role and text in subtask.description
     assert result in next(step.observation for step in subtask.steps if action in step.action)
-    assert {flag.kind for flag in check_unit(unit, [run])} <= {"personal-data"}
+    flags = [flag for flag in check_unit(unit, [run]) if flag.kind != "personal-data"]
+    # The web surfer did make up a postcode.
+    assert [flag.quotes for flag in flags] == [["06101"]] * (name == "magentic-one/23.json")
 
 
 def test_each_of_magentic_ones_delegations_is_read(logs):

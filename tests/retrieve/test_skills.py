@@ -12,6 +12,7 @@ from legomem_core.extract.values.slot_filling import Told
 from legomem_core.ingest.messages.recalled_memory import is_recall, split_memory
 from legomem_core.records.unit import ValueSource
 from tests.help_desk import (
+    RUNS,
     cancelling_turns,
     conversation,
     distilled,
@@ -71,6 +72,17 @@ def test_no_prompt_holds_another_runs_value_or_a_placeholder(approved, with_skil
         text = "\n".join([recall.prompt(), *recall.prompts.values()])
         assert "Step 1" in text and not re.search(r"<\w+>|\{\w+\}|\[[A-Z_]+\d\]", text)
         assert [value for n in range(30) for value in particulars(n) if value in text] == []
+
+
+def test_what_a_curator_adds_to_a_unit_reaches_the_prompt(tmp_path):
+    bank = help_desk(tmp_path, RUNS[:1])
+    unit = bank.lookup.head(*bank.extract().units).unit
+    lesson = "Copy legal@cycles.test on orders over 500, and never on a Friday."
+    edited = unit.model_copy(
+        update={"reflections": f"{lesson} As with B7310.", "status": "approved"}
+    )
+    bank.edit(edited, base=bank.history(unit.id)[-1].id)
+    assert f"Lesson: {lesson} As with a certain id." in bank.retrieve("Cancel my order").prompt()
 
 
 def test_the_papers_form_has_single_runs_with_their_values(approved):

@@ -17,7 +17,7 @@ def test_a_bank_of_format_1_opens_whole(tmp_path):
 
     recall = bank.retrieve("Book a room for the design review and tell the team")
     assert "Oak has a screen" in recall.prompt("orchestrator")
-    assert '"room": "Oak"' in recall.prompt("calendar")
+    assert 'room = "Oak"' in recall.prompt("calendar")
     assert recall.prompt("email") == ""
     revisions = bank.history(recall.orchestrator[0].id)
     assert [r.action for r in revisions] == ["extract", "approve", "edit", "reject"]

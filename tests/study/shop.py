@@ -78,7 +78,7 @@ def player(body):
     if later:
         return script.report("Ordered")
     fresh = family == "spice" and ("fresh" in first or item == "mace")
-    name = "wrong" if '"wrong"' in first else "item"
+    name = "wrong" if re.search(r"with wrong\b", first) else "item"
     return script.call("order", {name: f"fresh {item}" if fresh else item})
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from legomem_core import Bank
-from legomem_core.bank.intake.extraction import extract_successes
 from legomem_core.models.cluster import Cluster
 from tests.samples import RUNS, write_log
 from tests.study import shop
@@ -69,8 +68,6 @@ def test_a_study_and_an_extraction_give_the_local_results_although_a_worker_is_k
     for name, where in (("a", None), ("b", cluster)):
         bank = Bank.open(tmp_path / name)
         bank.import_logs(write_log(tmp_path / "runs.jsonl", RUNS[1:4]))
-        extracted.append(
-            (extract_successes(bank.store, "llm", cluster=where).failures, bank.units())
-        )
+        extracted.append((bank.extract("llm", cluster=where).failures, bank.units()))
     assert extracted[0] == extracted[1]
     assert (len(extracted[0][0]), len(extracted[0][1])) == (1, 2)

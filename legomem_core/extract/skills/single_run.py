@@ -17,8 +17,8 @@ _MOST_OF_A_KIND = 2
 
 
 def as_procedure(unit: Unit) -> Unit:
-    """It holds none of the run's particulars. A unit that a curator wrote has none to lose."""
-    if unit.kind != "run" or not unit.sources:
+    """It holds none of the run's particulars."""
+    if unit.kind != "run":
         return unit
     unit = with_current_sources(unit)
     words = Generaliser(unit)
@@ -28,7 +28,7 @@ def as_procedure(unit: Unit) -> Unit:
             "plan": [_plan_line(line, unit, words) for line in unit.plan],
             "subtasks": [_general_subtask(subtask, unit, words) for subtask in unit.subtasks],
             "answer": words.prose(unit.answer),
-            "reflections": words.prose(_SAID_ELSEWHERE.sub("", unit.reflections).strip()),
+            "reflections": words.editable(_SAID_ELSEWHERE.sub("", unit.reflections).strip()),
         }
     )
 
@@ -37,7 +37,7 @@ def _plan_line(line: str, unit: Unit, words: Generaliser) -> str:
     """The role that opens a line is no particular, whatever it is called."""
     role, colon, rest = line.partition(": ")
     opens = colon and any(subtask.agent == role for subtask in unit.subtasks)
-    return f"{role}: {words.prose(rest)}" if opens else words.prose(line)
+    return f"{role}: {words.editable(rest)}" if opens else words.editable(line)
 
 
 def _general_subtask(subtask: Subtask, unit: Unit, words: Generaliser) -> Subtask:
@@ -58,7 +58,7 @@ def _general_subtask(subtask: Subtask, unit: Unit, words: Generaliser) -> Subtas
         elif id(step) in first_calls and not closes_run(step.tool, step.arguments):
             general = general_step([(path, first_calls[id(step)])])
             steps.append(general.model_copy(update={"thought": thought, "origins": []}))
-    description = words.prose(subtask.description)
+    description = words.editable(subtask.description)
     return subtask.model_copy(
         update={"description": description, "steps": steps, "observations": ""}
     )

@@ -68,6 +68,16 @@ class Generaliser:
             self._prose[text] = general if general == text else _DOUBLED.sub("", general)
         return self._prose[text]
 
+    def editable(self, text: str) -> str:
+        """The same, for a text that a curator may have added to. Outside quotation marks, what the
+        run never had is the curator's, and stays."""
+        parts = re.split(r"(“[^”]*”)", text[:_READ_LIMIT])
+        general = "".join(
+            self._replaced(part, _SAID_AS, only_own=not place % 2)
+            for place, part in enumerate(parts)
+        )
+        return general if general == text else _DOUBLED.sub("", general)
+
     def gaps(self, value: str) -> str:
         """For the form of a value that the run wrote: 'Invoice … is paid'."""
         others = Generaliser(self._unit, but=value)
@@ -110,10 +120,12 @@ class Generaliser:
         errors = re.findall(r"failed with “([^”]*)", self._unit.reflections)
         return "\n".join([self._unit.task, *errors, self._passed]).lower()
 
-    def _replaced(self, text: str, words: dict[ValueKind, str]) -> str:
+    def _replaced(self, text: str, words: dict[ValueKind, str], only_own: bool = False) -> str:
         text = text[:_READ_LIMIT]
         pieces, position = [], 0
         for start, end, kind in sorted(self._spans(text), key=lambda s: (s[0], -s[1])):
+            if only_own and text[start:end].strip("'\"‘’“”$€£#").lower() not in self._seen:
+                continue
             if start >= position:
                 kept = text[start:end].strip("'\"‘’“”").lower() in self._constants
                 pieces += [
@@ -132,7 +144,9 @@ class Generaliser:
                 pattern = f"(['\"‘“])?{edges[0]}{re.escape(value)}{edges[1]}(?(1)['\"’”]?)"
                 yield from ((*m.span(), kind) for m in re.finditer(pattern, text, re.IGNORECASE))
         for start, end in quotations(text):
-            if lowered[start + 1 : end - 1] in f"{self._unit.task.lower()}\n{self._passed}":
+            quoted = lowered[start + 1 : end - 1]
+            whole_request = 2 * len(quoted) > len(self._unit.task) and text[start] == "“"
+            if not whole_request and quoted in f"{self._unit.task.lower()}\n{self._passed}":
                 yield start, end, "text"
         yield from ((*span, "date") for span in dates_in(text))
         for start, end in names_in(text):
