@@ -203,7 +203,10 @@ def test_a_flawed_unit_comes_first_marked_on_both_sides_and_is_fixed(tab, bank, 
 
 def test_masking_and_approving_in_bulk_show_first_and_can_be_undone(tab, bank, tmp_path):
     runs = [
-        logged_run(run["task"], (f"role{n}", f"tool{n}", {"to": f"ana{n}@mail.example"}, "Sent."))
+        logged_run(
+            f"{run['task']}, for ana{n}@mail.example",
+            (f"role{n}", f"tool{n}", {"to": f"ana{n}@mail.example"}, "Sent."),
+        )
         for n, run in enumerate(RUNS)
     ]
     filled(bank, tmp_path, runs)

@@ -56,6 +56,8 @@ class _Work:
 def plan_flags(unit: Unit, roles: Collection[str]) -> Iterator[Flag]:
     if not any(subtask.steps for subtask in unit.kept_subtasks):
         return
+    if unit.kind == "skill" and len(unit.subtasks) == 1:
+        return  # its plan is made from its steps, and its subtask is described by its title
     roles = {*roles, *(subtask.agent for subtask in unit.subtasks)}
     lines = [_line(text, roles) for text in unit.plan if text.strip()]
     works = {subtask.id: _work(subtask) for subtask in unit.subtasks}

@@ -7,7 +7,7 @@ from legomem_core.bank.curation.review_queue import UnitFilter, stood_for, witho
 from legomem_core.bank.curation.shown_sources import with_shown_sources
 from legomem_core.records.diff import diff_text
 from legomem_core.records.errors import LegomemError
-from legomem_core.records.unit import Pin
+from legomem_core.records.unit import Pin, Step
 from tests.samples import INVITATIONS, RUNS, filled, invitation, logged_run, write_log
 
 
@@ -61,6 +61,13 @@ def test_a_slot_holds_again_when_its_constant_is_cleared(bank):
 def test_the_plan_loses_the_line_of_a_removed_step(bank):
     skill = skill_of(bank)
     assert saved(bank, with_steps(skill, skill.steps[1])).plan == skill.plan[1:] != []
+
+
+def test_a_skill_that_only_declines_has_no_flag_for_its_plan(bank):
+    skill = skill_of(bank)
+    refusal = Step(kind="decline", text="The room is not ours to book.", branch=True)
+    saved(bank, skill_editing.with_title(with_steps(skill, skill.steps[0], refusal), "Decline"))
+    assert Inspection(bank).flags(skill.id) == []
 
 
 def test_a_proposal_names_the_new_runs_and_no_others(bank, tmp_path):
