@@ -136,22 +136,21 @@ def _meanings(replies: Sequence[Reply], key: str) -> dict[str, Meaning]:
         listed = listed[:_REPLIES]
     changed, choices = {}, list(_MEANINGS)
     for place, reply in enumerate(listed):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            known = KNOWN_BY[reply.known_by] if reply.known_by != "unknown" else ""
-            st.html(
-                f'<div class="lm-text"><b>{reply.count:,}×</b> {esc(reply.text)}</div>'
-                f'<div class="lm-quiet">{known}</div>'
-            )
-            meaning = st.selectbox(
-                f"Meaning of reply {place + 1}",
-                choices,
-                choices.index(reply.meaning),
-                _MEANINGS.__getitem__,
-                key=f"meaning-{key}-{place}",
-                disabled=reply.known_by == "declared",
-                label_visibility="collapsed",
-                width=160,
-            )
+        said, choice = st.columns([2, 1], vertical_alignment="center")
+        known = KNOWN_BY[reply.known_by] if reply.known_by != "unknown" else ""
+        said.html(
+            f'<div class="lm-text"><b>{reply.count:,}×</b> {esc(reply.text)}</div>'
+            f'<div class="lm-quiet">{known}</div>'
+        )
+        meaning = choice.selectbox(
+            f"Meaning of reply {place + 1}",
+            choices,
+            choices.index(reply.meaning),
+            _MEANINGS.__getitem__,
+            key=f"meaning-{key}-{place}",
+            disabled=reply.known_by == "declared",
+            label_visibility="collapsed",
+        )
         if meaning != reply.meaning:
             changed[reply.text] = meaning
     return changed
