@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from legomem_core.bank.curation.editing import change_step
+from legomem_core.bank.editing.editing import change_step
 from tests.samples import RUNS, filled, logged_run, write_log
 
 

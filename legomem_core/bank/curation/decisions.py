@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from legomem_core.bank.curation.editing import with_plan_in_step
+from legomem_core.bank.editing.editing import with_plan_in_step
 from legomem_core.records.base import new_id, now
 from legomem_core.records.diff import diff_text
 from legomem_core.records.errors import LegomemError, NotFoundError, StaleEditError

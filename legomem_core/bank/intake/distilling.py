@@ -73,7 +73,9 @@ def distil(store: Store, tools: Tools, chat: ChatModel | None, progress: Progres
 
 
 def _is_settled(head: Revision) -> bool:
-    return head.action != MADE_BY
+    """Undoing a distillation is no word on the skills that it made."""
+    undone = (head.action, head.reason, head.status) == ("undo", f"Undoes: {MADE_BY}", "deleted")
+    return head.action != MADE_BY and not undone
 
 
 def _among(skills: Sequence[Unit], paths: Sequence[RunPath]) -> list[Unit]:

@@ -1,7 +1,7 @@
 """The source of each value of a run's unit, for a curator to read. Nothing here is stored."""
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.curation.editing import with_subtasks
+from legomem_core.bank.editing.editing import with_subtasks
 from legomem_core.extract.moves import Reading
 from legomem_core.extract.values.unit_sources import with_current_sources
 from legomem_core.records.unit import Step, Unit

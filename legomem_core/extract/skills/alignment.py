@@ -152,11 +152,16 @@ def _by_role(lines: Sequence[_Line]) -> tuple[list[str], list[tuple[str, str, li
     for role, stretch in groupby(lines, lambda line: line.role):
         own = list(stretch)
         visits = max(reversed(own), key=lambda line: len(line.visits)).visits[:_MOST_READ]
-        described = _commonest(p.words.prose(v.subtask.description) for p, v in visits)
+        descriptions = [(p.task, p.words.editable(v.subtask.description)) for p, v in visits]
+        described = _commonest(text for _, text in descriptions)
         planned = [(p, plan_lines(p.unit).get(v.subtask.id)) for p, v in visits]
-        said = [p.words.prose(p.unit.plan[at]) for p, at in planned if at is not None]
-        plan.append(f"{role}: {_commonest(said or [described]).removeprefix(f'{role}: ')}")
-        parts.append((role, described, own))
+        said = [p.words.editable(p.unit.plan[at]) for p, at in planned if at is not None]
+        line = _commonest(said or [described]).removeprefix(f"{role}: ")
+        plan.append(f"{role}: {line}")
+        # Words that only some of the tasks used are those tasks' own.
+        agreeing = {task for task, text in descriptions if text == described}
+        shared = len(agreeing) > max(1, len(dict(descriptions)) / 2)
+        parts.append((role, described if shared else line, own))
     return plan, parts
 
 

@@ -88,7 +88,7 @@ def _change(remedy: Remedy, error: str) -> str:
         return f"spelling {name} exactly as the error does"
     if source.kind == "result" and source.holds in POINTERS:
         return f"taking {name} from the result of {source.action}"
-    if source.kind == "user":
+    if source.kind == "user" and source.holds != "number":
         return f"asking the user for another {name}"
     return f"changing {name}"
 

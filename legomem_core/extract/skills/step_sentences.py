@@ -19,6 +19,7 @@ from legomem_core.records.unit import Step, ValueSource
 
 USUAL = 0.7
 """The share of runs from which a step, or an argument, is given without "if needed"."""
+_LIKE_OUR_OWN_WORDS = {"to", "from", "in", "at", "on", "by", "for", "with", "or", "as"}
 AGREED = "agreed to"
 """Stands among the actions taken when the user's last turn is a yes."""
 _SPEECH = {
@@ -61,7 +62,7 @@ class StepWriter:
         step = self.steps[index]
         if step.kind != "call":
             return _SPEECH[step.kind].format(one_line(step.text, self.limit))
-        verb = "For each item concerned, call" if step.each else "Call"
+        verb = "For each item concerned, be it one or several, call" if step.each else "Call"
         verb = "If nothing else will do, call" if step.branch else verb
         command = (
             f" to run {step.command}" if step.command and not self._spells_command(step) else ""
@@ -146,4 +147,6 @@ class StepWriter:
 
 
 def _said(argument: str) -> str:
+    if argument in _LIKE_OUR_OWN_WORDS:
+        return f"“{argument}”"
     return re.sub(r"\[(\d+)\]", r" item \1", argument).replace("[]", "")

@@ -7,7 +7,7 @@ from functools import cached_property
 from legomem_core.extract.values.unit_sources import MASKED
 from legomem_core.extract.values.value_kinds import EMAIL, GAP, by_argument, is_plain, named_after
 from legomem_core.records.unit import Unit, ValueKind
-from legomem_core.text.dates import TIME, dates_in
+from legomem_core.text.dates import RELATIVE_DAYS, TIME, dates_in
 from legomem_core.text.dictionary import is_english, is_word
 from legomem_core.text.names import PERSON, TITLE, names_in
 from legomem_core.text.particulars import mask, quotations
@@ -36,6 +36,8 @@ _TOKEN = re.compile(
 _DOUBLED = re.compile(
     r"\b(?:(?:[Tt]he|[Aa]n?|my|your|ID|id|number) )+(?=a certain |some(?:one|thing)\b)"
     r"|(a certain \w+|some(?:one|thing))(?:,? (?:at |and |or )?(?=\1))|(?<=a certain file) file\b"
+    r"|(?:(?<=someone)|(?<=something)) \(some(?:one|thing)\)"
+    r"|\b(?:next|last|this) (?=a certain date)"
 )
 _GAPS = re.compile(rf"{GAP}(?:[\s,:-]*{GAP})+")
 
@@ -148,11 +150,18 @@ class Generaliser:
             whole_request = 2 * len(quoted) > len(self._unit.task) and text[start] == "“"
             if not whole_request and quoted in f"{self._unit.task.lower()}\n{self._passed}":
                 yield start, end, "text"
-        yield from ((*span, "date") for span in dates_in(text))
+        for start, end in dates_in(text):
+            # 'Today' in a plan is the procedure's own word, unless the request had it.
+            if lowered[start:end] not in RELATIVE_DAYS or lowered[start:end] in self._seen:
+                yield start, end, "date"
         for start, end in names_in(text):
             if lowered[start:end] in self._seen or names_in(text[start:end], guess=False):
                 yield start, end, "name"
         yield from self._tokens(text)
+
+    def _has_number(self, number: str) -> bool:
+        """By itself, and not as a part of a date or a time."""
+        return bool(re.search(rf"(?<![\w:./-]){re.escape(number)}(?![\w/]|[:.-]\d)", self._seen))
 
     def _is_own_id(self, token: str) -> bool:
         """Three capitals may be an airport of this run's, or just PDF."""
@@ -175,7 +184,7 @@ class Generaliser:
                 yield *found.span(), "address" if group == "address" else "text"
             elif group == "id" and self._is_own_id(found[0]):
                 yield *found.span(), "id"
-            elif group == "number" and re.search(rf"\b{re.escape(written)}\b", self._seen):
+            elif group == "number" and self._has_number(written):
                 yield *found.span(), "number"
             elif group == "capitals" and self._is_vocabulary(found[0]):
                 continue
@@ -187,7 +196,10 @@ def _word(text: str, start: int, end: int, kind: ValueKind, words: dict[ValueKin
     if words is _SAID_AS:
         if kind == "date" and re.fullmatch(TIME, text[start:end], re.IGNORECASE):
             return "a certain time"
-        leads = text[:start].endswith((" from ", " to ", " in ", "(")) and text[start].isupper()
+        leads = text[:start].endswith((" from ", " to ", " in ", "(")) or text[end:].startswith(
+            " to "
+        )
+        leads = leads and text[start].isupper()
         if kind == "name" and leads and not names_in(text[start:end], guess=False):
             return TITLE
     return words[kind]

@@ -88,7 +88,11 @@ def _kind_of_text(argument: str, text: str) -> ValueKind:
         return "path"
     parts = text.split()
     named = 0 < len(parts) <= 3 and all(part.replace("-", "").isalpha() for part in parts)
-    if named and (parts[0].title() in GIVEN_NAMES or not any(map(is_word, parts))):
+    if (
+        named
+        and len({part.istitle() for part in parts}) == 1
+        and (parts[0].title() in GIVEN_NAMES or not any(map(is_word, parts)))
+    ):
         return "name" if text.isascii() or text.istitle() else "text"
     return "text"
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
-from legomem_core.bank.curation.editing import blank_unit
 from legomem_core.bank.curation.inspection import Entry
 from legomem_core.bank.curation.review_queue import TURNS, stood_for, units_by_flag, without_flags
+from legomem_core.bank.editing.editing import blank_unit
 from legomem_core.bank.queries.shown_sources import with_shown_sources
 from legomem_core.records.flag import KINDS
 from legomem_core.records.strings import counted, one_line

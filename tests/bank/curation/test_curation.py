@@ -4,7 +4,7 @@ from legomem_core import Bank, LegomemError
 from legomem_core.bank.curation import snapshots
 from legomem_core.bank.curation.activity import recent_activity
 from legomem_core.bank.curation.decisions import Curation
-from legomem_core.bank.curation.editing import change_step
+from legomem_core.bank.editing.editing import change_step
 from legomem_core.records.errors import StaleEditError
 from tests.samples import RUNS, filled, logged_run, unit, write_log
 

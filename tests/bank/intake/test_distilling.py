@@ -140,6 +140,13 @@ def test_a_rejected_skill_stays_rejected_and_an_untouched_one_follows_its_runs(t
     assert skill_with(bank, "cancel_order").status == "rejected"
 
 
+def test_a_distillation_that_was_undone_can_be_made_again(tmp_path):
+    bank = help_desk(tmp_path)
+    made = bank.distil().skills
+    bank.curation.undo(bank.lookup.head(made[0]).change)
+    assert bank.lookup.skill_cover().pending == 0 and bank.distil().skills == made
+
+
 def test_runs_of_different_scopes_never_share_a_skill(tmp_path):
     bank = Bank.open(tmp_path / "bank")
     for n, scope in enumerate(["user:ana", "user:ana", "user:bo"]):

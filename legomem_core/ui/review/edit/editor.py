@@ -5,7 +5,7 @@ from typing import get_args
 
 import streamlit as st
 
-from legomem_core.bank.curation import editing
+from legomem_core.bank.editing import editing
 from legomem_core.records.revision import Revision
 from legomem_core.records.strings import one_line
 from legomem_core.records.unit import Authority, MemoryType, Resolution, Unit

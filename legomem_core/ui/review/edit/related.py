@@ -4,7 +4,7 @@ from typing import get_args
 
 import streamlit as st
 
-from legomem_core.bank.curation.editing import without
+from legomem_core.bank.editing.editing import without
 from legomem_core.records.strings import one_line
 from legomem_core.records.unit import Link, LinkKind, Unit
 from legomem_core.ui.colours import chip, state_chip

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from legomem_core.bank.curation import argument_rows, editing, skill_editing
+from legomem_core.bank.editing import argument_rows, editing, skill_editing
 from legomem_core.extract.skills.step_sentences import StepWriter
 from legomem_core.extract.skills.support import Support, supports
 from legomem_core.records.unit import Step, StepKind, Unit

@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from legomem_core.bank.curation import argument_rows, editing
+from legomem_core.bank.editing import argument_rows, editing
 from legomem_core.records.unit import Step, StepKind, Unit
 from legomem_core.ui.review.edit.draft import Draft
 from legomem_core.ui.safe import md

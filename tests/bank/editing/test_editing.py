@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from legomem_core.bank.curation import argument_rows, editing
+from legomem_core.bank.editing import argument_rows, editing
 from legomem_core.records.unit import Origin, Step, Subtask
 from tests.samples import unit
 

@@ -1,9 +1,9 @@
 import pytest
 
 from legomem_core import Bank
-from legomem_core.bank.curation import editing, skill_editing
 from legomem_core.bank.curation.inspection import Inspection
 from legomem_core.bank.curation.review_queue import UnitFilter, stood_for, without_flags
+from legomem_core.bank.editing import editing, skill_editing
 from legomem_core.bank.queries.shown_sources import with_shown_sources
 from legomem_core.records.diff import diff_text
 from legomem_core.records.errors import LegomemError

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from legomem_core.bank.curation.argument_rows import typed
+from legomem_core.bank.editing.argument_rows import typed
 from legomem_core.records.unit import Step, Unit, ValueSource
 
 

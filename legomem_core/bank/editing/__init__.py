@@ -1,0 +1,1 @@
+"""A unit or a skill as the forms of Review change it."""
