@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from legomem_core.records.recall import Placement, Variant
+from legomem_core.study.compare.stored_comparisons import SOURCE
 from legomem_core.ui.session import current_bank
 
 VARIANT_NAMES: dict[Variant, str] = {
@@ -33,7 +34,8 @@ def bind(key: str, value: Any, keep: Callable[[Any], None]) -> dict[str, Any]:
 
 
 def hides_orchestrator() -> bool:
-    return current_bank().trajectories.are_single_agent()
+    """A comparison leaves runs of the built-in team in the bank, which are not the user's."""
+    return current_bank().trajectories.are_single_agent(apart_from=SOURCE)
 
 
 def known_roles() -> list[str]:

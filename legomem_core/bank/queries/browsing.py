@@ -89,6 +89,7 @@ class TrajectoryReader:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._teams: tuple[object, set[tuple[str, bool]]] = (None, set())
 
     def summaries(self) -> Mapping[str, TrajectorySummary]:
         return self._store.trajectories.summaries()
@@ -102,13 +103,18 @@ class TrajectoryReader:
     def judgements(self, trajectory_id: str) -> list[Judgement]:
         return self._store.trajectories.judgements(trajectory_id)
 
-    def are_single_agent(self) -> bool:
-        """There are runs, and none is a team's. An assistant with subagents still works alone."""
-        runs = self.summaries().values()
-        return bool(runs) and all(
-            ORCHESTRATOR not in run.roles and (len(run.roles) < 2 or run.roles[0] == LONE_AGENT)
-            for run in runs
-        )
+    def are_single_agent(self, apart_from: str = "") -> bool:
+        """There are runs, and none is a team's. An assistant with subagents still works alone.
+
+        Runs of the source `apart_from` do not count.
+        """
+        summaries, kept = self.summaries(), self._teams
+        if kept[0] is not summaries:
+            kinds = {(run.source, _is_a_teams(run.roles)) for run in summaries.values()}
+            kept = self._teams = summaries, kinds
+        return {team for source, team in kept[1] if not apart_from or source != apart_from} == {
+            False
+        }
 
     def listing(self) -> Listing:
         return Listing(self._store)
@@ -125,3 +131,7 @@ class TrajectoryReader:
             for role, tool in summary.tools:
                 known[role].add(tool)
         return dict(known)
+
+
+def _is_a_teams(roles: list[str]) -> bool:
+    return ORCHESTRATOR in roles or (len(roles) > 1 and roles[0] != LONE_AGENT)

@@ -65,3 +65,4 @@ def test_one_run_of_a_team_makes_a_bank_a_teams(bank, tmp_path):
     assert bank.trajectories.are_single_agent()
     filled(bank, tmp_path)
     assert not bank.trajectories.are_single_agent()
+    assert bank.trajectories.are_single_agent(apart_from="runs.jsonl")
