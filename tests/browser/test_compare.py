@@ -7,7 +7,7 @@ from legomem_core.study.compare.replays import moments, replays
 from legomem_core.team import script
 from tests.browser.studio import running_app
 from tests.chat_server import ChatServer
-from tests.samples import filled
+from tests.lone_runs import approve_skill, import_refunds
 
 
 def test_a_replay_is_labelled_can_be_stepped_and_tells_of_a_withdrawn_unit(app, new_tab):
@@ -43,19 +43,24 @@ def test_a_replay_is_labelled_can_be_stepped_and_tells_of_a_withdrawn_unit(app, 
 
 def test_a_typed_task_gets_no_verdict_and_foreign_tools_get_a_warning(new_tab, home, tmp_path):
     bank = Bank.open(tmp_path / "bank")
-    bank.approve(*(unit.id for unit in filled(bank, tmp_path)))
+    import_refunds(bank, tmp_path)
+    approve_skill(bank)
+    bank.approve(bank.add_rule("Refund once only"))
     said = "Nothing to do: <think> $5 and $9 ![x](x.png)"
     with (
         ChatServer([script.plan(["system: look"]), script.answer(said)] * 2) as server,
         running_app(home, server.env, bank.folder) as address,
     ):
         tab = new_tab(address)
-        page = tab.open("compare", task="Order more printer paper")
+        page = tab.open("compare", task="Please refund order A-9009")
         expect(page.get_by_text("This bank's tools are not all the office's")).to_be_visible()
         expect(page.get_by_text("A typed task has no checker")).to_be_visible()
         tab.click("Run both")
         expect(page.locator(".cmp-verdict")).to_have_text(["No verdict"] * 2)
         expect(page.locator(".cmp-steps").first).to_contain_text(said)
+        expect(page.locator(".cmp-card").last).to_contain_text("1 rule given")
+        expect(page.get_by_role("link", name="orchestrator (skill)")).to_be_visible()
         tab.click(page.get_by_role("radio", name="Past runs"))
-        expect(page.locator(".cmp-task")).to_contain_text("Past run Order more printer paper")
+        expect(page.get_by_text("Memory: 1 unit from")).to_be_visible()
+        expect(page.locator(".cmp-task")).to_contain_text("Past run Please refund order A-9009")
     assert [url for url in tab.requests if url.endswith("x.png")] == []

@@ -15,6 +15,7 @@ def test_a_study_is_written_run_and_read_and_its_regression_is_repaired(new_tab,
         shop.taught("u-wrong", "Order the fruit kiwi", wrong="kiwi"),
     ]
     bank.curation.save(units, "write")
+    bank.approve(bank.add_rule("Be brief"))
     text = shop.study_file(tmp_path, "k = 1").read_text()
     with ChatServer(shop.player) as server, running_app(home, server.env, bank.folder) as address:
         tab = new_tab(address)
@@ -27,6 +28,7 @@ def test_a_study_is_written_run_and_read_and_its_regression_is_repaired(new_tab,
         paired = page.locator(".lm-table").filter(has_text="paired differences")
         expect(paired.locator("td").nth(3)).to_have_text("4")
         expect(page.get_by_role("button", name="Stop")).to_have_count(0)
+        expect(page.get_by_text("Memory: 2 units")).to_be_attached()
         tab.settle()
 
         tab.click(page.get_by_role("tab", name="Fixed and broken"))

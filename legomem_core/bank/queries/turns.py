@@ -6,8 +6,7 @@ from typing import Literal, NamedTuple
 from legomem_core.bank.bank import Bank
 from legomem_core.bank.queries.conversations import run_until
 from legomem_core.extract.tools.general_tools import action_of, action_of_step
-from legomem_core.records.recall import Recall, RetrievalOptions, WhyNot
-from legomem_core.records.revision import Revision
+from legomem_core.records.recall import Hit, Recall, RetrievalOptions, WhyNot
 from legomem_core.records.trajectory import Event, Trajectory
 from legomem_core.records.unit import ADVICE, kind_of
 
@@ -58,13 +57,16 @@ def made_from(bank: Bank, run: Trajectory) -> dict[str, Kinship]:
     }
 
 
-def calls_shown(next_events: Iterable[Event], given: Iterable[Revision]) -> dict[str, bool]:
-    """For each action among `next_events`, whether it is a step of a unit that was given."""
-    steps = (step for head in given for step in head.unit.steps if step.kind == "call")
-    taught = set(map(action_of_step, steps))
-    called = (
-        action_of(event.tool, event.arguments) for event in next_events if event.kind == "call"
-    )
+def calls_shown(bank: Bank, events: Iterable[Event], given: Iterable[Hit]) -> dict[str, bool]:
+    """For each action among `events`, whether a given unit has it, and kept it when shortened."""
+    heads = bank.lookup.heads()
+    taught = {
+        action_of_step(step)
+        for hit in given
+        for step in (heads[hit.unit].unit.steps if hit.unit in heads else ())
+        if step.kind == "call" and step.tool in hit.text
+    }
+    called = (action_of(event.tool, event.arguments) for event in events if event.kind == "call")
     return {action: action in taught for action in called}
 
 

@@ -30,8 +30,10 @@ def trajectory_detail(trajectory_id: str, listing: Listing) -> None:
         page_link("retrieval", "Its memory, turn by turn", ":material/search:", run=trajectory_id)
     with st.container(horizontal=True, gap="xxsmall", key="distilled-from"):
         for head in sorted(listing.distilled_from(trajectory_id), key=lambda h: h.kind != "skill"):
-            title = f"{head.kind.title()} ({head.status}): {head.task}"
-            unit_link(head.unit_id, one_line(title, 80))
+            pin = head.unit.pin if head.kind == "pitfall" else None
+            tool = f" of {pin.tool}" if pin else ""
+            title = f"{head.kind.title()}{tool} ({head.status}): {head.task}"
+            unit_link(head.unit_id, one_line(title, 100))
     first = _first_event(trajectory)
     # A key for each trajectory, so that another one is read from its top.
     with st.container(height=450, key=f"timeline-{trajectory_id}"):

@@ -41,10 +41,10 @@ def test_leaving_out_a_task_takes_its_trials_and_their_skill(bank, tmp_path):
     own, sibling = (bank.trajectories.listing().units_of(i)[0].unit_id for i in (first, second))
     kin = made_from(bank, run)
     assert kin == {skill: "run", own: "run", sibling: "task"}
-    assert calls_shown(run.events, [bank.lookup.head(skill)]) == {
-        "get_order": True,
-        "create_refund": True,
-    }
+    [hit] = bank.retrieve(run.task, options=WORDS).lone.units
+    assert calls_shown(bank, run.events, [hit]) == {"get_order": True, "create_refund": True}
+    shortened = hit.model_copy(update={"text": "Call get_order."})
+    assert not calls_shown(bank, run.events, [shortened])["create_refund"]
 
     options = without_its_task(WORDS.model_copy(update={"include_pending": True}), run)
     given = bank.search.retrieve(turn_at(run, 1).so_far, options=options).memory().given

@@ -124,13 +124,13 @@ def _stepper(lens: Lens, run: Trajectory, number: int, turns: int) -> bool:
 
 
 def _conversation(bank: Bank, turn: Turn, recall: Recall | None) -> None:
-    events, heads = turn.so_far.events, bank.lookup.heads()
+    events = turn.so_far.events
     earlier = len(events) - _LATEST_EVENTS
     cut = f'<p class="lm-quiet">… {counted(earlier, "earlier event")}</p>' * (earlier > 0)
-    given = [heads[hit.unit] for hit in recall.lone.units if hit.unit in heads] if recall else []
+    given = recall.lone.units if recall else []
     verdicts = " ".join(
         chip(f"{action} is {'a' if shown else 'no'} step of the memory", GOOD if shown else GREY)
-        for action, shown in calls_shown(turn.next_events, given).items()
+        for action, shown in calls_shown(bank, turn.next_events, given).items()
     )
     st.html(
         '<div class="lm-label">The conversation so far</div>'

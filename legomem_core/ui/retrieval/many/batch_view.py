@@ -57,7 +57,7 @@ def _choose_and_start(bank: Bank, options: RetrievalOptions, *, busy: bool) -> N
         listed = _uploaded_tasks()
         count = len(listed)
     else:
-        about.caption("Each leaves out the units made from any trial of its own task.")
+        about.caption("Each leaves out the units and skills made from any trial of its own task.")
         listed, count = [], trajectories
 
     def start() -> None:
