@@ -2,12 +2,11 @@
 
 from legomem_core.study.attribution.reruns import comparison_in, pair_of
 from legomem_core.study.experiment.results_folder import Folder
-from legomem_core.study.suites import OFFICEBENCH
 from legomem_core.ui.compare.exact_prompts import show_prompts
 from legomem_core.ui.compare.regression import show_regression
 from legomem_core.ui.compare.sides import show_comparison
 from legomem_core.ui.links import page_link
-from legomem_core.ui.studies.running import ask_for_officebench, officebench_folder
+from legomem_core.ui.studies.running import ask_for_clone
 
 
 def show_pair(name: str, folder: Folder, run_id: str) -> None:
@@ -18,8 +17,7 @@ def show_pair(name: str, folder: Folder, run_id: str) -> None:
         f"{line.task}, seed {line.seed}, run by {comparison.runs[-1].model}. "
         f"Memory: {comparison.memory_source}."
     )
-    if comparison.is_regression and comparison.setup.suite == OFFICEBENCH:
-        ask_for_officebench()
-    show_regression(comparison, (folder, line.team), officebench_folder())
+    clone = ask_for_clone(comparison.setup.suite) if comparison.is_regression else None
+    show_regression(comparison, (folder, line.team), clone)
     show_comparison(comparison, "Recorded in a study", caption, by_arm=True)
     show_prompts(comparison)

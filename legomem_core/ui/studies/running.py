@@ -6,6 +6,7 @@ import streamlit as st
 
 from legomem_core.study.experiment.conductor import Conductor, Controls
 from legomem_core.study.experiment.study_manifest import Line
+from legomem_core.study.suites import CLONED
 from legomem_core.ui.jobs import Job, find_job, start_job, watch_job
 from legomem_core.ui.links import go_to
 
@@ -39,19 +40,15 @@ def show_progress() -> None:
         _redraw_on_news(job, job.done)
 
 
-def officebench_folder() -> Path | None:
-    """As typed in this tab. Without it, `LEGOMEM_OFFICEBENCH` counts."""
-    typed = st.session_state.get("officebench-folder", "").strip()
+def ask_for_clone(suite: str) -> Path | None:
+    """For a suite that needs one. While the field is empty, the suite's variable counts."""
+    if suite not in CLONED:
+        return None
+    name, how = CLONED[suite]
+    typed = st.text_input(
+        f"The folder of {name}", key=f"{suite}-folder", persist_state="session", placeholder=how
+    ).strip()
     return Path(typed) if typed else None
-
-
-def ask_for_officebench() -> None:
-    st.text_input(
-        "The folder of OfficeBench",
-        key="officebench-folder",
-        persist_state="session",
-        placeholder="A clone of github.com/zlwang-cs/OfficeBench",
-    )
 
 
 @st.fragment(run_every=5)

@@ -9,15 +9,9 @@ from legomem_core.study.experiment.conductor import Conductor, Controls
 from legomem_core.study.experiment.cost import cost_of
 from legomem_core.study.experiment.results_folder import Folder
 from legomem_core.study.experiment.study_file import Study, parse_study
-from legomem_core.study.suites import OFFICEBENCH
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import current_bank
-from legomem_core.ui.studies.running import (
-    ask_for_officebench,
-    is_running,
-    officebench_folder,
-    start_study,
-)
+from legomem_core.ui.studies.running import ask_for_clone, is_running, start_study
 
 _FIRST = "my-bank"
 
@@ -67,6 +61,5 @@ def offer_start(conductor: Conductor, label: str) -> None:
 
 
 def _offer(study: Study, folder: Folder, label: str) -> None:
-    if study.tasks.suite == OFFICEBENCH:
-        ask_for_officebench()
-    offer_start(Conductor(current_bank(), study, folder, officebench_folder()), label)
+    clone = ask_for_clone(study.tasks.suite)
+    offer_start(Conductor(current_bank(), study, folder, clone), label)
