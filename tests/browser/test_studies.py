@@ -6,6 +6,7 @@ from legomem_core import Bank
 from tests.browser.studio import running_app
 from tests.chat_server import ChatServer
 from tests.study import shop
+from tests.workbench import tiny_clone
 
 
 def test_a_study_is_written_run_and_read_and_its_regression_is_repaired(new_tab, home, tmp_path):
@@ -41,3 +42,21 @@ def test_a_study_is_written_run_and_read_and_its_regression_is_repaired(new_tab,
         tab.click("Retire")
         expect(page.get_by_text("Now rejected.")).to_be_visible()
     assert bank.store.head("u-wrong").status == "rejected"
+
+
+def test_a_study_of_workbench_asks_for_its_clone(new_tab, home, tmp_path):
+    clone, bank = tiny_clone.write_clone(tmp_path / "clone"), Bank.open(tmp_path / "bank")
+    bank.curation.save([shop.taught("u-kiwi", "Order a kiwi")], "write")
+    with (
+        ChatServer(tiny_clone.canceller) as server,
+        running_app(home, server.env, bank.folder) as address,
+    ):
+        tab = new_tab(address)
+        page = tab.open("studies", new="1")
+        tab.fill(page.get_by_label("The study file"), tiny_clone.STUDY)
+        expect(page.get_by_test_id("stAlert")).to_contain_text("This study needs WorkBench")
+        for folder, said in ((tmp_path, "has no tasks of WorkBench"), (clone, "2 runs")):
+            tab.fill(page.get_by_label("The folder of WorkBench"), str(folder))
+            expect(page.get_by_test_id("stAlert")).to_contain_text(said)
+        tab.click("Start", exact=True)
+        expect(page.locator(".lm-table").first).to_contain_text("50")
