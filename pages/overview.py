@@ -9,11 +9,10 @@ header("Overview", "What is in this bank, what needs you, and does it help?")
 overview_page.introduction()
 skills_summary()
 overview_page.counts()
-chores, roles, evidence = st.columns(3, gap="large")
+chores, evidence = st.columns([2, 3], gap="large")
 with evidence:
     overview_page.evidence()
 with chores:
     if (entries := checked_entries()) is not None:
         overview_page.attention(entries)
-        with roles:
-            overview_page.roles()
+        overview_page.roles()

@@ -6,7 +6,7 @@ from legomem_core.bank.queries.conversations import run_until
 from legomem_core.records.unit import unit_id_for
 from tests.browser.map_page import MapPage
 from tests.browser.test_retrieval_page import link_of, rows
-from tests.lone_runs import approve_skill, import_refunds
+from tests.lone_runs import ODD_TASK, approve_skill, import_refunds
 
 
 def prompt(page):
@@ -54,6 +54,19 @@ def test_skills_are_distilled_on_overview_mapped_and_downloaded(tab, bank, tmp_p
     tab.click("Dismiss")
     expect(figures).to_have_text(["1", "80%", "1"])
     expect(page.get_by_role("link", name="1 unit to review")).to_be_visible()
+
+    assert bank.backtests.latest() is None
+    tab.click("Backtest this bank")
+    panel = page.locator(".st-key-overview-backtest")
+    expect(panel).to_contain_text("4 of 5 passed runs are covered")
+    expect(panel).to_contain_text("coverage, not success")
+    expect(panel).not_to_contain_text("has changed since")
+    tab.click(panel.get_by_text("Gaps: 1 run"))
+    expect(panel.get_by_text("Missing: restart_host")).to_be_visible()
+    assert "trajectory=" in panel.get_by_role("link", name=ODD_TASK).get_attribute("href")
+    bank.reject(odd)
+    expect(tab.open().get_by_text("has changed since this backtest")).to_be_visible()
+    bank.restore(odd)
     assert "orchestrator" not in page.locator("body").text_content().lower()
 
     tab.click(page.get_by_role("link", name="Skills on the map"))

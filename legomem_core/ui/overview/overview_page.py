@@ -20,6 +20,7 @@ from legomem_core.study.report.results import Results
 from legomem_core.ui.checked import inspection
 from legomem_core.ui.colours import role_chip
 from legomem_core.ui.links import page_link, unit_link
+from legomem_core.ui.overview.backtest_panel import backtest_panel
 from legomem_core.ui.overview.skills_summary import NOUNS
 from legomem_core.ui.overview.tour import show_tour
 from legomem_core.ui.safe import esc, md
@@ -109,6 +110,7 @@ def roles() -> None:
 
 def evidence() -> None:
     st.subheader("Does it help?", anchor=False)
+    backtest_panel()
     _latest_studies()
     real = [e.sides for e in comparisons(current_bank()) if not any(s.scripted for s in e.sides)]
     pairs = Counter(tuple(side.outcome for side in sides) for sides in real)

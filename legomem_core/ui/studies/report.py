@@ -12,6 +12,7 @@ from legomem_core.study.report.results import Group, Pair, Results, unlike
 from legomem_core.ui.links import page_link, url
 from legomem_core.ui.safe import esc, md
 from legomem_core.ui.studies.charts import show_charts
+from legomem_core.ui.views.table_view import table_html
 
 _DOWNLOADS = {"CSV": ("csv", "csv"), "Markdown": ("markdown", "md"), "LaTeX": ("latex", "tex")}
 _MOST_PAIRS = 30
@@ -64,13 +65,8 @@ def show_report(name: str, results: Results, others: Mapping[str, Folder]) -> No
 def _show_table(table: result_tables.Table) -> None:
     if not table.rows:
         return
-    head = "".join(f"<th>{esc(cell)}</th>" for cell in table.header)
-    rows = ("".join(f"<td>{esc(cell)}</td>" for cell in row) for row in table.rows)
-    st.html(
-        f'<table class="lm-table"><caption>{esc(table.title)}</caption><tr>{head}</tr>'
-        f"{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
-        f'<div class="lm-quiet">{esc(table.note)}</div>'
-    )
+    note = f'<div class="lm-quiet">{esc(table.note)}</div>'
+    st.html(table_html(table.header, table.rows, table.title) + note)
 
 
 def _fixed_and_broken(name: str, folder: Folder, group: Group) -> None:
