@@ -1,7 +1,7 @@
 """How a run's result is put, on the page and on the command line."""
 
 from legomem_core.records.runs.comparisons import Setup
-from legomem_core.records.runs.run import Run
+from legomem_core.records.runs.run import LONE, TEAM, Run
 from legomem_core.records.strings import counted, one_line
 
 VARIANT_NAMES = {"vanilla": "vanilla", "dynamic": "Dynamic", "query-rewrite": "QueryRewrite"}
@@ -32,8 +32,15 @@ def outcome_word(outcome: str) -> str:
 
 
 def variant_name(setup: Setup) -> str:
+    """Only the team has variants. Any other agent is named in their place."""
     retriever = setup.options.retriever
-    return VARIANT_NAMES[setup.variant] + ("" if retriever == "default" else f", {retriever}")
+    name = {TEAM: VARIANT_NAMES[setup.variant], LONE: "lone agent"}.get(setup.agent, setup.agent)
+    return name + ("" if retriever == "default" else f", {retriever}")
+
+
+def model_names(agent: str, orchestrator: str, agents: str) -> str:
+    """A lone agent runs on the agents' model."""
+    return " and ".join(dict.fromkeys((orchestrator, agents))) if agent == TEAM else agents
 
 
 def choices(setup: Setup) -> str:
@@ -57,7 +64,7 @@ def figures(run: Run) -> list[str]:
     return [
         counted(run.steps, "step"),
         f"{run.failed_steps} failed",
-        counted(run.tokens, "token"),
+        *([counted(run.tokens, "token")] if run.exchanges else []),
         duration(run.seconds),
     ]
 

@@ -37,6 +37,7 @@ def test_a_replay_is_labelled_can_be_stepped_and_tells_of_a_withdrawn_unit(app, 
     expect(tab.open("compare").get_by_text("1 now rejected")).to_be_visible()
     demo.approve(given)
     tab.click(page.get_by_role("radio", name="Run live"))
+    assert "agent=lone" in page.url
     expect(page.get_by_text("A live run needs a chat model")).to_be_visible()
     expect(page.get_by_role("button", name="Run both")).to_be_disabled()
 
@@ -47,8 +48,10 @@ def test_a_typed_task_gets_no_verdict_and_foreign_tools_get_a_warning(new_tab, h
     approve_skill(bank)
     bank.approve(bank.add_rule("Refund once only"))
     said = "Nothing to do: <think> $5 and $9 ![x](x.png)"
+    team = [script.plan(["system: look"]), script.answer(said)] * 2
+    alone = [{"next": {"report": "Alone, and done."}}] * 2
     with (
-        ChatServer([script.plan(["system: look"]), script.answer(said)] * 2) as server,
+        ChatServer(team + alone) as server,
         running_app(home, server.env, bank.folder) as address,
     ):
         tab = new_tab(address)
@@ -63,4 +66,14 @@ def test_a_typed_task_gets_no_verdict_and_foreign_tools_get_a_warning(new_tab, h
         tab.click(page.get_by_role("radio", name="Past runs"))
         expect(page.get_by_text("Memory: 1 unit from")).to_be_visible()
         expect(page.locator(".cmp-task")).to_contain_text("Past run Please refund order A-9009")
+
+        tab.click(page.get_by_role("radio", name="Run live"))
+        tab.choose("Agent", "Lone agent")
+        expect(page.get_by_role("combobox", name="Variant")).to_have_count(0)
+        expect(page.get_by_text("a guess until")).to_be_visible()
+        assert "agent=lone" in page.url
+        tab.click("Run both")
+        expect(page.locator(".cmp-steps").last).to_contain_text("Alone, and done.")
+        expect(page.locator(".cmp-card").last).to_contain_text("With memory: lone agent")
+        assert "orchestrator" not in page.locator("body").text_content().lower()
     assert [url for url in tab.requests if url.endswith("x.png")] == []

@@ -70,7 +70,7 @@ def compare(
         agent=agent,
     )
     models, bank = Models.from_settings(agent), open_bank()
-    warn(estimate(bank, models))
+    warn(estimate(bank, models, agent))
     limits = Limits(steps=steps, seconds=seconds)
     result = runner.compare(bank, setup, models, limits=limits, watch=_Narrator())
     stored_comparisons.save(bank, result)

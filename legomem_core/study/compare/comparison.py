@@ -8,6 +8,7 @@ from typing import Any
 from legomem_core.office.catalog import typed_task
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.runs.comparisons import Setup
+from legomem_core.records.runs.run import TEAM
 from legomem_core.records.runs.suite import OFFICE
 from legomem_core.records.strings import storable
 from legomem_core.study.suites import in_office, task_of
@@ -28,6 +29,8 @@ def setup_for(task: str, **choices: Any) -> Setup:
     task = storable(task).strip()
     if not task:
         raise LegomemError("The task is empty: say what is to be done.")
+    if choices.get("agent", TEAM) != TEAM and choices.get("variant", "vanilla") != "vanilla":
+        raise LegomemError("Only the team has delegations, and so other variants than vanilla.")
     suite = choices.get("suite", OFFICE)
     if suite != OFFICE or is_task_id(task):
         return Setup(task=task_of(suite, task).text, task_id=task, **choices)

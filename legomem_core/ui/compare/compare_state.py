@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.recall import RetrievalOptions, Variant
 from legomem_core.records.runs.comparisons import Setup
+from legomem_core.records.runs.run import LONE, TEAM
 from legomem_core.records.runs.suite import OFFICE
 from legomem_core.records.validation import first_problem
 from legomem_core.study.compare.comparison import setup_for
@@ -17,11 +18,12 @@ from legomem_core.study.compare.stored_comparisons import comparison_of
 from legomem_core.ui.jobs import find_job
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import current_bank, remembered
+from legomem_core.ui.widgets import hides_orchestrator
 
 REPLAYS, LIVE, PAST = "Replays", "Run live", "Past runs"
 JOB = "compare"
 FIRST_TASK = "update-stock/100"
-_PARAMETERS = ("run", "task", "variant", "options", "snapshot", "seed", "suite")
+_PARAMETERS = ("run", "task", "variant", "options", "snapshot", "seed", "suite", "agent")
 
 
 @dataclass
@@ -61,7 +63,8 @@ def show_in_address(view: View, address: dict[str, str]) -> None:
 def address_of(setup: Setup) -> dict[str, str]:
     address = {
         "task": setup.task_id or setup.task,
-        "variant": setup.variant,
+        "agent": "" if setup.agent == TEAM else setup.agent,
+        "variant": setup.variant if setup.agent == TEAM else "",
         "options": setup.options.model_dump_json(exclude_defaults=True).removeprefix("{}"),
         "snapshot": setup.snapshot,
         "seed": str(setup.seed or ""),
@@ -72,8 +75,8 @@ def address_of(setup: Setup) -> dict[str, str]:
 
 def _first_view() -> View:
     job = find_job(JOB)
-    mode = LIVE if (job and job.running) or not replays() else REPLAYS
-    return View(mode, setup_for(FIRST_TASK))
+    mode = LIVE if (job and job.running) or not replays() or hides_orchestrator() else REPLAYS
+    return View(mode, setup_for(FIRST_TASK, agent=LONE))
 
 
 def _address() -> dict[str, str]:
@@ -97,12 +100,16 @@ def _setup(view: View, link: dict[str, str]) -> Setup:
         raise LegomemError(f"The link names a variant, {link['variant']}, that does not exist.")
     try:
         options = RetrievalOptions.model_validate_json(link.get("options", "{}"))
-        named = ("variant", "snapshot", "seed", "suite")
+        named = ("variant", "snapshot", "seed", "suite", "agent")
         choices = {name: link[name] for name in named if name in link}
         # Following a link must not import a module of its author's choice.
         if link.get("suite", OFFICE) not in (OFFICE, view.setup.suite):
             raise LegomemError(
                 f"The link is for the suite {link['suite']}. Enter it under Options."
+            )
+        if link.get("agent", TEAM) not in (TEAM, LONE, view.setup.agent):
+            raise LegomemError(
+                f"The link is for the agent {link['agent']}. Enter it under Options of Run live."
             )
         if options.include_pending:
             st.toast("Pending units can be previewed, but a run is given approved ones only.")

@@ -3,10 +3,12 @@
 import streamlit as st
 
 from legomem_core.records.runs.comparisons import Comparison
-from legomem_core.records.runs.run import Run
+from legomem_core.records.runs.run import LONE, TEAM, Run
 
 
 def show_prompts(comparison: Comparison) -> None:
+    if comparison.setup.agent not in (TEAM, LONE):  # it asks its own model, unseen
+        return
     if not st.toggle("Show the exact prompts", key="compare-prompts"):
         return
     runs = (comparison.without_memory, comparison.with_memory)

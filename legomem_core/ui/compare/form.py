@@ -8,16 +8,21 @@ import streamlit as st
 
 from legomem_core.office.catalog import FAMILIES, SEEDS
 from legomem_core.records.errors import LegomemError
+from legomem_core.records.read_only import is_read_only
 from legomem_core.records.recall import RetrievalOptions
+from legomem_core.records.runs.run import LONE, TEAM
 from legomem_core.records.runs.suite import OFFICE, SuiteTask
 from legomem_core.retrieve.ranking.methods import METHODS
+from legomem_core.study.import_paths import IMPORT_PATH
 from legomem_core.study.suites import listed_tasks, office_task, task_of
+from legomem_core.study.trials import Models
 from legomem_core.ui.compare.compare_state import FIRST_TASK, View
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import current_bank
 from legomem_core.ui.widgets import ABOUT_PLACEMENTS, PLACEMENTS, VARIANT_NAMES, bind
 
 _TYPED = "typed"
+_AGENTS = {LONE: "Lone agent", TEAM: "Team"}
 
 
 def choose_setup(view: View) -> None:
@@ -39,13 +44,22 @@ def choose_setup(view: View) -> None:
         **_bound("task", chosen, pick),
     )
     st.selectbox(
-        "Variant",
-        list(VARIANT_NAMES),
-        format_func=VARIANT_NAMES.__getitem__,
+        "Agent",
+        list(dict.fromkeys([*_AGENTS, view.setup.agent])),
+        format_func=lambda agent: _AGENTS.get(agent, agent),
         label_visibility="collapsed",
-        width=150,
-        **_field(view, "variant"),
+        width=140,
+        **_bound("agent", view.setup.agent, lambda agent: _hand_to(view, agent)),
     )
+    if view.setup.agent == TEAM:
+        st.selectbox(
+            "Variant",
+            list(VARIANT_NAMES),
+            format_func=VARIANT_NAMES.__getitem__,
+            label_visibility="collapsed",
+            width=150,
+            **_field(view, "variant"),
+        )
     with st.popover("Options"):
         _options(view)
 
@@ -59,23 +73,29 @@ def type_task(view: View) -> None:
     )
 
 
-def _options(view: View) -> None:
+def _team_options(view: View) -> None:
     left, right = st.columns(2)
     left.number_input("Units for the orchestrator (k)", min_value=0, **_option(view, "k"))
     right.number_input("Units for each agent (agent_k)", min_value=0, **_option(view, "agent_k"))
-    left.selectbox(
-        "Retriever",
-        list(METHODS),
-        format_func=lambda name: METHODS[name].label,
-        **_option(view, "retriever"),
-    )
-    right.selectbox(
+    st.selectbox(
         "Memory goes to",
         list(PLACEMENTS),
         format_func=PLACEMENTS.__getitem__,
         help=ABOUT_PLACEMENTS,
         **_option(view, "placement"),
     )
+
+
+def _options(view: View) -> None:
+    if view.setup.agent == TEAM:
+        _team_options(view)
+    st.selectbox(
+        "Retriever",
+        list(METHODS),
+        format_func=lambda name: METHODS[name].label,
+        **_option(view, "retriever"),
+    )
+    left, right = st.columns(2)
     left.selectbox(
         "Memory from",
         list(dict.fromkeys(["", *current_bank().snapshots.names(), view.setup.snapshot])),
@@ -87,7 +107,27 @@ def _options(view: View) -> None:
         "Suite: office, or your own as module:SUITE",
         **_bound("suite", view.setup.suite, lambda suite: _enter(view, suite.strip() or OFFICE)),
     )
+    own = "" if view.setup.agent in _AGENTS else view.setup.agent
+    st.text_input(
+        "An agent of your own, as module:function",
+        disabled=is_read_only(),
+        **_bound("own-agent", own, lambda path: _hand_to(view, path.strip() or LONE)),
+    )
     st.button("Back to the defaults", on_click=_reset, args=(view,))
+
+
+def _hand_to(view: View, agent: str) -> None:
+    """The choices that only the team has are dropped with it."""
+    try:
+        if agent not in _AGENTS:
+            if not IMPORT_PATH.fullmatch(agent):
+                raise LegomemError("Name your agent as module:function.")
+            Models.from_settings(agent)
+    except LegomemError as error:
+        st.toast(md(error), duration="long")
+        return
+    kept = view.setup.options.model_dump(exclude={"k", "agent_k", "placement"})
+    _change(view, agent=agent, variant="vanilla", options=RetrievalOptions(**kept))
 
 
 def _enter(view: View, suite: str) -> None:

@@ -18,7 +18,7 @@ from legomem_core.study.compare.comparison import setup_for
 from legomem_core.study.compare.duration import estimate
 from legomem_core.study.compare.runner import compare
 from legomem_core.study.memory_fit import misfit
-from legomem_core.study.run_labels import choices, duration
+from legomem_core.study.run_labels import choices, duration, model_names
 from legomem_core.study.trials import Models
 from legomem_core.ui.compare.compare_state import JOB, View, address_of, show_in_address
 from legomem_core.ui.compare.form import choose_setup, type_task
@@ -39,7 +39,7 @@ def show_live(view: View, bar: DeltaGenerator) -> None:
         st.fragment(_screen, run_every=1)(job)
         return
     try:
-        models = Models.from_settings()
+        models = Models.from_settings(view.setup.agent)
     except (ModelError, ReadOnlyError):
         models = None
     with bar:
@@ -72,8 +72,8 @@ def _before_running(setup: Setup, models: Models | None) -> None:
     else:
         st.caption("A typed task has no checker, so neither side will get a verdict.")
     if models:
-        names = " and ".join(dict.fromkeys((models.orchestrator.name, models.agents.name)))
-        st.info(md(f"{estimate(bank, models)} Model: {names}. {choices(setup)}"))
+        names = model_names(setup.agent, models.orchestrator.name, models.agents.name)
+        st.info(md(f"{estimate(bank, models, setup.agent)} Model: {names}. {choices(setup)}"))
     elif is_read_only():
         st.info("This is a read-only demo, which asks no model. The replays need none.")
     else:
@@ -99,7 +99,7 @@ def _start(view: View, models: Models) -> None:
     setup = view.setup = setup_for(
         chosen.task_id or chosen.task, **{n: v for n, v in chosen if n not in ("task", "task_id")}
     )
-    expected = round(estimate(bank, models).seconds)
+    expected = round(estimate(bank, models, setup.agent).seconds)
     job = start_job(JOB, "The comparison", lambda job: _work(job, bank, setup, models))
     job.total = max(expected, 1)
     st.rerun()

@@ -7,7 +7,7 @@ from legomem_core.records.runs.comparisons import Comparison, Entry
 from legomem_core.records.strings import one_line
 from legomem_core.study.compare.provenance import changes_since
 from legomem_core.study.compare.stored_comparisons import comparison_of, entries, is_kept
-from legomem_core.study.run_labels import choices, outcome_word, variant_name
+from legomem_core.study.run_labels import choices, model_names, outcome_word, variant_name
 from legomem_core.ui.compare.compare_state import View, address_of, show_in_address
 from legomem_core.ui.compare.exact_prompts import show_prompts
 from legomem_core.ui.compare.regression import show_regression
@@ -45,7 +45,7 @@ def show_past(view: View, bar: DeltaGenerator) -> None:
 def show_kept(comparison: Comparison, label: str) -> None:
     """A comparison that has ended, with the ways on from it."""
     run = comparison.runs[-1]
-    models = " and ".join(dict.fromkeys((run.model, run.agent_model)))
+    models = model_names(comparison.setup.agent, run.model, run.agent_model)
     caption = f"Run by {models} on {run.started:%Y-%m-%d at %H:%M} UTC. "
     if comparison.memory_source:
         since = changes_since(current_bank(), run.given)

@@ -5,7 +5,7 @@ from collections import Counter
 import streamlit as st
 
 from legomem_core.records.runs.comparisons import Comparison
-from legomem_core.records.runs.run import Run
+from legomem_core.records.runs.run import LONE, TEAM, Run
 from legomem_core.records.strings import counted, one_line, shorten
 from legomem_core.records.unit import ADVICE, kind_of
 from legomem_core.study.compare.divergence import Turn, divergence
@@ -35,7 +35,8 @@ def show_comparison(comparison: Comparison, label: str, caption: str, by_arm: bo
         with column:
             st.html(_side(titles[place], run, turns[place] if turns else None, comparison))
             if run:
-                _changes(run)
+                if comparison.setup.agent in (TEAM, LONE):  # any other has its own world
+                    _changes(run)
                 _units(run)
                 from_run(run)
 
@@ -90,7 +91,7 @@ def _steps(run: Run, turn: Turn | None) -> str:
     if turn and turn.event is None:
         blocks.append(_PARTING)
     if run.ending == "running" and not blocks:
-        blocks.append('<p class="lm-quiet">The orchestrator is reading the task…</p>')
+        blocks.append('<p class="lm-quiet">Reading the task…</p>')
     following = " cmp-following" if run.ending == "running" else ""
     return f'<div class="cmp-steps{following}" tabindex="0"><div>{"".join(blocks)}</div></div>'
 

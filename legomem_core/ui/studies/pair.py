@@ -1,7 +1,9 @@
 """One run of a study beside the baseline's run of the same task."""
 
+from legomem_core.records.runs.run import LONE
 from legomem_core.study.attribution.reruns import comparison_in, pair_of
 from legomem_core.study.experiment.results_folder import Folder
+from legomem_core.study.run_labels import model_names
 from legomem_core.ui.compare.exact_prompts import show_prompts
 from legomem_core.ui.compare.regression import show_regression
 from legomem_core.ui.compare.sides import show_comparison
@@ -13,10 +15,9 @@ def show_pair(name: str, folder: Folder, run_id: str) -> None:
     page_link("studies", f"Back to {name}", ":material/arrow_back:", study=name)
     pair = pair_of(folder, run_id)
     comparison, line = comparison_in(folder, pair), pair[1]
-    caption = (
-        f"{line.task}, seed {line.seed}, run by {comparison.runs[-1].model}. "
-        f"Memory: {comparison.memory_source}."
-    )
+    run, agent = comparison.runs[-1], comparison.setup.agent
+    who = "the lone agent on " * (agent == LONE) + model_names(agent, run.model, run.agent_model)
+    caption = f"{line.task}, seed {line.seed}, run by {who}. Memory: {comparison.memory_source}."
     clone = ask_for_clone(comparison.setup.suite) if comparison.is_regression else None
     show_regression(comparison, (folder, line.team), clone)
     show_comparison(comparison, "Recorded in a study", caption, by_arm=True)

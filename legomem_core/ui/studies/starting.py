@@ -12,8 +12,18 @@ from legomem_core.study.experiment.study_file import Study, parse_study
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import current_bank
 from legomem_core.ui.studies.running import ask_for_clone, is_running, start_study
+from legomem_core.ui.widgets import hides_orchestrator
 
 _FIRST = "my-bank"
+_FOR_A_TEAM = (
+    "vanilla",
+    "dynamic",
+    "query-rewrite",
+    "planning",
+    "orchestrator-only",
+    "agents-only",
+    "per-role",
+)
 
 
 def show_new_study() -> None:
@@ -36,8 +46,14 @@ def show_new_study() -> None:
         except LegomemError as error:
             st.warning(md(error))
         with st.expander("Ready arms"):
-            for arm, (meaning, _) in READY.items():
-                st.caption(f"`{arm}`: {md(meaning)}")
+            _ready_arms()
+
+
+def _ready_arms() -> None:
+    alone = hides_orchestrator()
+    for arm, (meaning, _) in READY.items():
+        if not (alone and arm in _FOR_A_TEAM):
+            st.caption(f"`{arm}`: {md(meaning)}")
 
 
 def resume_button(folder: Folder) -> None:

@@ -10,7 +10,7 @@ from legomem_core.study.attribution.evidence import RETIRED, Evidence, Use, evid
 from legomem_core.study.attribution.unit_study import TASKS, study_prefix, unit_study
 from legomem_core.study.experiment.catalogue import begun
 from legomem_core.ui.colours import role_chip
-from legomem_core.ui.links import page_link, run_link
+from legomem_core.ui.links import page_link, run_link, trajectory_link
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import curation, current_bank
 from legomem_core.ui.studies.starting import offer_start
@@ -83,5 +83,7 @@ def _use_link(use: Use) -> None:
             study=use.study,
             run=use.run,
         )
+    elif use.recorded:
+        trajectory_link(use.run, label)
     else:
         run_link(use.run, label)

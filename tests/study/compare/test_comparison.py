@@ -168,6 +168,7 @@ def test_the_estimate_is_a_stated_guess_until_the_model_has_run_here(bank):
     stored_comparisons.save(bank, pair.model_copy(update=timed))
     stored_comparisons.save(bank, run(bank, stop=lambda: True)[0])
     assert str(estimate(bank, models)).startswith("About 5 min for both runs, going by 2 ")
+    assert "guess" in str(estimate(bank, models, "lone"))
 
 
 def test_the_local_models_first_estimate_names_the_replays_and_their_machines(bank, tmp_path):
