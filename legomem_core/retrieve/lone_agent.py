@@ -8,7 +8,7 @@ from math import inf
 from legomem_core.extract.tool_purpose import verb_of
 from legomem_core.extract.tools.general_tools import action_of_step
 from legomem_core.records.recall import BASELINES, LONE_AGENT, LoneMemory
-from legomem_core.retrieve.prompts.advice import PITFALL_BUDGET, advice_block, advice_for
+from legomem_core.retrieve.prompts.advice import HEADER, PITFALL_BUDGET, advice_block, advice_for
 from legomem_core.retrieve.prompts.bound import LONE_HEADER, Binder
 from legomem_core.retrieve.prompts.budget import estimate_tokens
 from legomem_core.retrieve.prompts.offers import Offer, bound_offer, offer
@@ -38,14 +38,10 @@ def lone_memory(retrieval: Retrieval) -> LoneMemory:
         chosen = _distinct(retrieval.finder.units, count)
         found = _with_whole_steps(chosen, retrieval.binder, budget)
     found = found.instructed(options)
-    given = found.candidates[: len(found.fitted(budget))]
-    advice = advice_for(retrieval.finder.advice, None, _tools_in_play(retrieval, given))
-    pitfalls = sum(estimate_tokens(each.text) for each in advice if each.kind == "pitfall")
+    best = found.candidates[: min(1, len(found.fitted(budget)))]
+    advice = advice_for(retrieval.finder.advice, None, _tools_in_play(retrieval, best))
+    pitfalls = estimate_tokens(advice_block([each for each in advice if each.kind == "pitfall"]))
     units, text = found.for_orchestrator(budget - pitfalls * (budget > 2 * pitfalls))
-    if len(units) < len(given):  # the pitfalls of one that had to go would only puzzle
-        advice = advice_for(
-            retrieval.finder.advice, None, _tools_in_play(retrieval, given[: len(units)])
-        )
     text = "\n\n".join(filter(None, [text, advice_block(advice)]))
     return LoneMemory(text=text, units=units, advice=advice)
 
@@ -66,13 +62,13 @@ def _with_whole_steps(chosen: Sequence[Candidate], binder: Binder, budget: int) 
         )
 
     whole = replace(found, renderings=[best, *(partial(other, i) for i in range(1, len(chosen)))])
-    if whole.fitted(budget - PITFALL_BUDGET):
+    if whole.fitted(budget - PITFALL_BUDGET - estimate_tokens(HEADER)):
         return whole
     return replace(found, candidates=chosen[:1], renderings=found.renderings[:1])
 
 
 def _tools_in_play(retrieval: Retrieval, given: Sequence[Candidate]) -> dict[str, str]:
-    """Each with the reason, the most pressing first."""
+    """Each with the reason, the most pressing first. `given` is the best procedure, if any."""
     conversation, advice = retrieval.request.conversation, retrieval.finder.advice
     if not advice:
         return {}

@@ -43,7 +43,7 @@ def test_a_skill_is_found_by_its_runs_requests_and_takes_their_place(approved):
     assert all(hit.id.startswith("skill-") for hit in recall.orchestrator)
     assert recall.orchestrator[0].parts.found_by.startswith("Paint the frame for someone")
     covered = next(unit for unit, by in approved.lookup.covered().items() if by == skill.id)
-    assert recall.why_not(covered).message == f"The skill {skill.id} is given in its place."
+    assert recall.why_not(covered).reason == "skill" and skill.id in recall.why_not(covered).message
     for variant in ("dynamic", "query-rewrite"):
         hits = approved.retrieve(PAINT, variant).agents["assistant"]
         assert hits and all(hit.unit.startswith("skill-") for hit in hits)

@@ -39,6 +39,7 @@ _DOUBLED = re.compile(
     r"|(?:(?<=someone)|(?<=something)) \(some(?:one|thing)\)"
     r"|\b(?:next|last|this) (?=a certain date)"
 )
+_GOES_TO, _COMES_FROM = re.compile(r"(?: \(\w+\))? to [A-Z]"), re.compile(r"[A-Z]\w+\)? to $")
 _GAPS = re.compile(rf"{GAP}(?:[\s,:-]*{GAP})+")
 
 
@@ -196,11 +197,11 @@ def _word(text: str, start: int, end: int, kind: ValueKind, words: dict[ValueKin
     if words is _SAID_AS:
         if kind == "date" and re.fullmatch(TIME, text[start:end], re.IGNORECASE):
             return "a certain time"
-        leads = text[:start].endswith((" from ", " to ", " in ", "(")) or text[end:].startswith(
-            " to "
-        )
-        leads = leads and text[start].isupper()
-        if kind == "name" and leads and not names_in(text[start:end], guess=False):
+        # In 'from Boston to Denver', unknown names are likelier to be places.
+        before, after = text[max(0, start - 60) : start], text[end : end + 12]
+        between = _GOES_TO.match(after) or _COMES_FROM.search(before) or before.endswith("(")
+        unknown = text[start].isupper() and not names_in(text[start:end], guess=False)
+        if kind == "name" and between and unknown:
             return TITLE
     return words[kind]
 

@@ -7,7 +7,7 @@ from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.errors import NotFoundError
 from legomem_core.records.recall import BASELINES, Reason, WhyNot
 from legomem_core.records.revision import Revision
-from legomem_core.records.strings import compact_json, storable
+from legomem_core.records.strings import compact_json, one_line, storable
 from legomem_core.records.unit import ADVICE, Subtask, Unit
 from legomem_core.retrieve.index.partition import Entry
 from legomem_core.retrieve.prompts.offers import Offer
@@ -98,7 +98,9 @@ def _barred(retrieval: Retrieval, unit: Unit, asked_id: str) -> WhyNot | None:
     if asked_id in finder.left_out:
         return WhyNot(reason="left out", message="This query leaves it out.")
     if skill := finder.covered.get(unit.id):
-        return WhyNot(reason="skill", message=f"The skill {skill} is given in its place.")
+        title = one_line(finder.index.skills.entries[skill].text, 80)
+        message = f"The skill “{title}” ({skill}) stands for it, and is searched in its place."
+        return WhyNot(reason="skill", message=message)
     if unit.kind == "skill" and finder.options.uses_single_runs:
         return WhyNot(reason="baseline", message="These options give only units of single runs.")
     return None

@@ -41,7 +41,7 @@ def test_an_edit_reaches_the_prompt_and_the_diff_and_keeps_support_and_wordings(
     edited = saved(bank, skill_editing.with_title(with_steps(skill, find, send), "Invite someone"))
     bank.approve(skill.id)
     prompt = bank.retrieve("Invite Femi to the review").prompt()
-    for said in ("For each item", "to from the staff list", "seats = 2", "Invite someone"):
+    for said in ("For each item", "“to” from the staff list", "seats = 2", "Invite someone"):
         assert said in prompt
     assert edited.subtasks[0].description == "Invite someone"
     assert (edited.wordings, edited.sources) == (skill.wordings, skill.sources)
