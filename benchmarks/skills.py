@@ -3,8 +3,9 @@
     python -m benchmarks.skills flags WORKBENCH_RUNS
     python -m benchmarks.skills slots WORKBENCH_RUNS
     python -m benchmarks.skills skills LOG [--runs 100]
-    python -m benchmarks.skills next-change LOG [--splits 3] [--units]
+    python -m benchmarks.skills next-change LOG [--splits 3] [--units | --no-skills]
     python -m benchmarks.skills speed WORKBENCH_RUNS [--runs 10000]
+    python -m benchmarks.skills backtest LOG [--runs 1000]
 
 The logs are those of WorkBench (Styles et al., MIT), tau-bench (Yao et al., MIT) and tau2-bench
 (Barres et al., MIT). What is right is worked out here from the logs, never asked of the product.
@@ -165,7 +166,7 @@ def asks_for_consent(run):
     return bool(turns) and bool(re.search(r"\b(?:yes|confirm|proceed|go ahead)\b", turns[-1], re.I))
 
 
-def next_change(folder, log, splits, single_runs):
+def next_change(folder, log, splits, single_runs, with_skills):
     """Each half of the tasks is banked in turn, and asked for the other half's passed runs."""
     source = imported(folder, "all", log)
     runs, passed = judged(source), {run.id for run in judged(source, "success")}
@@ -176,7 +177,7 @@ def next_change(folder, log, splits, single_runs):
         half = set(order[split % 2 :: 2])
         banked = [run for run in runs if run.task_id in half]
         bank = bank_of(folder, f"half-{split}", banked, source)
-        bank.distil()
+        bank.distil() if with_skills else bank.extract()
         bank.curation.decide_pending("approved")
         theirs = set().union(*map(particulars_of, banked))
         taught = {step.tool for unit in bank.units() for step in unit.steps}
@@ -196,20 +197,34 @@ def next_change(folder, log, splits, single_runs):
     return {"asked": asked, **shares, "most tokens": most}
 
 
-def speed(folder, log, count):
-    """Copies of the passed runs, each with ids of its own and as a task of its own."""
+def copies(folder, log, size):
+    """A bank of copies of the passed runs, each with ids of its own and as a task of its own."""
     lines = [line for file in sorted(log.glob("*.jsonl")) for line in file.read_text().splitlines()]
-    passed, seconds = [line for line in lines if json.loads(line)["success"]], {}
+    passed, file = [line for line in lines if json.loads(line)["success"]], Path(folder) / "copies"
+    with file.open("w") as written:
+        for number in range(size):
+            copy, line = divmod(number, len(passed))
+            run = json.loads(re.sub(r"\b0000(\d{4})\b", rf"{copy:04}\1", passed[line]))
+            run |= {"task_id": str(number), "task": f"{run['task']} (ticket {number})"}
+            run["messages"][0]["content"] = run["task"]
+            print(json.dumps(run), file=written)
+    return imported(folder, str(size), file)
+
+
+def backtest(folder, log, count):
+    """Of the logs as they are, or for its time, of `count` copies. Nothing is embedded before."""
+    bank = copies(folder, log, count) if count else imported(folder, "bank", log)
+    bank.distil()
+    bank.curation.decide_pending("approved")
+    start = time.perf_counter()
+    result = bank.backtest().model_dump(include={"runs", "tasks", "arms", "gain"})
+    return result | {"seconds": round(time.perf_counter() - start)}
+
+
+def speed(folder, log, count):
+    seconds = {}
     for size in (count // 10, count):
-        file = Path(folder) / f"{size}.jsonl"
-        with file.open("w") as written:
-            for number in range(size):
-                copy, line = divmod(number, len(passed))
-                run = json.loads(re.sub(r"\b0000(\d{4})\b", rf"{copy:04}\1", passed[line]))
-                run |= {"task_id": str(number), "task": f"{run['task']} (ticket {number})"}
-                run["messages"][0]["content"] = run["task"]
-                print(json.dumps(run), file=written)
-        bank = imported(folder, str(size), file)
+        bank = copies(folder, log, size)
         for work in ("extract", "distil"):
             bank = Bank.open(bank.folder)  # as a command would
             start = time.process_time()
@@ -224,18 +239,24 @@ def speed(folder, log, count):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["flags", "slots", "skills", "next-change", "speed"])
+    parser.add_argument(
+        "what", choices=["flags", "slots", "skills", "next-change", "speed", "backtest"]
+    )
     parser.add_argument("log", type=Path)
     parser.add_argument("--runs", type=int)
     parser.add_argument("--splits", type=int, default=3)
     parser.add_argument("--units", action="store_true", help="the paper's form")
+    parser.add_argument("--no-skills", action="store_true", help="bound units, none distilled")
     chosen = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         measure = {
             "flags": lambda: flags(folder, chosen.log),
             "slots": lambda: slots(folder, chosen.log),
             "skills": lambda: skills(folder, chosen.log, chosen.runs or 100),
-            "next-change": lambda: next_change(folder, chosen.log, chosen.splits, chosen.units),
+            "next-change": lambda: next_change(
+                folder, chosen.log, chosen.splits, chosen.units, not chosen.no_skills
+            ),
+            "backtest": lambda: backtest(folder, chosen.log, chosen.runs),
             "speed": lambda: speed(folder, chosen.log, chosen.runs or 10_000),
         }
         print(json.dumps(measure[chosen.what](), indent=2, ensure_ascii=False))

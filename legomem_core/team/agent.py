@@ -85,7 +85,8 @@ class Agent:
 
     def _names_a_change(self, subtask: str) -> bool:
         """A small model takes "find it and move it" for reading, although there is `move_event`."""
-        verbs = {tool.name.partition("_")[0] for tool in self._role.tools if tool.changes_state}
+        changing = (tool.name for tool in self._role.tools if tool.changes_state)
+        verbs = {name.rpartition(".")[2].partition("_")[0] for name in changing}
         return not (verbs | _CHANGING).isdisjoint(subtask.casefold().split())
 
     def _briefing(self, subtask: str, findings: Sequence[Finding]) -> str:
