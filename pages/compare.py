@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from legomem_core.ui.compare.compare_state import LIVE, PAST, REPLAYS, current_view
+from legomem_core.ui.compare.compare_state import LIVE, LOGS, PAST, REPLAYS, current_view
 from legomem_core.ui.compare.live import show_live
+from legomem_core.ui.compare.own_logs import show_own_logs
 from legomem_core.ui.compare.past import show_past
 from legomem_core.ui.compare.player import show_replays
 from legomem_core.ui.frame import header
 
-MODES = {REPLAYS: show_replays, LIVE: show_live, PAST: show_past}
+MODES = {REPLAYS: show_replays, LIVE: show_live, LOGS: show_own_logs, PAST: show_past}
 
 header("Compare", "What changes with memory? One task, run without it and with it.")
 view = current_view()

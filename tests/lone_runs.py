@@ -1,5 +1,7 @@
 """A model-written log of an agent that works alone: four refunds, and one run unlike them."""
 
+import re
+
 from tests.samples import logged_run, write_log
 
 ODD_TASK = "Restart the build server"
@@ -23,6 +25,14 @@ def import_refunds(bank, folder):
     bank.import_logs(write_log(folder / "refunds.jsonl", runs))
     summaries = bank.trajectories.summaries().values()
     return [s.id for s in sorted(summaries, key=lambda s: (s.task, s.trial))]
+
+
+def refunds_with_memory(body):
+    """A scripted server's reply: the right refund, but only when memory names the tool."""
+    payment = re.search(r"pay_\d+", body["messages"][-1]["content"])
+    if payment and len(body["messages"]) > 2 and "create_refund" in body["messages"][1]["content"]:
+        return {"next": {"tool": "create_refund", "arguments": {"payment_id": payment[0]}}}
+    return {"next": {"report": "What <b>now</b>?"}}
 
 
 def approve_skill(bank):

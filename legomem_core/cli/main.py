@@ -39,6 +39,7 @@ COMMANDS = {
     "prepare": "prepare_command:prepare",
     "backtest": "studies.backtest_command:backtest",
     "compare": "studies.compare:compare",
+    "next-step": "studies.next_step_command:next_step",
     "study": "studies.study:study",
     "evidence": "studies.evidence_commands:evidence",
     "test-unit": "studies.evidence_commands:try_unit",

@@ -7,7 +7,7 @@ from legomem_core.study.compare.replays import moments, replays
 from legomem_core.team import script
 from tests.browser.studio import running_app
 from tests.chat_server import ChatServer
-from tests.lone_runs import approve_skill, import_refunds
+from tests.lone_runs import approve_skill, import_refunds, refunds_with_memory
 
 
 def test_a_replay_is_labelled_can_be_stepped_and_tells_of_a_withdrawn_unit(app, new_tab):
@@ -44,7 +44,7 @@ def test_a_replay_is_labelled_can_be_stepped_and_tells_of_a_withdrawn_unit(app, 
 
 def test_a_typed_task_gets_no_verdict_and_foreign_tools_get_a_warning(new_tab, home, tmp_path):
     bank = Bank.open(tmp_path / "bank")
-    import_refunds(bank, tmp_path)
+    runs = import_refunds(bank, tmp_path)
     approve_skill(bank)
     bank.approve(bank.add_rule("Refund once only"))
     said = "Nothing to do: <think> $5 and $9 ![x](x.png)"
@@ -76,4 +76,14 @@ def test_a_typed_task_gets_no_verdict_and_foreign_tools_get_a_warning(new_tab, h
         expect(page.locator(".cmp-steps").last).to_contain_text("Alone, and done.")
         expect(page.locator(".cmp-card").last).to_contain_text("With memory: lone agent")
         assert "orchestrator" not in page.locator("body").text_content().lower()
+
+        server.reply_to = refunds_with_memory
+        tab.open("compare", logged=runs[0])
+        tab.click("Propose the next step")
+        proposals = page.locator(".cmp-proposal")
+        expect(proposals).to_contain_text(["What <b>now</b>?", "The same call"])
+        tab.click("Measure agreement")
+        expect(page.get_by_text("for 0 without memory and for 3 with it")).to_be_visible()
+        tab.choose("Turn", "Turn 1 of 3")
+        expect(proposals).to_have_count(0)
     assert [url for url in tab.requests if url.endswith("x.png")] == []

@@ -20,10 +20,21 @@ from legomem_core.ui.safe import md
 from legomem_core.ui.session import current_bank, remembered
 from legomem_core.ui.widgets import hides_orchestrator
 
-REPLAYS, LIVE, PAST = "Replays", "Run live", "Past runs"
+REPLAYS, LIVE, LOGS, PAST = "Replays", "Run live", "Your logs", "Past runs"
 JOB = "compare"
 FIRST_TASK = "update-stock/100"
-_PARAMETERS = ("run", "task", "variant", "options", "snapshot", "seed", "suite", "agent")
+_PARAMETERS = (
+    "run",
+    "task",
+    "variant",
+    "options",
+    "snapshot",
+    "seed",
+    "suite",
+    "agent",
+    "logged",
+    "turn",
+)
 
 
 @dataclass
@@ -37,6 +48,9 @@ class View:
     moved: float = 0.0
     """When the replay last took a step, on the monotonic clock."""
     past_run: str = ""
+    logged: str = ""
+    turn: int = 0
+    """Of the logged run. 0 is that of its first change."""
     address: dict[str, str] = field(default_factory=dict)
     """As last seen or written. Any other address is a link to follow."""
 
@@ -75,7 +89,8 @@ def address_of(setup: Setup) -> dict[str, str]:
 
 def _first_view() -> View:
     job = find_job(JOB)
-    mode = LIVE if (job and job.running) or not replays() or hides_orchestrator() else REPLAYS
+    idle = LOGS if hides_orchestrator() else REPLAYS if replays() else LIVE
+    mode = LIVE if job and job.running else idle
     return View(mode, setup_for(FIRST_TASK, agent=LONE))
 
 
@@ -84,6 +99,11 @@ def _address() -> dict[str, str]:
 
 
 def _follow(view: View, link: dict[str, str]) -> None:
+    if "logged" in link:
+        turn = link.get("turn", "")
+        view.mode, view.logged = LOGS, current_bank().trajectories.get(link["logged"]).id
+        view.turn = int(turn) if turn.isdecimal() and len(turn) < 10 else 0
+        return
     if "run" not in link:
         view.mode, view.setup = LIVE, _setup(view, link)
         return

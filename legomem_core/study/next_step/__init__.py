@@ -1,0 +1,1 @@
+"""The next step of a logged run, proposed without and with memory. No tool is run."""
