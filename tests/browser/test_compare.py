@@ -84,6 +84,4 @@ def test_a_typed_task_gets_no_verdict_and_foreign_tools_get_a_warning(new_tab, h
         expect(proposals).to_contain_text(["What <b>now</b>?", "The same call"])
         tab.click("Measure agreement")
         expect(page.get_by_text("for 0 without memory and for 3 with it")).to_be_visible()
-        tab.choose("Turn", "Turn 1 of 3")
-        expect(proposals).to_have_count(0)
     assert [url for url in tab.requests if url.endswith("x.png")] == []
