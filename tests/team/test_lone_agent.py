@@ -98,6 +98,7 @@ def test_the_arms_differ_in_the_memory_alone(tmp_path):
     [
         ({"order_id": "B7310", "note": "See [1] and <b>this</b>", "day": "2031-03-04"}, False),
         ({"order_id": "B7311"}, True),
+        ({"order_id": "the id of the latest order"}, True),
         ({"orders": [{"order_id": "B7310"}, {"order_id": "B9999"}]}, True),
         ({"to": "ops@cycles.test"}, False),
         ({"to": "old@cycles.test"}, True),

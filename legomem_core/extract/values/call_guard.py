@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from legomem_core.extract.values.provenance import Provenance
-from legomem_core.extract.values.value_kinds import by_argument, kind_of_value
+from legomem_core.extract.values.value_kinds import by_argument, kind_of_value, names_an_id
 from legomem_core.records.strings import one_line
 from legomem_core.records.trajectory import Event
 
@@ -33,7 +33,11 @@ def refusal_of(task: str, events: Sequence[Event], arguments: Mapping[str, Any])
         for value in values:
             if isinstance(value, str) and _PLACEHOLDER.fullmatch(value) and value not in told:
                 return f"{name} holds a placeholder. Put the real value in its place."
-            if kind_of_value(name, value) != "path" and provenance.invented(len(seen), name, value):
+            # A small model may describe the id in words, where the id should be.
+            described = names_an_id(name) and isinstance(value, str) and " " in value.strip()
+            is_path = kind_of_value(name, value) == "path"
+            invented = not is_path and provenance.invented(len(seen), name, value)
+            if invented or (described and value not in told):
                 shown = one_line(str(value), 80)
                 return (
                     f"{name} holds “{shown}”, which neither the user nor a result gave. "

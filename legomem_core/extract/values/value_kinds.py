@@ -97,6 +97,10 @@ def _kind_of_text(argument: str, text: str) -> ValueKind:
     return "text"
 
 
+def names_an_id(argument: str) -> bool:
+    return bool(_NAMES_AN_ID.search(argument))
+
+
 def _is_date(text: str) -> bool:
     spans = dates_in(text) if len(text) < 40 else []
     return bool(spans) and sum(end - start for start, end in spans) >= len(text) - 6

@@ -18,8 +18,8 @@ SUBTASKS_HEADER = (
     "Similar subtasks solved before. Follow what fits your subtask, with its own values."
 )
 LONE_HEADER = (
-    "Similar tasks solved before. Follow the steps of the one that fits. Where the user says "
-    "otherwise, the user is right. Never make up an id or an address."
+    "Similar tasks solved before. Follow the steps of the one that fits, in order. Where the user "
+    "says otherwise, the user is right. Never make up an id or an address."
 )
 _SAID_AS = {"ask": "ask the user", "confirm": "get the user to confirm", "decline": "decline"}
 _DECLINED = re.compile(r"Declined: “[^”]*”")
