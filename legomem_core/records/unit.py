@@ -56,6 +56,8 @@ class ValueSource(Record):
     """For a result, the action that gave it. That is a tool, with its command if it has one."""
     field: Annotated[str, _UNLESS_EMPTY] = ""
     """For a result, the field that held the value."""
+    item: Annotated[Literal["first", "last", "other", ""], _UNLESS_EMPTY] = ""
+    """For a result that listed several, which of them had the value. In a skill, the usual one."""
     event: Annotated[int | None, Field(exclude_if=lambda event: event is None)] = None
     """In the step's own run, the position of the words or the result that held the value."""
     form: Annotated[str, _UNLESS_EMPTY] = ""

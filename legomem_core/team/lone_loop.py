@@ -1,6 +1,7 @@
 """A lone agent: one model with every tool, in a plain loop."""
 
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -21,7 +22,7 @@ _MOST_FAILURES_IN_A_ROW = 3
 
 
 class LoneAgent:
-    """It has two guards, whatever its memory: `guard`, and one question before it finishes."""
+    """It has two guards, whatever its memory: `guard`, and a question after a change."""
 
     def __init__(
         self,
@@ -45,18 +46,15 @@ class LoneAgent:
     def work(self) -> None:
         memory = self._conversation.recall("alone")
         prompt = render("lone_task", memory=memory, task=self._recorder.run.task)
-        tools, failures, asked = list(self._tools.values()), 0, False
+        tools, failures, concluding = self._first_tools(), 0, False
         while True:
-            # No report before a call: a small model would say that it has done the work.
-            schema = action_schema(tools, may_report=self._recorder.run.steps > 0)
+            # No report before a call: a small model would say that it has done the work. And no
+            # call right after a change: given the choice, it never stops.
+            began = self._recorder.run.steps > 0
+            schema = action_schema([] if concluding else tools, may_report=began)
             move = self._conversation.ask(prompt, Action, schema).next
-            if (
-                isinstance(move, Report)
-                and tools
-                and not asked
-                and (self._changes or not move.done)
-            ):
-                prompt, asked = render("lone_last_look", changed=bool(self._changes)), True
+            if isinstance(move, Report) and concluding and not move.done:
+                prompt, concluding = "Make the next call.", False
             elif isinstance(move, Report) or not tools:
                 said = move.report if isinstance(move, Report) else "I could not finish."
                 self._recorder.add(Event(kind="answer", role=LONE_AGENT, text=said))
@@ -67,7 +65,16 @@ class LoneAgent:
                 tools = (
                     self._tools_after(move, result) if failures < _MOST_FAILURES_IN_A_ROW else []
                 )
-                prompt = render("lone_result", result=result, last=not tools)
+                concluding = not result.error and self._tools[move.tool].changes_state
+                prompt = render("lone_result", result=result, concluding=concluding, last=not tools)
+
+    def _first_tools(self) -> list[Tool]:
+        """While the run has seen no id, a tool that needs one is not offered."""
+        tools = list(self._tools.values())
+        if re.search(r"\d{3}", self._recorder.run.task):
+            return tools
+        required = {tool.name: tool.parameters.get("required", []) for tool in tools}
+        return [t for t in tools if not any(n.endswith("_id") for n in required[t.name])] or tools
 
     def _tools_after(self, call: Call, result: ToolResult) -> list[Tool]:
         """Telling a small model not to repeat itself is not enough: the tool is taken away once."""

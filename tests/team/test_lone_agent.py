@@ -12,6 +12,7 @@ from tests.help_desk import conversation, distilled, skill_with
 TASK = "Send Helga a reminder about her service visit"
 FIND = script.call("find_address", {"name": "Helga"})
 DONE = script.report("Sent.")
+MORE = {"next": {"report": "Sent one.", "done": False}}
 
 
 def remind(to):
@@ -66,21 +67,23 @@ def bank(tmp_path):
 
 def test_a_made_up_address_or_a_placeholder_never_reaches_the_tool(bank):
     guesses = remind("helga@post.test"), remind("<address>")
-    run = run_alone(bank, *guesses, FIND, guesses[0], remind("desk@cycles.test"), DONE, DONE)
+    run = run_alone(bank, *guesses, FIND, guesses[0], MORE, remind("desk@cycles.test"), DONE)
     refused = [event.text for event in run.events if event.error]
     assert "neither the user nor a result gave" in refused[0] and "placeholder" in refused[1]
     assert run.verdict.reasons == ["helga@post.test", "desk@cycles.test"] and len(refused) == 2
 
 
-def test_it_is_asked_once_whether_another_item_is_due(bank):
-    run = run_alone(bank, FIND, remind("helga@post.test"), DONE, remind("h.berg@post.test"), DONE)
+def test_after_a_change_it_is_asked_whether_another_item_is_due(bank):
+    run = run_alone(bank, FIND, remind("helga@post.test"), MORE, remind("h.berg@post.test"), DONE)
     assert (run.ending, len(run.verdict.reasons)) == ("answered", 2)
-    assert sum("another item" in message.content for message in run.prompts()[-1]) == 1
+    assert sum("another item" in message.content for message in run.prompts()[-1]) == 2
     assert run_alone(bank, FIND, script.report("Nothing is due.")).answer == "Nothing is due."
 
 
 def test_a_change_is_never_made_twice_and_failures_end_the_run(bank):
-    run = run_alone(bank, FIND, *[remind("helga@post.test")] * 4, DONE)
+    run = run_alone(
+        bank, FIND, remind("helga@post.test"), MORE, *[remind("helga@post.test")] * 3, DONE
+    )
     assert (run.verdict.reasons, run.failed_steps, run.answer) == (["helga@post.test"], 3, "Sent.")
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from legomem_core.extract.skills.run_paths import RunPath, Visit
 from legomem_core.extract.tools.general_tools import command_of
@@ -27,6 +27,8 @@ class Use(NamedTuple):
     path: RunPath
     source: ValueSource
     values: list[Any]
+    alone: bool
+    """The run made the call once."""
 
 
 def general_step(visits: Sequence[tuple[RunPath, Visit]]) -> Step:
@@ -35,7 +37,9 @@ def general_step(visits: Sequence[tuple[RunPath, Visit]]) -> Step:
         call = visit.calls[0]
         values = by_argument(call.arguments) if number < _MOST_READ else {}
         for source in call.sources:
-            uses[source.argument].append(Use(path, source, values.get(source.argument, [])))
+            uses[source.argument].append(
+                Use(path, source, values.get(source.argument, []), len(visit.calls) == 1)
+            )
     arguments, sources = {}, []
     for name, used in uses.items():
         if len(used) < _SOME * len(visits):
@@ -156,12 +160,22 @@ def _source(uses: Sequence[Use]) -> ValueSource:
         holds=holds,
         action=uses[0].source.action,
         field=commonest("field"),
+        item=_usual_item(uses),
         form=_form([u for u in uses if u.values], holds)
         if kind == "worked out" and holds in _LONGEST_FORM
         else _with_clock(commonest("form"), uses),
         cues=sorted(cue for cue, _ in cues.most_common(_MOST_CUES)),
         runs=len(uses),
     )
+
+
+def _usual_item(uses: Sequence[Use]) -> Literal["first", "last", ""]:
+    """Among the runs that chose one of several."""
+    chose = [use for use in uses if use.alone and use.source.item]
+    items = {use.source.item for use in chose}
+    if _tasks(chose) < 3 or len(items) > 1:
+        return ""
+    return "first" if "first" in items else "last" if "last" in items else ""
 
 
 def _with_clock(form: str, uses: Sequence[Use]) -> str:

@@ -126,7 +126,10 @@ class StepWriter:
         written = f" in the format {slot.form}" if slot.holds == "date" and slot.form else ""
         if slot.kind == "result":
             named = slot.field not in ("", slot.argument.removesuffix("[]").rpartition(".")[2])
-            return f"from {f'the {slot.field} in ' * named}{self._result(index, slot.action)}"
+            usual = f" (where one was meant, it was the {slot.item} listed)" * bool(slot.item)
+            return (
+                f"from {f'the {slot.field} in ' * named}{self._result(index, slot.action)}{usual}"
+            )
         if slot.kind in ("request", "user"):
             return f"from the {slot.kind}{written}"
         if slot.kind == "system":

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import PureWindowsPath
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from legomem_core.extract.tools.general_tools import action_of, command_of
 from legomem_core.extract.values.value_kinds import (
@@ -54,6 +54,8 @@ class Provenance:
         self._task, self._events = task, events
         self._opening = next((i for i, e in enumerate(events) if e.kind == "user"), None)
         self._last_call = max((i for i, e in enumerate(events) if e.kind == "call"), default=0)
+        self._listed: dict[tuple[int | None, str], list[str]] = defaultdict(list)
+        """By result and field, the values in their order. It is filled along with `_fields`."""
         self._traced: dict[int, list[ValueSource]] = {}
 
     def sources(self, position: int) -> list[ValueSource]:
@@ -96,12 +98,20 @@ class Provenance:
             holds=holds,
             action=action_of(call.tool, call.arguments) if call else "",
             field=found.field,
+            item=self._item(found, value) if holds in POINTERS else "",
             event=found.event,
             form=id_form(str(value)) if holds == "id" and found.kind != "result" else form,
             cues=[found.cue] if found.cue else [],
             choices=[value] if found.respelt else [],
             seal=seal_of(values),
         )
+
+    def _item(self, found: Found, value: Any) -> Literal["first", "last", "other", ""]:
+        listed = self._listed.get((found.event, found.field), []) if found.kind == "result" else []
+        if len(listed) < 2:
+            return ""
+        text = str(value).lower()
+        return "first" if text == listed[0] else "last" if text == listed[-1] else "other"
 
     def _find(self, position: int, argument: str, value: Any, holds: ValueKind) -> Found | None:
         if isinstance(value, bool) or not isinstance(value, str | int | float):
@@ -194,6 +204,7 @@ class Provenance:
                 continue
             passed = {str(v).lower() for v in self._events[event.call].arguments.values()}
             for text, field in _values_in(event.text):
+                self._listed[position, field].append(text)
                 if text not in passed:
                     fields[text].append(Found("result", position, field))
         return fields

@@ -64,6 +64,17 @@ def test_runs_that_do_the_same_make_one_skill_with_consent_and_a_branch(bank):
     assert bank.lookup.skill_cover() == (3, 0, 14, 14, 14)
 
 
+@pytest.mark.parametrize(("picks", "said"), [((0, 0, 0), True), ((0, 0, 1), False)])
+def test_a_skill_says_which_item_of_a_result_its_runs_all_took(tmp_path, picks, said):
+    def dropping(n, pick):
+        visits = [{"visit_id": f"V{n}00{i}"} for i in range(3)]
+        calls = ("list_visits", {}, visits), ("delete_visit", visits[pick], "Visit deleted.")
+        return logged(f"> Drop my next service visit, on ticket {n}", *calls)
+
+    bank = distilled(tmp_path, [dropping(*pair) for pair in enumerate(picks)])
+    assert ("it was the first listed" in lines_of(skill_with(bank, "delete_visit"))[1]) == said
+
+
 def test_no_skill_or_pitfall_holds_anybodys_particulars(bank):
     text = "".join(u.to_json() for u in [*bank.units(), *bank.advice()] if u.kind != "run")
     assert [value for n in range(30) for value in particulars(n) if value in text] == []
