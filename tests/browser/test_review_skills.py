@@ -19,7 +19,7 @@ def test_a_skill_is_distilled_edited_approved_and_extended(tab, bank, tmp_path):
     tab.press("e")
     tab.fill("to: where to get it", "from the <b>staff</b> list")
     tab.click("Save")
-    expect(pane(tab, "unit")).to_contain_text("to from the <b>staff</b> list")
+    expect(pane(tab, "unit")).to_contain_text("“to” from the <b>staff</b> list")
     tab.press("a")
     expect(page.get_by_text("1 in the queue · 1 of 2 decided · 5 covered")).to_be_visible()
     expect(in_focus(tab)).to_have_text(RUNS[2]["task"])

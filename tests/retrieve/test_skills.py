@@ -182,6 +182,7 @@ def slot(holds, *cues, **fields):
     [
         ("Mail bo@post.test", slot("address"), "bo@post.test"),
         ("Mail bo@post.test and al@post.test", slot("address"), ""),
+        ("Print data/a-1.pdf.", slot("path"), "data/a-1.pdf"),
         ("Please cancel ZFA04Y", slot("id", form="6"), "ZFA04Y"),
         ("Please cancel it", slot("id", form="6"), ""),
         ("Book one called 'Kick off' on Monday", slot("text", "called|on"), "Kick off"),

@@ -28,7 +28,7 @@ _SAID_AS: dict[ValueKind, str] = {
 """Words, and not marks such as <date>, which a model would copy into a call."""
 _TOKEN = re.compile(
     rf"(?P<address>{EMAIL.pattern}|https?://[^\s'\"]+)|(?P<masked>{MASKED.pattern})"
-    r"|(?P<path>(?<![\w/])[\w~.-]*(?:/[\w.-]*\w){2,}|[\w/-]{0,200}[^\W\d][\w-]{0,60}\.[a-z]{2,4}\b(?!\.\w))"
+    r"|(?P<path>(?<![\w/~.-])[\w~.-]*+(?:/[\w.-]*\w){2,}|(?<![\w/-])[\w/-]{1,260}+\.[a-z]{2,4}\b(?!\.\w))"
     r"|(?P<number>(?<![\w#-])[$€£]?\d+(?:[.,]\d+)*(?![\w@]|-\d))"
     r"|(?P<id>#?(?<![\w-])(?=[\w-]{0,60}\d)[\w-]{2,80}|\b[A-Z]{3,}\b)"
     r"|(?P<capitals>(?<=[\w,] )[A-ZÀ-ÞА-Я][^\W\d_]+(?: [A-ZÀ-ÞА-Я][^\W\d_]+)*)",

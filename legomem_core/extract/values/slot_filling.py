@@ -14,7 +14,7 @@ from legomem_core.text.particulars import quotations
 
 _READ_LIMIT = 6000
 _WORD = re.compile(r"#?[\w-]*\w")
-_FILE = re.compile(r"[\w~./\\-]*[^\W\d][\w-]*\.[a-z][a-z\d]{1,4}\b(?![.@])")
+_FILE = re.compile(r"(?<![\w~./\\-])[\w~./\\-]{0,260}[\w-]\.[a-z][a-z\d]{1,4}\b(?!\.\w|@)")
 _NUMBER = re.compile(r"(?<![\w.:#/-])\d+(?:\.\d+)?(?![\w:/]|[.,-]\d)")
 
 

@@ -68,8 +68,9 @@ def test_only_what_memory_alone_held_counts_as_copied(bank):
     booking = ("book_room", TAUGHT, "Booked Oak for farid@example.org")
     assert copied(booking, booking) == [("Oak", ["u-a"]), ("farid@example.org", ["u-a"])]
     assert copied(("list_rooms", {}, "Oak is free. Ask farid@example.org"), booking) == []
-    on_monday = dict(copied(booking, task="Book a room on Monday at 9"))
+    on_monday = dict(copied(booking, task="Book a room on Monday at 9", single_runs=True))
     assert {"2026-03-06", "15:00"} < on_monday.keys()
+    assert "2026-03-06" not in dict(copied(booking, task="Book a room on Monday at 9"))
     assert copied(booking, form="script") == []
     assert copied(("note", {"text": "Similar Rooms are taken"}, "Noted.")) == []
 
