@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from legomem_core import Bank
@@ -42,6 +43,7 @@ def test_a_replay_is_labelled_can_be_stepped_and_tells_of_a_withdrawn_unit(app, 
     expect(page.get_by_role("button", name="Run both")).to_be_disabled()
 
 
+@pytest.mark.slow
 def test_a_typed_task_gets_no_verdict_and_foreign_tools_get_a_warning(new_tab, home, tmp_path):
     bank = Bank.open(tmp_path / "bank")
     runs = import_refunds(bank, tmp_path)

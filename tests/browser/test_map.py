@@ -48,6 +48,7 @@ def test_a_click_opens_the_unit_as_typed_and_a_lasso_decides_for_several(filled,
     assert "invoice-2" in ids(filled, "deleted")
 
 
+@pytest.mark.slow
 def test_a_typed_task_has_lines_to_what_it_retrieves_and_colours_have_names(filled, tab):
     task = "Archive the invoices that are paid"
     page = MapPage(tab).open(task=task)
@@ -83,6 +84,7 @@ def test_the_map_of_subtasks_follows_an_edit_made_elsewhere(filled, tab):
     assert "room-1.1" not in points
 
 
+@pytest.mark.slow
 def test_no_unit_one_unit_and_three(bank, tab):
     tab.open("map")
     expect(tab.page.get_by_role("link", name="Import a log")).to_be_visible()
@@ -96,6 +98,7 @@ def test_no_unit_one_unit_and_three(bank, tab):
         page.click_point("u-0")
 
 
+@pytest.mark.slow
 def test_a_crowded_map_draws_fewer_points_and_a_lasso_takes_them_all(bank, tab):
     texts = [ROOMS[0], INVOICES[0], ODD]
     bank.curation.save([unit(f"u-{n}", texts[n % 3]) for n in range(5100)], "write")

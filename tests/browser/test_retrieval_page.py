@@ -5,6 +5,7 @@ import subprocess
 import sys
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from legomem_core.bank.demo import example_tasks
@@ -103,6 +104,7 @@ def test_an_edit_and_a_rejection_from_rows_reach_the_prompts_of_all_variants(tab
     expect(rows(page, "u-room.2").first).to_contain_text("new")
 
 
+@pytest.mark.slow
 def test_a_unit_that_the_command_line_deletes_is_gone_and_the_page_says_why(tab, bank):
     stocked(bank, meeting(), meeting("u-hall", "Book a hall for the party and tell the team"))
     page = search(tab, ROOM)
@@ -139,6 +141,7 @@ def test_markup_is_shown_as_typed_and_the_prompt_is_what_a_run_is_given(tab, ban
     assert not [url for url in tab.requests if url.startswith("http://127.0.0.1:9/")]
 
 
+@pytest.mark.slow
 def test_the_link_carries_an_edited_query_and_a_mangled_one_is_explained(tab, bank, new_tab):
     cancel = Subtask(id="u-off.1", agent="calendar", description="cancel an event")
     stocked(bank, meeting(), unit("u-off", "Call off my lunch", subtasks=[cancel]))
@@ -175,6 +178,7 @@ def test_each_role_shows_its_rules_and_the_papers_form_is_kept_in_the_link(tab, 
     assert json.loads(link_of(page)["options"]) == {"single_runs": True}
 
 
+@pytest.mark.slow
 def test_a_saved_query_is_scored_again_after_a_change(tab, bank):
     stocked(bank, meeting(), meeting("u-hall", "Book a hall for the party"))
     page = search(tab, ROOM)
@@ -209,6 +213,7 @@ def test_a_file_of_tasks_is_run_and_exported(tab, bank, tmp_path):
     assert (first["task"], first["id"]) == ("'=Order more printer paper", units[2].id)
 
 
+@pytest.mark.slow
 def test_offline_the_demo_is_searched_by_words_and_a_model_drafts_only_when_asked(
     new_tab, tmp_path
 ):

@@ -159,6 +159,7 @@ def test_the_second_curator_sees_the_first_ones_change_and_keeps_both(tab, bank,
     assert (stored(bank, units[0]).answer, stored(bank, units[0]).reflections) == ("Mine", "Theirs")
 
 
+@pytest.mark.slow
 def test_a_unit_is_written_from_nothing_with_typed_arguments(tab, bank):
     page = tab.open("review")
     tab.click("Write")
@@ -249,6 +250,7 @@ def test_one_key_keeps_one_of_a_group(tab, bank, tmp_path):
     assert bank.units("approved")[0].task == kept
 
 
+@pytest.mark.slow
 def test_a_unit_goes_to_the_bin_comes_back_and_is_purged(tab, bank, units):
     bank.delete(units[0].id)
     page = tab.open("review", view="bin")

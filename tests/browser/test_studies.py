@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from legomem_core import Bank
@@ -44,6 +45,7 @@ def test_a_study_is_written_run_and_read_and_its_regression_is_repaired(new_tab,
     assert bank.store.head("u-wrong").status == "rejected"
 
 
+@pytest.mark.slow
 def test_a_study_of_workbench_asks_for_its_clone(new_tab, home, tmp_path):
     clone, bank = tiny_clone.write_clone(tmp_path / "clone"), Bank.open(tmp_path / "bank")
     bank.curation.save([shop.taught("u-kiwi", "Order a kiwi")], "write")

@@ -1,8 +1,10 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 
+@pytest.mark.slow
 def test_the_tour_follows_one_procedure_from_its_run_to_a_run_that_it_helped(app, new_tab):
     tab = new_tab(app.address)
 

@@ -2,6 +2,7 @@ import json
 import re
 from urllib.parse import parse_qs, urlparse
 
+import pytest
 from playwright.sync_api import expect
 
 from legomem_core.bank.bank import Bank
@@ -61,6 +62,7 @@ def test_an_upload_goes_to_a_new_bank_and_leads_on_to_its_units(app, bank, tab, 
     assert len(Bank.open(app.home / "banks" / "helpdesk").units("pending")) == 4
 
 
+@pytest.mark.slow
 def test_filters_live_in_the_link_and_text_stays_text(bank, tab, tmp_path):
     odd = logged_run(MARKUP, ("ops", "read_log", {"name": MARKUP}, "zebra"), success=False)
     odd["messages"].insert(0, {"role": "system", "content": "Be careful. " * 20 + "Last words."})
@@ -97,6 +99,7 @@ def test_filters_live_in_the_link_and_text_stays_text(bank, tab, tmp_path):
     expect(rows(page)).to_have_count(20)
 
 
+@pytest.mark.slow
 def test_outcomes_are_set_in_bulk_and_singly_and_a_run_is_purged(bank, tab, tmp_path):
     unjudged = [logged_run(f"Chore {number}", success=None) for number in range(22)]
     bank.import_logs(write_log(tmp_path / "runs.jsonl", [RUNS[0], *unjudged]))
@@ -126,6 +129,7 @@ def test_outcomes_are_set_in_bulk_and_singly_and_a_run_is_purged(bank, tab, tmp_
     assert bank.stats()["trajectories"] == {"success": 1, "failure": 0, "unknown": 21}
 
 
+@pytest.mark.slow
 def test_a_failed_llm_extraction_is_shown_and_can_be_retried(home, new_tab, tmp_path):
     bank = Bank.open(tmp_path / "bank")
     bank.import_logs(write_log(tmp_path / "runs.jsonl", RUNS[2:3]))

@@ -50,14 +50,21 @@ def parse(words):
     command.make_context(name, rest, context)
 
 
+@pytest.fixture(scope="module")
+def embedded_demo(tmp_path_factory):
+    bank = Bank.open(tmp_path_factory.mktemp("demo") / "bank")
+    load_demo(bank.store)
+    bank.snapshots.take("before-cleanup", "ana")
+    bank.search.warm()
+    return bank.folder
+
+
 @pytest.fixture
-def workplace(tmp_path, monkeypatch):
+def workplace(embedded_demo, tmp_path, monkeypatch):
     """A clone's examples, a log, a bank with the demo in it, and a scripted chat model."""
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     write_log(tmp_path / "runs.jsonl")
-    bank = Bank.open(tmp_path / "my-bank")
-    load_demo(bank.store)
-    bank.snapshots.take("before-cleanup", "ana")
+    shutil.copytree(embedded_demo, tmp_path / "my-bank")
     monkeypatch.chdir(tmp_path)
     with ChatServer(idle_team) as server:
         for name, value in {**server.env, "LEGOMEM_BANK": "my-bank"}.items():

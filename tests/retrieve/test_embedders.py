@@ -28,6 +28,7 @@ def test_another_embedder_is_refused_with_the_command_that_switches(tmp_path, fi
     assert switched.retrieve(room.task).orchestrator[0].score == 1
 
 
+@pytest.mark.slow
 def test_the_default_embedders_parts_equal_sentence_transformers():
     pytest.importorskip("sentence_transformers")
     texts = ["Move my 3 pm to Friday", "", "Grüße aus 東京 🙂", "a long request " * 400]

@@ -40,6 +40,7 @@ def cluster(server, tmp_path, monkeypatch):
             ray.shutdown()
 
 
+@pytest.mark.slow
 def test_a_study_and_an_extraction_give_the_local_results_although_a_worker_is_killed(
     cluster, server, shop_bank, tmp_path
 ):
