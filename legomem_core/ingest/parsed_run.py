@@ -28,6 +28,7 @@ class Run:
     note: str = ""
     tools: list[Any] = field(default_factory=list)
     """Declarations of tools as the log has them, besides `tools` and `functions` in `fields`."""
+    session: str = ""
 
     def trajectory(self, source: str) -> Trajectory:
         events = self.timeline.finish()
@@ -39,7 +40,7 @@ class Run:
         tools = declarations([self.fields.get("tools"), self.fields.get("functions"), *self.tools])
         trajectory = Trajectory.model_validate(
             {"id": self.id, "task": task, "events": events, "source": source}
-            | {"format": self.format, "tools": tools, **stated}
+            | {"format": self.format, "tools": tools, "session": self.session, **stated}
         )
         return without_memory_calls(trajectory)
 

@@ -9,8 +9,8 @@ from legomem_core.records.base import Record, now
 
 Outcome = Literal["success", "failure", "unknown"]
 EventKind = Literal[
-    "system",  # a system prompt
-    "user",  # a turn of the user
+    "system",  # a system prompt, or what a harness wrote in the user's name
+    "user",  # a turn of the user, in the user's own words
     "memory",  # memory given to the role; never extracted again
     "plan",  # the orchestrator's plan, a step a line
     "delegation",  # a subtask handed to the role in `to`
@@ -21,6 +21,11 @@ EventKind = Literal[
     "report",  # an agent's summary for the orchestrator
     "stall",  # the orchestrator noticed that the run is not moving
     "answer",
+]
+Mark = Literal[
+    "",
+    "interrupted",  # on a `system` event: the user stopped the agent here
+    "mid-turn",  # on a `user` event: typed while the agent was working
 ]
 
 
@@ -41,6 +46,7 @@ class Event(Record):
     """For a result, whether the call failed."""
     cites: list[str] = []
     """For a plan, a delegation or a call, the ids of the given units that it says it used."""
+    mark: Mark = Field(default="", exclude_if=lambda mark: not mark)
 
 
 class ToolDeclaration(Record):
@@ -52,6 +58,22 @@ class ToolDeclaration(Record):
     """A JSON schema."""
     read_only: bool | None = None
     """None unless the log says whether the tool changes anything."""
+
+
+class Account(Record):
+    """What became of each message, item or span of a run's log."""
+
+    read: int = 0
+    passed_over: dict[str, int] = {}
+    """How many for each reason, such as "undone by the user"."""
+    not_understood: dict[str, int] = {}
+    """How many of each description, such as "an item of the type 'x'"."""
+    undone_calls: int = 0
+    """Calls in the turns that the user went back on. They were made, and are no events."""
+
+    @property
+    def lost(self) -> int:
+        return sum(self.not_understood.values())
 
 
 class Trajectory(Record):
@@ -68,6 +90,10 @@ class Trajectory(Record):
     """No model made this run. It is labelled so wherever it shows."""
     tools: list[ToolDeclaration] = Field(default=[], exclude_if=lambda tools: not tools)
     """Most logs declare none. They have no part in the id."""
+    session: str = Field(default="", exclude_if=lambda session: not session)
+    """The id that a coding agent gave its session. It stays the same while the log grows."""
+    account: Account | None = Field(default=None, exclude_if=lambda account: not account)
+    """None for a run that came from no log, or that an earlier release imported."""
 
     @property
     def roles(self) -> list[str]:
@@ -76,7 +102,9 @@ class Trajectory(Record):
 
     @property
     def tool_calls(self) -> int:
-        return sum(event.kind == "call" for event in self.events)
+        """Every logged call."""
+        undone = self.account.undone_calls if self.account else 0
+        return undone + sum(event.kind == "call" for event in self.events)
 
     def results(self) -> dict[int, Event]:
         """Each result, by the position of its call."""

@@ -58,7 +58,8 @@ def read(lines: list[Json]) -> Run | None:
     essence = [[line["message"].get("content") for line, _ in c.turns] for c in (main, *subagents)]
     _Session(main, subagents).add(timeline := Timeline(), main)
     fields = {"session_id": spoken[-1].get("sessionId"), "model": spoken[0]["message"].get("model")}
-    return Run("claude-code", content_id(essence), timeline, fields)
+    session = label(fields["session_id"])
+    return Run("claude-code", content_id(essence), timeline, fields, session=session)
 
 
 def _chains(lines: list[Json]) -> tuple[_Chain, list[_Chain]]:
@@ -119,6 +120,8 @@ class _Session:
                 self._add_subagent(timeline.delegate(None, SUBAGENT, stray.prompt), stray)
             before = len(timeline.events)
             timeline.add(message)
+            if message.role == "system" and "[Request interrupted by user" in message.text:
+                timeline.events[-1]["mark"] = "interrupted"
             made = [event for event in timeline.events[before:] if event["kind"] == "call"]
             for call, event in zip(message.calls, made, strict=False):  # a user makes no calls
                 if started := self._started.pop(call.id, None):
