@@ -87,13 +87,15 @@ class Bank:
         self,
         *paths: str | os.PathLike[str],
         outcomes: str | os.PathLike[str] | None = None,
+        success_if: str = "",
         progress: Progress = unwatched,
     ) -> ImportReport:
         """Import files and folders. What cannot be read is named in the report's `problems`.
 
-        `outcomes` is a CSV or JSON file that says, by id, how the runs ended.
+        `outcomes` is a CSV or JSON file that says, by id, how the runs ended. `success_if` says
+        what its column means, as in "exit_code=0".
         """
-        return import_paths(self.store, paths, outcomes, progress)
+        return import_paths(self.store, paths, outcomes, progress, success_if=success_if)
 
     @staticmethod
     def import_uploads(
@@ -101,11 +103,12 @@ class Bank:
         logs: Iterable[Source],
         outcomes: Source | None,
         progress: Progress,
+        *,
+        success_if: str = "",
     ) -> ImportReport:
         """`target` is called when there is something to write. Without one, nothing is written."""
-        return import_sources(
-            (lambda: target().store) if target else None, logs, outcomes, progress
-        )
+        store = (lambda: target().store) if target else None
+        return import_sources(store, logs, outcomes, progress, success_if=success_if)
 
     def extract(
         self,

@@ -42,7 +42,7 @@ class Trajectories:
         """Store those that are new, and any new judgement. Returns how many were new."""
         with self._table.lock():
             # Judgements first: one without its trajectory shows nowhere, should we be killed here.
-            self.judge([arrival.judgement for arrival in arrivals])
+            self.judge_anew([arrival.judgement for arrival in arrivals])
             return self._table.insert([_row(a.trajectory) for a in arrivals])
 
     def adopt(self, trajectories: Sequence[tuple[Trajectory, datetime]]) -> int:
@@ -64,6 +64,20 @@ class Trajectories:
                 for j in judgements
             ]
         )
+
+    def judge_anew(self, judgements: Sequence[Judgement]) -> None:
+        """A log or a file that goes back to what it said first counts again: the latest does."""
+        with self._judgements.lock():
+            spoken = {j.trajectory: j for j in judgements if j.outcome != "unknown"}
+            again = []
+            for run, earlier in self.judgements_of(spoken).items():
+                new = spoken[run]
+                said = [j for j in earlier if _voice(j) == _voice(new) and j.outcome != "unknown"]
+                changed = said and said[-1].outcome != new.outcome and said[-1].at < new.at
+                if changed and any(j.outcome == new.outcome for j in said):
+                    again.append(new)
+            self.judge(judgements)
+            self.judge([j for j in again if j.judge != "curator"], again=True)
 
     def summaries(self) -> Mapping[str, TrajectorySummary]:
         """All trajectories, oldest first. The same object until something changes."""
@@ -120,6 +134,11 @@ class Trajectories:
             self._judgements.delete("trajectory", doomed)
             self._table.shred()
             self._judgements.shred()
+
+
+def _voice(judgement: Judgement) -> tuple[str, str]:
+    """All files of outcomes speak as one. A log, and an agent's later report, do not."""
+    return judgement.judge, judgement.author if judgement.judge == "log" else ""
 
 
 def _weight(judgement: Row) -> tuple[bool, bool, bool, datetime]:

@@ -2,11 +2,15 @@ import json
 
 import pytest
 from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
 
 from legomem_core import Bank, LegomemError
 from legomem_core.bank.intake.importing import import_sources
 from legomem_core.cli.main import main
 from legomem_core.ingest.files.sources import Source
+from legomem_core.ingest.outcomes.outcome_file import read_outcomes
+from legomem_core.ingest.outcomes.outcome_matching import RunNames, judgements
 from tests.ingest.logs import lines
 from tests.samples import logged_run, write_log
 
@@ -81,3 +85,103 @@ def test_outcomes_come_with_the_logs_or_later_and_a_dry_run_writes_nothing(tmp_p
     bank = Bank.open(tmp_path / "bank")
     assert bank.stats()["trajectories"] == {"success": 2, "failure": 1, "unknown": 0}
     assert imported().exit_code == 2
+
+
+def verdicts(table, rule="", runs=RUNS):
+    """What a file makes of each run, by the number in its task."""
+    file, names = read_outcomes(Source.of("outcomes", table.encode()), rule), RunNames()
+    for run in runs:
+        ids = {name: str(run[name]) for name in ("id", "run_id") if name in run}
+        names.add(run["task"], ids, "runs.jsonl", str(run.get("task_id", "")), "")
+    return {int(j.trajectory.split()[-1]): j.outcome for j in judgements(file, names)[0]}
+
+
+UNCLEAR = [
+    ("run_id,exit_code\n7,0\n8,1\n9,0", "exit_code", "Exit code = 0"),
+    ("id,failed\n7,FALSE\n8,TRUE\n9,FALSE", "failed", "failed=false"),
+    ("case,failed\n7,no\n8,yes\n9,no", "failed", "failed!=true"),
+    ("id,score\n7,5\n8,1\n9,4", "score", "score>=4"),
+    ("id,reward\n7,5\n8,1\n9,4", "reward", "reward>1"),
+    ("id;status\n7;0\n8;1\n9;0", "status", "status=0"),
+    ("id,label\n7,false\n8,true\n9,false", "label", "label=0"),
+    ("id,state\n7,done\n8,stuck\n9,merged", "state", "state=done|merged"),
+    ("id,error\n7,\n8,timed out\n9,", "error", "error="),
+    ("7,0\n8,1\n9,0", "value", "value=0"),
+    ('{"7": 4, "8": 1, "9": 5}', "outcome", "outcome>=3"),
+    ('{"7": {"rc": 0}, "8": {"rc": 1}, "9": {"rc": 0}}', "rc", "rc<=0"),
+]
+
+
+@pytest.mark.parametrize(("table", "column", "rule"), UNCLEAR)
+def test_a_column_of_unknown_meaning_is_refused_until_it_is_stated(table, column, rule):
+    with pytest.raises(LegomemError, match=f'`{column}`.*--success-if "{column}='):
+        verdicts(table)
+    assert verdicts(table, rule) == {7: "success", 8: "failure", 9: "success"}
+
+
+def test_scores_that_are_all_one_may_be_the_worst():
+    with pytest.raises(LegomemError, match="`score`"):
+        verdicts("id,score\n7,1\n8,1")
+
+
+def test_a_rule_decides_nothing_of_a_blank_or_another_type_and_must_fit_the_file():
+    assert verdicts("id,rc\n7,0\n8,\n9,timeout", "rc=0") == {7: "success"}
+    assert verdicts("id,rc\n7,1\n8,NaN\n9,n/a", "rc!=1") == {7: "failure"}
+    with pytest.raises(LegomemError, match=r"No column is called exit \(found: id, rc\)"):
+        verdicts("id,rc\n7,0", "exit=0")
+    for rule in ("rc", "rc>=high", "=0"):
+        with pytest.raises(LegomemError, match="does not say what a success is"):
+            verdicts("id,rc\n7,0", rule)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        '{"resolved_ids": [7, 9], "unresolved_ids": [8], "submitted_ids": [7, 8, 9], "total": 3}',
+        '{"id": {"0": 7, "1": 8, "2": 9}, "outcome": {"0": true, "1": false, "2": true}}',
+        '{"passed": {"7": true, "8": false, "9": true}}',
+        '{"id": [7, 8, 9], "passed": [true, false, true]}',
+        '{"columns": ["id", "passed"], "index": [0, 1, 2], "data": [[7, 1], [8, 0], [9, 1]]}',
+        '{"0": {"id": 7, "pass": 1}, "1": {"id": 8, "pass": 0}, "2": {"id": 9, "pass": 1}}',
+        "case,grade\n7,pass\n8,fail\n9,pass",
+        "case,passed\n7,1\n8,0\n9,1",
+        ",id,outcome\n0,7,ok\n1,8,fail\n2,9,ok",
+    ],
+)
+def test_reports_and_data_frames_are_read(table):
+    assert verdicts(table) == {7: "success", 8: "failure", 9: "success"}
+
+
+@given(st.permutations([1, 2, 3]), st.permutations([1, 2, 3]), st.booleans())
+def test_a_row_number_never_judges_a_run(logged, listed, runs_are_numbered):
+    runs = [{"task": f"Chore {task}", "task_id": task} for task in logged]
+    if runs_are_numbered:
+        runs = [run | {"id": number} for number, run in enumerate(runs, 1)]
+    rows = [f"{n},{task},{'failed' if task == 3 else 'passed'}" for n, task in enumerate(listed, 1)]
+    table = "\n".join(["id,task_id,outcome", *rows])
+    assert verdicts(table, runs=runs) == {1: "success", 2: "success", 3: "failure"}
+
+
+def test_a_number_is_matched_within_its_kind_only():
+    tasks = [{"task": f"Chore {n}", "task_id": n} for n in (2, 1)]
+    assert verdicts("id,outcome\n1,passed\n2,failed", runs=tasks) == {}
+    assert verdicts("run_id,outcome\n2,passed", runs=tasks) == {}
+    assert verdicts("task_id,outcome\n7,passed") == {}
+
+
+def test_a_row_about_another_run_of_the_same_task_judges_nothing():
+    runs = [{"task": "Chore 1", "task_id": "t", "run_id": "monday"}]
+    assert verdicts("run_id,task_id,outcome\nfriday,t,passed", runs=runs) == {}
+
+
+@pytest.mark.parametrize("in_the_log", [False, True])
+def test_the_latest_file_counts_even_if_it_repeats_the_first(tmp_path, in_the_log):
+    bank = Bank.open(tmp_path / "bank")
+    for word in ("success", "failure", "success", "success"):
+        (table := tmp_path / f"{word}.csv").write_text(f"id,outcome\n7,{word}")
+        run = RUNS[0] | {"success": word if in_the_log else None}
+        log = write_log(tmp_path / "runs.jsonl", [run])
+        bank.import_logs(log, outcomes=None if in_the_log else table)
+        (summary,) = bank.trajectories.summaries().values()
+        assert summary.outcome == word
+    assert len(bank.trajectories.judgements(summary.id)) == 4 - in_the_log

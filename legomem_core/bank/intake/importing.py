@@ -21,6 +21,7 @@ from legomem_core.store.store import Store
 
 _BATCH_RUNS, _BATCH_EVENTS = 1000, 50_000
 _EXAMPLES = 3
+_NOTES_KEPT = 1000
 
 
 @dataclass
@@ -47,6 +48,10 @@ class ImportReport:
     formats: dict[str, Found] = field(default_factory=lambda: defaultdict(Found))
     judged: int = 0
     """Trajectories that got their outcome from the file of outcomes."""
+    judged_as: Counter[str] = field(default_factory=Counter)
+    """What that file says of them."""
+    more_notes: int = 0
+    """Beyond those in `problems`, which holds every refusal but only the first notes."""
     exports: dict[str, str] = field(default_factory=dict)
     """What came of each file that `export` wrote."""
 
@@ -54,12 +59,18 @@ class ImportReport:
     def refused(self) -> list[Problem]:
         return [problem for problem in self.problems if problem.refused]
 
+    @property
+    def verdicts(self) -> str:
+        return f"{self.judged_as['success']:,} passed, {self.judged_as['failure']:,} failed"
+
 
 def import_paths(
     store: Store | None,
     paths: Iterable[str | PathLike[str]],
     outcomes: str | PathLike[str] | None = None,
     progress: Progress = unwatched,
+    *,
+    success_if: str = "",
 ) -> ImportReport:
     """Without a store, only tell what would be imported."""
     table = None if outcomes is None else source_at(Path(outcomes).expanduser())
@@ -67,7 +78,8 @@ def import_paths(
         raise LegomemError(str(table))
     found = log_files(Path(path).expanduser() for path in paths)
     logs = [source for source in found if not _is_same_file(source, table)]
-    return import_sources(None if store is None else lambda: store, logs, table, progress)
+    target = None if store is None else lambda: store
+    return import_sources(target, logs, table, progress, success_if=success_if)
 
 
 def import_sources(
@@ -75,14 +87,18 @@ def import_sources(
     logs: Iterable[Source | Problem],
     outcomes: Source | None = None,
     progress: Progress = unwatched,
+    *,
+    success_if: str = "",
 ) -> ImportReport:
     """Written in batches, so that an interrupted import can be run again. `store` is not asked
     for before there is something to write."""
-    work = _Import(store, read_outcomes(outcomes) if outcomes else None)
+    if success_if and not outcomes:
+        raise LegomemError("What a success is can be said only of a file of outcomes.")
+    work = _Import(store, read_outcomes(outcomes, success_if) if outcomes else None)
     sources = list(logs)
     for item in read_sources(sources, progress, work.restores):
         if isinstance(item, Problem):
-            work.report.problems.append(item)
+            work.tell(item)
         else:
             work.add(item)
     work.write()
@@ -99,8 +115,19 @@ class _Import:
         self._store, self._table = store, table
         self._batch: list[Arrival] = []
         self._events = 0
-        self._names = RunNames()
+        self._names = RunNames(table)
         self._logged: dict[str, list[Outcome]] = defaultdict(list)
+        """Of the runs that the file of outcomes may name."""
+        self._notes: Counter[bool] = Counter()
+
+    def tell(self, problem: Problem) -> None:
+        """Notes on unknown outcomes have their own share, or they would crowd out the others."""
+        share = bool(problem.unjudged)
+        if problem.refused or self._notes[share] < _NOTES_KEPT:
+            self.report.problems.append(problem)
+            self._notes[share] += not problem.refused
+        elif not problem.unjudged:
+            self.report.more_notes += 1
 
     def restores(self, text: Text) -> bool:
         if not restorable(text.head):
@@ -130,7 +157,9 @@ class _Import:
         report.tool_calls += calls
         report.outcomes[arrival.judgement.outcome] += 1
         if self._table:
-            self._names.add(run.id, arrival.own_ids, arrival.file, run.task_id, run.trial)
+            ids = {name: name for name in arrival.own_ids}
+            self._names.add(run.id, ids, arrival.file, run.task_id, run.trial)
+        if run.id in self._names:
             self._logged[run.id].append(arrival.judgement.outcome)
         self._batch.append(arrival)
         self._events += len(run.events)
@@ -155,13 +184,14 @@ class _Import:
             return
         if whole_bank and self._store:
             for run in self._store().trajectories.summaries().values():
-                self._names.add(run.id, [], run.source, run.task_id, run.trial)
+                self._names.add(run.id, {}, run.source, run.task_id, run.trial)
         judged, problems = judgements(self._table, self._names)
         report, told = self.report, {j.trajectory: j.outcome for j in judged}
+        report.judged_as = Counter(told.values())
         if judged and self._store:
             with (store := self._store()).lock():
                 held = store.trajectories.summaries()
-                store.trajectories.judge([j for j in judged if j.trajectory in held])
+                store.trajectories.judge_anew([j for j in judged if j.trajectory in held])
                 held = store.trajectories.summaries()
             for run in (held[i] for i in told if i in held and held[i].outcome != told[i]):
                 note = f"{run.id} stays {run.outcome}, as a {run.judge} said before."

@@ -20,27 +20,35 @@ _ANY_PATH = click.Path(path_type=Path, readable=False)
 @click.command("import")
 @click.argument("paths", nargs=-1, type=_ANY_PATH)
 @click.option("--outcomes", type=_ANY_PATH, help="A CSV or JSON file of ids and outcomes.")
+@click.option(
+    "--success-if", default="", metavar="RULE", help='In that file: "exit_code=0", "score>=4".'
+)
 @click.option("--dry-run", is_flag=True, help="Tell what is understood, and write nothing.")
-def import_logs(paths: tuple[Path, ...], outcomes: Path | None, dry_run: bool) -> None:
+def import_logs(
+    paths: tuple[Path, ...], outcomes: Path | None, success_if: str, dry_run: bool
+) -> None:
     """Import logs or exports: files, folders, gzip and zip. The format is detected."""
     if not paths and (dry_run or not outcomes):
         raise click.UsageError("Missing argument 'PATHS...'.")
     if bank := None if dry_run else open_bank():
-        report = bank.import_logs(*paths, outcomes=outcomes, progress=_progress())
+        report = bank.import_logs(
+            *paths, outcomes=outcomes, success_if=success_if, progress=_progress()
+        )
     else:
-        report = import_paths(None, paths, outcomes, _progress())
+        report = import_paths(None, paths, outcomes, _progress(), success_if=success_if)
     notes = [problem for problem in report.problems if not problem.refused]
     notes.sort(key=lambda note: bool(note.unjudged))
     for problem in report.refused + notes[:_NOTES_SHOWN]:
         warn(problem)
     if len(notes) > _NOTES_SHOWN:
-        warn(f"… and {counted(len(notes) - _NOTES_SHOWN, 'more note')}.")
+        warn(f"… and {counted(len(notes) + report.more_notes - _NOTES_SHOWN, 'more note')}.")
     for name, summary in report.exports.items():
         click.echo(f"{name}: {summary}")
     if report.outcomes or (paths and not report.exports):
         _tell_runs(report, dry_run)
     if outcomes:
-        click.echo(f"{counted(report.judged, 'outcome')} from the file of outcomes.")
+        judged = counted(report.judged, "outcome")
+        click.echo(f"{judged} from the file of outcomes: {report.verdicts}.")
     if bank and bank.trajectories.awaiting_extraction():
         click.echo("Next: `extract` makes units of the successes.")
     elif report.outcomes["unknown"]:

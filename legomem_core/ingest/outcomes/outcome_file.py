@@ -1,43 +1,46 @@
 """Outcomes that are kept apart from the logs: a table or JSON, with an id and an outcome."""
 
-import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
-from legomem_core.ingest.files.csv_rows import DELIMITERS, first_rows, rows, too_many_cells
 from legomem_core.ingest.files.decoding import MAX_BYTES, TOO_LARGE, UNDECODED, decode
-from legomem_core.ingest.files.json_values import json_values
 from legomem_core.ingest.files.sources import Source, unreadable
 from legomem_core.ingest.import_problem import NESTED_TOO_DEEPLY, OUT_OF_MEMORY, Problem, listed
-from legomem_core.ingest.messages.loose_values import Json, label, mapping
-from legomem_core.ingest.outcomes.outcome_values import FIELDS, meaning, read_outcome
-from legomem_core.ingest.parsed_run import ID_FIELDS
+from legomem_core.ingest.messages.loose_values import Json, label
+from legomem_core.ingest.outcomes.outcome_columns import (
+    ID_KINDS,
+    KEY,
+    SuccessIf,
+    UnclearOutcomesError,
+    column_key,
+    is_plain,
+    outcome_columns,
+)
+from legomem_core.ingest.outcomes.outcome_rows import EXPECTED, rows_of
+from legomem_core.ingest.outcomes.outcome_values import VERDICTS, read_outcome, word_in
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.strings import one_line, storable
 from legomem_core.records.trajectory import Outcome
 
-_KINDS = {
-    **dict.fromkeys((*ID_FIELDS, "trajectory", "run", "session", "trace", "simulation_id"), "id"),
-    **dict.fromkeys(("file", "filename", "file_name", "path", "log", "trial_name"), "file"),
-    **dict.fromkeys(("task_id", "question_id", "task", "name"), "task"),
-}
-"""What the column of the ids may be called, the most telling first, and what it then holds."""
-_OTHER_OUTCOMES = ("is_correct", "correct", "resolved", "successful", "succeeded", "pass")
-_VAGUE_OUTCOMES = ("result", "verdict", "label", "score", "status")
-_EXPECTED = 'Expected a column `id` and a column `outcome`, or JSON such as {"run-1": true}.'
+_VALUES_SHOWN = 12
+
+Columns = Mapping[str, Sequence[Any]]
 
 
 @dataclass(frozen=True)
 class Stated:
     where: str
-    id: str
-    kind: str
-    """What the id probably is: a run's `id`, a `file`'s name or a `task`'s id."""
+    ids: dict[str, str]
+    """By column, the most telling first."""
     trial: str
     outcome: Outcome
     reason: str
+
+    @property
+    def id(self) -> str:
+        return next(iter(self.ids.values()))
 
 
 @dataclass
@@ -47,26 +50,32 @@ class OutcomeFile:
     problems: list[Problem] = field(default_factory=list)
 
 
-def read_outcomes(source: Source) -> OutcomeFile:
-    """A row that cannot be read costs only itself. A file without any outcome is refused."""
+def read_outcomes(source: Source, success_if: str = "") -> OutcomeFile:
+    """A row that cannot be read costs only itself. A file without any outcome is refused, and so
+    is one whose column could mean several things, unless `success_if` says which."""
+    rule = SuccessIf.parse(success_if) if success_if else None
     found = OutcomeFile(source.name)
     try:
-        text = _text_of(source)
-        is_json = re.search(r'^\s*(\{\s*"|\[\s*[\[{])', text[:2000], re.MULTILINE)
-        for where, row in _json_rows(text) if is_json else _table_rows(text):
-            if isinstance(stated := row if isinstance(row, str) else _stated(where, row), str):
+        rows = [(where, _keyed(row)) for where, row in rows_of(_text_of(source))]
+        columns = _columns([row for _, row in rows if isinstance(row, dict) and _ids(row)])
+        chosen = _chosen(source.name, columns, rule) if columns else []
+        for where, row in rows:
+            stated = row if isinstance(row, str) else _stated(where, row, chosen, rule)
+            if isinstance(stated, str):
                 found.problems.append(Problem(source.name, where, stated))
             else:
                 found.rows.append(stated)
     except OSError as error:
         raise LegomemError(str(unreadable(source.name, error))) from error
+    except UnclearOutcomesError:
+        raise
     except LegomemError as error:
         raise LegomemError(f"{source.name}: {error}") from error
     except (RecursionError, MemoryError) as error:
         cause = OUT_OF_MEMORY if isinstance(error, MemoryError) else NESTED_TOO_DEEPLY
         raise LegomemError(f"{source.name}: {cause}") from None
     if not found.rows:
-        empty = f"{source.name}: It holds no outcome. {_EXPECTED}"
+        empty = f"{source.name}: It holds no outcome. {EXPECTED}"
         raise LegomemError(str(found.problems[0]) if found.problems else empty)
     return found
 
@@ -78,93 +87,57 @@ def _text_of(source: Source) -> str:
         return decode(file.read((source.size or MAX_BYTES) + 1))  # a pipe has no size
 
 
-def _stated(where: str, written: Json) -> Stated | str:
-    row = {_key(name): value for name, value in written.items()}
-    column = next((name for name in _KINDS if label(row.get(name))), "")
-    outcomes = _outcome_columns(list(row))
-    if not column or not outcomes:
-        return f"It has no {'outcome' if column else 'id'} (fields: {listed(written)}). {_EXPECTED}"
-    if UNDECODED in (name := label(row[column])):
-        return "Its id holds bytes that are not UTF-8. Save the file as UTF-8."
-    outcome, reason = read_outcome(row, outcomes)
-    reason = reason.replace("the log", "the row")
-    return Stated(where, name, _KINDS[column], label(row.get("trial")), outcome, reason)
+def _keyed(row: Json | str) -> Json | str:
+    return row if isinstance(row, str) else {column_key(name): cell for name, cell in row.items()}
 
 
-@lru_cache(maxsize=4096)
-def _key(name: str) -> str:
-    parted = re.sub(r"(?<=[a-z])(?=I[dD]\b)", "_", name.strip())
-    return "_".join(re.findall(r"[^\W_]+", parted.casefold()))
+def _ids(row: Json) -> dict[str, str]:
+    return {name: text for name in (*ID_KINDS, KEY) if (text := label(row.get(name)))}
 
 
-def _outcome_columns(names: list[str]) -> list[str]:
-    plain = [name for name in (*FIELDS, *_OTHER_OUTCOMES) if name in names]
-    return plain or [name for name in _VAGUE_OUTCOMES if name in names][:1]
+def _columns(rows: list[Json]) -> Columns:
+    columns = defaultdict(list)
+    for row in rows:
+        for name, cell in row.items():
+            columns[name].append(cell)
+    return columns
 
 
-def _json_rows(text: str) -> Iterator[tuple[str, Json | str]]:
-    for item in json_values(text):
-        if item.broken:
-            yield item.where, item.broken
-        else:
-            yield from _rows_in(item.where, item.value, outermost=True)
-
-
-def _rows_in(where: str, value: Any, *, outermost: bool) -> Iterator[tuple[str, Json | str]]:
-    keys = [_key(name) for name in mapping(value)]
-    nested = [item for item in mapping(value).values() if isinstance(item, list | dict) and item]
-    has_id = any(name in _KINDS for name in keys)
-    if isinstance(value, list) and len(value) == 2:
-        yield where, {"id": value[0], "outcome": value[1]}
-    elif not isinstance(value, dict):
-        yield where, f"It is not a JSON object. {_EXPECTED}"
-    elif (
-        outermost
-        and len(nested) == 1
-        and isinstance(nested[0], list)
-        and not (has_id and _outcome_columns(keys))
-    ):
-        for number, item in enumerate(nested[0], 1):
-            yield from _rows_in(f"item {number}", item, outermost=False)
-    elif has_id or not outermost:
-        yield where, value
-    elif len(nested) == 1 and not _outcome_columns([_key(name) for name in nested[0]]):
-        yield from _rows_in(where, nested[0], outermost=True)
+def _chosen(file: str, columns: Columns, rule: SuccessIf | None) -> list[str]:
+    """The columns that hold the outcomes."""
+    others = [name for name in columns if name and name not in (*ID_KINDS, KEY, "trial")]
+    chosen = outcome_columns(others) or (others if len(others) == 1 else [])
+    unclear = [name for name in chosen if not is_plain(name, columns[name])]
+    if chosen and not outcome_columns(chosen):
+        unclear = unclear or chosen * VERDICTS.keys().isdisjoint(map(word_in, columns[chosen[0]]))
+    if rule and rule.column in columns:
+        return [rule.column]
+    if not rule and (not others or (chosen and not unclear)):
+        return chosen
+    values = {name: _samples(columns[name]) for name in (*unclear, *others)}
+    example = f'--success-if "{next(iter(values), "COLUMN")}=VALUE"'
+    if unclear and not rule:
+        cause = f"It is not known which values of `{unclear[0]}` mean success"
+        found = listed(values[unclear[0]])
     else:
-        for name, told in value.items():
-            row = told if isinstance(told, dict) else {"outcome": told}
-            yield f"id {one_line(storable(name), 40)}", {**row, "id": name}
+        cause = f"No column is called {rule.column if rule else 'outcome'}"
+        found = listed(columns)
+    raise UnclearOutcomesError(
+        f"{file}: {cause} (found: {found}). Say what a success is: {example}, or with >= or <=.",
+        values,
+    )
 
 
-def _table_rows(text: str) -> Iterator[tuple[str, Json | str]]:
-    delimiter, header_line, header = _header(text)
-    keys = [_key(name) for name in header]
-    outcomes = [header[keys.index(key)] for key in _outcome_columns(keys)]
-    for line, written in rows(text, delimiter):
-        row = [cell.strip() for cell in written]
-        is_comment = row[0].startswith(("#", "```"))
-        if line <= header_line or is_comment or [_key(cell) for cell in row] == keys:
-            continue
-        if any(row[len(header) :]):
-            yield f"line {line}", too_many_cells(delimiter)
-        else:
-            cells = dict(zip(header, row, strict=False))
-            yield f"line {line}", cells | {name: cells.get(name, "") for name in outcomes}
+def _samples(cells: Sequence[Any]) -> list[str]:
+    words = dict.fromkeys(word_in(cell) for cell in cells if not isinstance(cell, list | dict))
+    return sorted(storable(one_line(word, 40)) for word in list(words)[:_VALUES_SHOWN])
 
 
-def _header(text: str) -> tuple[str, int, list[str]]:
-    """The delimiter, the line and the names. Two columns need no header, or any."""
-    starts = {delimiter: first_rows(text, delimiter) for delimiter in DELIMITERS}
-    for delimiter, start in starts.items():
-        for line, row in start:
-            keys = [_key(cell) for cell in row]
-            if _outcome_columns(keys) and any(key in _KINDS for key in keys):
-                return delimiter, line, [cell.strip() for cell in row]
-    for delimiter in ";\t|,":  # a comma may be a decimal one
-        start = starts[delimiter]
-        told = [line for line, row in start if len(row) == 2 and meaning(row[1]) != "unknown"]
-        if told and all(len(row) == 2 for line, row in start if line >= told[0]):
-            return delimiter, min(told[0] - 1, start[0][0]), ["id", "outcome"]
-    widest = max((row for start in starts.values() for _, row in start[:3]), key=len, default=[])
-    found = listed(widest) or "nothing"
-    raise LegomemError(f"It has no columns of ids and outcomes (found: {found}). {_EXPECTED}")
+def _stated(where: str, row: Json, columns: list[str], rule: SuccessIf | None) -> Stated | str:
+    if not (ids := _ids(row)) or not columns:
+        return f"It has no {'outcome' if ids else 'id'} (fields: {listed(row)}). {EXPECTED}"
+    if UNDECODED in next(iter(ids.values())):
+        return "Its id holds bytes that are not UTF-8. Save the file as UTF-8."
+    outcome, reason = rule.judge(row.get(rule.column)) if rule else read_outcome(row, columns)
+    reason = reason.replace("the log", "the row")
+    return Stated(where, ids, label(row.get("trial")), outcome, reason)

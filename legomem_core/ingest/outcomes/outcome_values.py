@@ -1,19 +1,22 @@
 """What a log says about how a run ended."""
 
 from collections.abc import Sequence
+from math import isfinite
 from typing import Any
 
 from legomem_core.records.strings import compact_json, one_line, storable
 from legomem_core.records.trajectory import Outcome
 
 FIELDS = ("success", "reward", "outcome", "passed")
-_WORDS: dict[str, Outcome] = {
-    **dict.fromkeys(("true", "yes", "y", "pass", "passed", "ok"), "success"),
-    **dict.fromkeys(("success", "successful", "succeeded", "resolved", "correct"), "success"),
-    **dict.fromkeys(("wahr", "vrai", "verdadero", "vero", "waar", "verdadeiro"), "success"),
-    **dict.fromkeys(("falsch", "faux", "falso", "onwaar", "unresolved", "incorrect"), "failure"),
-    **dict.fromkeys(("false", "no", "n", "fail", "failed", "failure"), "failure"),
+_YES = ("true", "yes", "y", "wahr", "vrai", "verdadero", "vero", "waar", "verdadeiro")
+_NO = ("false", "no", "n", "falsch", "faux", "falso", "onwaar")
+_TRUTHS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
+VERDICTS: dict[str, Outcome] = {
+    **dict.fromkeys(("pass", "passed", "ok", "resolved", "correct"), "success"),
+    **dict.fromkeys(("success", "successful", "succeeded"), "success"),
+    **dict.fromkeys(("fail", "failed", "failure", "unresolved", "incorrect"), "failure"),
 }
+"""Words that say how a run ended, whatever their column is called."""
 
 
 def read_outcome(run: dict[str, Any], fields: Sequence[str] = FIELDS) -> tuple[Outcome, str]:
@@ -21,7 +24,7 @@ def read_outcome(run: dict[str, Any], fields: Sequence[str] = FIELDS) -> tuple[O
     stated = {field: run[field] for field in fields if run.get(field) not in (None, "")}
     if not stated:
         return "unknown", "the log gives no outcome"
-    said = storable(", ".join(f"{k}: {one_line(compact_json(v), 40)}" for k, v in stated.items()))
+    said = ", ".join(f"{field}: {as_written(value)}" for field, value in stated.items())
     outcomes = {meaning(value) for value in stated.values()}
     if "unknown" in outcomes:
         return "unknown", f"neither a full success nor a failure ({said})"
@@ -31,13 +34,33 @@ def read_outcome(run: dict[str, Any], fields: Sequence[str] = FIELDS) -> tuple[O
 
 
 def meaning(value: Any) -> Outcome:
-    if isinstance(value, bool):
-        return "success" if value else "failure"
-    word = str(value).strip().lower()
-    try:
-        number = float(word.removesuffix("%").replace(",", ".")) / (100 if "%" in word else 1)
-    except ValueError:
-        return _WORDS.get(word, "unknown")
+    """Under a name that means success."""
+    if (truth := truth_in(value)) is not None:
+        return "success" if truth else "failure"
+    if (number := number_in(value)) is None:
+        return VERDICTS.get(word_in(value), "unknown")
     if abs(number - 1) < 1e-6:
         return "success"
     return "failure" if number == 0 else "unknown"
+
+
+def as_written(value: Any) -> str:
+    return storable(one_line(compact_json(value), 40))
+
+
+def word_in(value: Any) -> str:
+    return "" if value is None else str(value).strip().casefold()
+
+
+def truth_in(value: Any) -> bool | None:
+    return _TRUTHS.get(word_in(value))
+
+
+def number_in(value: Any) -> float | None:
+    """With a decimal comma too. 80% is 0.8."""
+    word = word_in(value)
+    try:
+        number = float(word.removesuffix("%").replace(",", ".")) / (100 if "%" in word else 1)
+    except ValueError:
+        return None
+    return number if isfinite(number) else None

@@ -27,11 +27,14 @@ _WORTH_WAITING = 0.7
 class Files:
     logs: list[Source]
     outcomes: Source | None = None
+    success_if: str = ""
     key: str = ""
     """Changes when the files do."""
 
     @classmethod
-    def uploaded(cls, logs: Sequence[UploadedFile], outcomes: UploadedFile | None) -> "Files":
+    def uploaded(
+        cls, logs: Sequence[UploadedFile], outcomes: UploadedFile | None, success_if: str
+    ) -> "Files":
         seen: Counter[str] = Counter()
         sources = []
         for file in logs:  # files of one name, from several folders, are kept apart
@@ -40,13 +43,17 @@ class Files:
             sources.append(Source.of(folder + file.name, file.getvalue()))
         table = Source.of(outcomes.name, outcomes.getvalue()) if outcomes else None
         ids = tuple(file.file_id for file in [*logs, outcomes] if file)
-        return cls(sources, table, f"preview-{abs(hash(ids))}" if logs else "")
+        return cls(
+            sources, table, success_if, f"preview-{abs(hash((ids, success_if)))}" if logs else ""
+        )
 
     def into(self, bank: Callable[[], Bank] | None, job: Job) -> ImportReport:
         def progress(done: int, total: int) -> None:
             job.progress(done // 2**20, total // 2**20)
 
-        return Bank.import_uploads(bank, self.logs, self.outcomes, progress)
+        return Bank.import_uploads(
+            bank, self.logs, self.outcomes, progress, success_if=self.success_if
+        )
 
 
 @dataclass

@@ -37,7 +37,7 @@ def outcome_counts(report: ImportReport) -> str:
     return (
         f"{successes(outcomes['success'])}, {counted(outcomes['failure'], 'failure')}, "
         f"{outcomes['unknown']:,} with no known outcome."
-        + (f" Outcomes from the second file: {report.judged:,}." if report.judged else "")
+        + (f" From the file of outcomes: {report.verdicts}." if report.judged else "")
     )
 
 

@@ -18,6 +18,7 @@ from legomem_core.ui.safe import md
 from legomem_core.ui.session import bank_name, banks, current_bank, remembered, switch_bank
 from legomem_core.ui.trajectories.import_preview import Files, preview
 from legomem_core.ui.trajectories.import_report import keep_report
+from legomem_core.ui.trajectories.success_rule import success_rule
 from legomem_core.ui.trajectories.trajectories_state import View, current_view
 
 _FORMATS = (
@@ -59,8 +60,9 @@ def import_panel(view: View, bank_is_empty: bool) -> None:
             wish = unused_bank_name(logs[0].name if logs else "my-logs")
             target, fault = _destination(wish, bank_is_empty)
             buttons = st.container(horizontal=True, vertical_alignment="center")
-        files = Files.uploaded(logs, outcomes)
-        ready = preview(files)
+        rule = success_rule(outcomes)
+        files = Files.uploaded(logs, None if rule is None else outcomes, rule or "")
+        ready = preview(files) and rule is not None
         with buttons:
             if st.button("Import", type="primary", disabled=not ready or bool(fault)):
                 _start(files, target)
