@@ -3,17 +3,17 @@
 import io
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
 from legomem_core.ingest.files.csv_rows import (
     DELIMITERS,
-    ROWS_ABOVE_HEADER,
     first_rows,
     rows,
     too_many_cells,
+    with_quotes_kept,
 )
 from legomem_core.ingest.files.decoding import UNDECODED, clean, decode
 from legomem_core.ingest.files.json_values import json_values
@@ -28,6 +28,9 @@ _PLURALS = {"queries": "query"} | {f"{name}s": name for name in COLUMNS}
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OPENS_AS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"|\s*\[\s*"[^\n]*"\s*[,\]]')
 _EMPTY = "Its task is empty, so it was left out."
+_LABEL = re.compile(r"[\w./#:-]*", re.ASCII)
+_SAMPLED = 200
+_NO_DELIMITER = "\x1f"
 _NAME_IT = "Call it `task`, or name it (`--column` on the command line)."
 
 
@@ -75,8 +78,8 @@ def _read(name: str, data: bytes, columns: Sequence[str]) -> Iterator[_Found]:
     is_table = suffix in (".csv", ".tsv")
     if suffix in (".json", ".jsonl", ".ndjson") or (not is_table and _OPENS_AS_JSON.match(text)):
         return _from_json(text, columns)
-    if header := _header(text, columns, ROWS_ABOVE_HEADER if is_table else 1):
-        return _from_table(text, *header)
+    if header := _header(text, columns, is_table):
+        return _from_table(text, *header, columns)
     if is_table or columns != COLUMNS:
         return _from_bare_table(text, columns)
     return (_Found(f"line {number}", line) for number, line in _lines(text))
@@ -97,27 +100,50 @@ def _place_of(names: Sequence[str], columns: Sequence[str]) -> int | None:
     return next((keys.index(column) for column in columns if column in keys), None)
 
 
-def _header(text: str, columns: Sequence[str], within: int) -> tuple[str, int, int, int] | None:
-    """The delimiter, line, width and task column of the widest row that names such a column."""
-    headers = [
-        (delimiter, line, len(row), place)
-        for delimiter in DELIMITERS
-        for line, row in first_rows(text, delimiter, within)
-        if (place := _place_of(row, columns)) is not None
-    ]
-    return max(headers, key=lambda header: header[2], default=None)
+def _meant(cells: Mapping[str, Sequence[str]], columns: Sequence[str]) -> str | None:
+    """Which column holds the requests. One of labels, such as T1, gives way to one of sentences."""
+    named = [name for column in columns for name in cells if _key(name) == column]
+    worded = [n for n in cells if not all(_LABEL.fullmatch(cell.strip()) for cell in cells[n])]
+    fitting = list({tuple(cells[n]): n for n in reversed(named) if n in worded}.values())[::-1]
+    if not fitting and named and worded and columns == COLUMNS:
+        numbered = all(re.search(r"\d", cell) for cell in cells[named[0]])
+        fitting = [named[0], *worded] if numbered else []
+    if len(fitting) > 1:
+        raise LegomemError(
+            f"Several columns could hold the tasks: {listed(fitting)}. Name the one that does "
+            "(`--column` on the command line)."
+        )
+    return next(iter(fitting or named), None)
 
 
-def _from_table(text: str, delimiter: str, header: int, width: int, place: int) -> Iterator[_Found]:
-    if width == 1:
+def _header(text: str, columns: Sequence[str], is_table: bool) -> tuple[str, int, list[str]] | None:
+    """The delimiter, line and names of the widest row that names a column of tasks. In a text
+    file, one below the first line counts only if rows of its own width follow."""
+    headers = []
+    for delimiter in DELIMITERS:
+        start = first_rows(with_quotes_kept(text, delimiter), delimiter)
+        for above, (line, row) in enumerate(start):
+            heads_rows = len(row) > 1 and {len(r) for _, r in start[above + 1 :]} == {len(row)}
+            if _place_of(row, columns) is not None and (is_table or not above or heads_rows):
+                headers.append((delimiter, line, row))
+    return max(headers, key=lambda header: len(header[2]), default=None)
+
+
+def _from_table(
+    text: str, delimiter: str, header: int, names: list[str], columns: Sequence[str]
+) -> Iterator[_Found]:
+    if len(names) == 1:
         yield from (_Found(f"line {n}", cell) for n, cell in _cells(text) if n > header)
         return
-    names: list[str] = []
-    for line, row in rows(text, delimiter, strict=True):
+    every = rows(with_quotes_kept(text, delimiter), delimiter, strict=True)
+    body = [(line, row) for line, row in every if line > header and row != names]
+    cells: dict[str, list[str]] = {}
+    for place, name in enumerate(names):
+        cells.setdefault(name, ["".join(row[place : place + 1]) for _, row in body[:_SAMPLED]])
+    place = names.index(_meant(cells, columns) or "")
+    for line, row in body:
         where = f"line {line}"
-        if line <= header or row == names:
-            names = row
-        elif any(map(str.strip, row[width:])):
+        if any(map(str.strip, row[len(names) :])):
             yield _Found(where, problem=too_many_cells(delimiter))
         elif place < len(row) and row[place].strip():
             yield _Found(where, row[place])
@@ -127,8 +153,8 @@ def _from_table(text: str, delimiter: str, header: int, width: int, place: int) 
 
 def _cells(text: str) -> Iterator[tuple[int, str]]:
     """Of a single column, in which commas are often left without quotes."""
-    cells = ((line, ",".join(row)) for line, row in rows(text, ",", strict=True, padded=False))
-    return ((line, cell) for line, cell in cells if cell.strip(" \t;"))
+    found = rows(with_quotes_kept(text, _NO_DELIMITER), _NO_DELIMITER, strict=True, padded=False)
+    return ((line, cell) for line, row in found if (cell := " ".join(row)).strip(" \t;,"))
 
 
 def _from_bare_table(text: str, columns: Sequence[str]) -> Iterator[_Found]:
@@ -182,7 +208,13 @@ def _wrapped_list(value: Any, columns: Sequence[str]) -> list[Any] | None:
 
 
 def _from_value(where: str, value: Any, columns: Sequence[str]) -> _Found:
-    task = _field(value, columns) if isinstance(value, dict) else value
+    task = value
+    if isinstance(value, dict):
+        texts = {name: [text] for name, text in value.items() if isinstance(text, str)}
+        try:
+            task = value.get(_meant(texts, columns))
+        except LegomemError as error:
+            return _Found(where, problem=str(error))
     if isinstance(task, str):
         note = "" if task.strip() else _EMPTY
         return _Found(where, task, note, refused=False)

@@ -5,6 +5,7 @@ No sniffer: `csv.Sniffer` fails on a title above the header; clevercsv, on a NUL
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
@@ -39,6 +40,21 @@ def rows(text: str, delimiter: str, *, strict: bool = False, padded: bool = True
     except csv.Error as error:
         cause = f"In line {line} a quote is not closed where its cell ends ({error})."
         raise LegomemError(cause) from None
+
+
+def with_quotes_kept(text: str, delimiter: str) -> str:
+    """A cell that opens with a quotation and goes on was typed so. Its quotes are its text."""
+    end = rf"{re.escape(delimiter)}\r\n"
+    cell = rf'(?<![^{end}]) *+(?:"(?:[^"]|"")*+"(?![^{end}])|("[^"\r\n]*+"[^{end}]++))'
+
+    def quoted(found: re.Match[str]) -> str:
+        typed = (found[1] or "").rstrip()
+        is_padded = typed.endswith('"') and typed.count('"') == 2
+        return (
+            (typed if is_padded else '"{}"'.format(typed.replace('"', '""'))) if typed else found[0]
+        )
+
+    return re.sub(cell, quoted, text)
 
 
 def first_rows(text: str, delimiter: str, count: int = ROWS_ABOVE_HEADER) -> list[Row]:

@@ -20,6 +20,10 @@ FILES = [
     ("a.csv", f'id,task\n1,"{ONE}"\n,\n2,{TWO}\n'),
     ("a.csv", f'id, task\n1, "{ONE}"\nid, task\n2, {TWO}\n'),
     ("a.CSV", f"sep=;\nMy list;;\n;;\nid; Task ;note\n1;{ONE};x\n2;{TWO}\n"),
+    ("a.txt", f"My list\nid\ttask\n1\t{ONE}\n2\t{TWO}\n"),
+    ("a.csv", f"Task;Prompt\nT1;{ONE}\nT2;{TWO}\n"),
+    ("a.csv", f'task;input;text\n"{ONE}" ;;{ONE}\n{TWO};;{TWO}\n'),
+    ("a.jsonl", "\n".join(json.dumps({"task": "T1", "query": task}) for task in TASKS)),
     ("a.csv", f"task\n{ONE}\n{TWO}\n"),
     ("a.csv", f'"{ONE}"\n{TWO}\n'),
     ("a.jsonl", "\n".join(json.dumps({"id": 1, "Prompt": task}) for task in TASKS)),
@@ -70,6 +74,9 @@ def test_a_bad_line_is_named_and_costs_only_itself(name, data, cause):
     [
         ("a.txt", b" \n", "holds no task"),
         ("a.xlsx", b"PK\x03\x04", "Save the tasks as CSV"),
+        ("a.csv", b"task,prompt\nBook it,Be brief\n", "could hold the tasks: task, prompt"),
+        ("a.csv", b"task,wish\nT1,Book it\n", "could hold the tasks: task, wish"),
+        ("a.json", b'{"query": "Book it", "text": "Done now"}', "the tasks: query, text"),
         ("a.csv", b"id,wish\n1,Book\n", "found: id, wish"),
         ("a.csv", b'id,task\n1,"Book\n2,Order\n', "line 2.*quote"),
     ],
@@ -77,6 +84,12 @@ def test_a_bad_line_is_named_and_costs_only_itself(name, data, cause):
 def test_a_file_without_tasks_is_refused_with_the_cause(name, data, cause):
     with pytest.raises(LegomemError, match=cause):
         read_tasks(name, data)
+
+
+@pytest.mark.parametrize("task", ['"Oak" is free', '"Oak" or "Elm"', 'Is "Oak" free'])
+@pytest.mark.parametrize("table", ["task\n{}\n", "id,task\n1,{}\n", "task;id\r\n{};1"])
+def test_quotes_that_were_typed_in_a_cell_are_kept(table, task):
+    assert read_tasks("a.csv", table.format(task).encode()).tasks == [task]
 
 
 def test_a_column_can_be_named():
