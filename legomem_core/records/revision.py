@@ -1,6 +1,6 @@
 """The history of a unit."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -8,6 +8,9 @@ from typing import NamedTuple
 from legomem_core.records.base import new_id, now
 from legomem_core.records.strings import storable
 from legomem_core.records.unit import Status, Unit, UnitKind, kind_of
+
+UNDO = "undo"
+"""The action of a revision that takes back another."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +73,29 @@ def covered_units(heads: Collection[Revision], statuses: Collection[Status]) -> 
         for head in (heads if skills else ())
         if head.sources and all(s in skill_of for s in head.sources) and head.kind == "run"
     }
+
+
+def undone_unit(revision: Revision, parent: Revision | None) -> Unit:
+    """What undoing a revision makes of its unit. One that it created goes to the bin."""
+    return parent.unit if parent else revision.unit.model_copy(update={"status": "deleted"})
+
+
+def in_force(history: Sequence[Revision]) -> dict[str, Revision | None]:
+    """For the id of each of a unit's revisions, oldest first, the change that then stood.
+
+    That is the revision itself, unless it is an undo. Then it is the one that the undo went back
+    to, or None if it took back the unit's creation.
+    """
+    standing: dict[str, Revision | None] = {}
+    by_id = {revision.id: revision for revision in history}
+    for place, revision in enumerate(history):
+        standing[revision.id] = revision
+        for undone in history[:place] if revision.action == UNDO else ():
+            latest = standing[undone.id] is standing.get(revision.parent)
+            if latest and undone_unit(undone, by_id.get(undone.parent)) == revision.unit:
+                standing[revision.id] = standing.get(undone.parent)
+                break
+    return standing
 
 
 def next_revision(

@@ -12,12 +12,6 @@ from legomem_core.ui.session import current_bank
 _JOB = "distil"
 
 
-def distil_button(key: str) -> None:
-    """Call it where there is room for a line below it, and not in a row of buttons."""
-    start_button(key)
-    distil_status(key)
-
-
 def is_distilling() -> bool:
     job = find_job(_JOB)
     return job is not None and job.running

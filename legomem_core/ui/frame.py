@@ -10,6 +10,7 @@ import streamlit as st
 
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.read_only import is_read_only
+from legomem_core.ui.guards.presses import guard_presses
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import (
     author,
@@ -28,6 +29,8 @@ _PATH = re.compile(r"(?<!\w)(/|[A-Za-z]:\\)\w")
 def run_page(page: Callable[[], None]) -> None:
     st.session_state["drawing-since"] = time.monotonic()  # for `watch_job`
     st.html(_STYLES)
+    with st.container(key="guards"):
+        guard_presses()
     try:
         follow_link()
         page()

@@ -1,22 +1,30 @@
 """The changes that this tab made, on any page, and the button that takes back the last."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
 
 import streamlit as st
 
 from legomem_core.bank.curation.decisions import Change
+from legomem_core.bank.curation.judging import Judged, Verdicts
+from legomem_core.records.base import new_id
 from legomem_core.records.errors import LegomemError
-from legomem_core.records.strings import counted
+from legomem_core.records.strings import counted, one_line
+from legomem_core.records.trajectory import Outcome
+from legomem_core.ui.guards.presses import about
 from legomem_core.ui.safe import md
-from legomem_core.ui.session import curation, remembered
+from legomem_core.ui.session import curation, current_bank, remembered
 
 
 @dataclass(frozen=True)
 class Done:
     label: str
-    change: str
-    units: list[str]
+    take_back: Callable[[], str]
+    """Says what it left alone, if anything. Raises `LegomemError` when it undoes nothing."""
+    units: list[str] = field(default_factory=list)
+    trajectories: list[str] = field(default_factory=list)
+    id: str = field(default_factory=lambda: new_id("done"))
 
 
 def attempt(label: str, act: Callable[[], Change]) -> Change | None:
@@ -25,18 +33,20 @@ def attempt(label: str, act: Callable[[], Change]) -> Change | None:
     `label` says what was done, as in 'Approved'.
     """
     # Before the change: Streamlit may end this run wherever its state is touched.
-    stack, refusals = _stack(), _refusals()
+    stack, refusals = done_here(), _refusals()
     try:
         change = act()
     except LegomemError as error:
         refusals.append(str(error))
         return None
-    refusals += _skipped(change)
+    if change.left_alone:
+        refusals.append(_units_left_alone(change))
     if change.revisions:
         kinds = {revision.kind for revision in change.revisions}
         noun = kinds.pop() if len(kinds) == 1 and kinds != {"run"} else "unit"
-        summary = f"{label} {counted(len(change.revisions), noun)}"
-        stack.append(Done(summary, change.id, [r.unit_id for r in change.revisions]))
+        summary, change_id = f"{label} {counted(len(change.revisions), noun)}", change.id
+        units = [revision.unit_id for revision in change.revisions]
+        stack.append(Done(summary, lambda: _undo_change(change_id), units))
     return change
 
 
@@ -49,6 +59,20 @@ def attempting(label: str, act: Callable[[], Change]) -> Callable[[], None]:
     return callback
 
 
+def attempt_judging(verdicts: Verdicts, seen: Mapping[str, Outcome]) -> Judged | None:
+    """The same for outcomes. `seen` has those that the page showed."""
+    stack, refusals = done_here(), _refusals()
+    try:
+        judged = curation().judge(verdicts, seen=seen)
+    except LegomemError as error:
+        refusals.append(str(error))
+        return None
+    outcomes = " or ".join(sorted({outcome for outcome, _ in verdicts.values()}))
+    label = f"Set {counted(len(verdicts), 'trajectory', 'trajectories')} to {outcomes}"
+    stack.append(Done(label, lambda: _undo_judgement(judged), trajectories=list(verdicts)))
+    return judged
+
+
 def show_refusal() -> None:
     """Call once on a page that uses `attempt`."""
     refusals = _refusals()
@@ -56,45 +80,77 @@ def show_refusal() -> None:
         st.warning(md(refusals.pop(0)))
 
 
+def done_here() -> list[Done]:
+    """What this tab can undo, the latest last."""
+    return remembered("undo-stack", list)
+
+
 def last_done() -> Done | None:
-    return _stack()[-1] if _stack() else None
+    return done_here()[-1] if done_here() else None
 
 
 def undo_button(*, shortcut: str | None = None, then: Callable[[Done], None] | None = None) -> None:
     done = last_done()
     st.button(
         "Undo",
-        key="undo",
+        key=about("undo", done and done.id),
         icon=":material/undo:",
         shortcut=shortcut,
         disabled=done is None,
         help=f"Takes back: {md(done.label)}" if done else None,
         on_click=_undo,
-        args=(then,),
+        args=(done, then),
     )
 
 
-def _undo(then: Callable[[Done], None] | None) -> None:
-    stack, refusals, curator = _stack(), _refusals(), curation()
-    if not stack:
+def _undo(done: Done, then: Callable[[Done], None] | None) -> None:
+    stack, refusals = done_here(), _refusals()
+    if stack[-1:] != [done]:
         return
-    done = stack.pop()
+    stack.pop()
     try:
-        refusals += _skipped(curator.undo(done.change))
+        left_alone = done.take_back()
     except LegomemError as error:
-        refusals.append(str(error))
+        refusals.append(f"“{done.label}” was not undone. {error}")
         return
+    if left_alone:
+        refusals.append(f"“{done.label}” was undone in part. {left_alone}")
+    else:
+        head = current_bank().lookup.heads().get(done.units[0]) if len(done.units) == 1 else None
+        which = f" ({one_line(head.task, 60)})" if head else ""
+        st.toast(md(f"Undone: {done.label}{which}"), icon=":material/undo:")
     if then:
         then(done)
 
 
-def _skipped(change: Change) -> list[str]:
+def _undo_change(change: str) -> str:
+    undone = curation().undo(change)
+    said = _units_left_alone(undone) if undone.left_alone else ""
+    if said and not undone.revisions:
+        raise LegomemError(said)
+    return said
+
+
+def _undo_judgement(judged: Judged) -> str:
+    cancelled: set[datetime] = remembered("undone-judgements", set)
+    undone = curation().undo_judgement(judged, cancelled)
+    cancelled.update((judged.at, undone.at))
+    runs = counted(len(undone.left_alone), "trajectory", "trajectories")
+    said = f"Undo left {runs} alone: judged since by {_names(undone.left_alone.values())}."
+    if not undone.earlier:
+        raise LegomemError(said if undone.left_alone else "Those trajectories are purged.")
+    return said if undone.left_alone else ""
+
+
+def _units_left_alone(change: Change) -> str:
+    heads = current_bank().lookup.heads()
+    authors = [heads[unit_id].author for unit_id in change.left_alone if unit_id in heads]
     units = counted(len(change.left_alone), "unit")
-    return [f"Undo left {units} alone: changed again since."] if change.left_alone else []
+    return f"Undo left {units} alone: changed since by {_names(authors)}."
 
 
-def _stack() -> list[Done]:
-    return remembered("undo-stack", list)
+def _names(authors: Collection[str]) -> str:
+    return ", ".join(sorted(set(authors)))
 
 
 def _refusals() -> list[str]:

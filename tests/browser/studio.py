@@ -16,6 +16,9 @@ PATIENCE = 120_000
 """Milliseconds. It only ends a test that hangs: a cold app on a busy machine loads for long."""
 expect.set_options(timeout=PATIENCE)
 
+DOUBLE_PRESS = 0.5
+"""Seconds within which the app takes a second press for a slip."""
+
 IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
 QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 _DRAWN = """async idle => {
@@ -108,7 +111,7 @@ class Tab:
         self.page = self.context.new_page()
         self.page.set_default_timeout(PATIENCE)
         self.address, self.bank = address, bank
-        self.requests = []
+        self.requests, self._acted = [], 0.0
         self.page.on("request", lambda request: self.requests.append(request.url))
         self._reruns = Reruns()
         self.page.on("websocket", self._listen)
@@ -144,7 +147,9 @@ class Tab:
     def acting(self):
         """A rerun replaces elements, and a click or a key that meets one of them is lost."""
         self.settle()
+        time.sleep(max(0, self._acted + DOUBLE_PRESS - time.monotonic()))
         yield
+        self._acted = time.monotonic()
         self.settle()
 
     def click(self, target, **how):
@@ -154,6 +159,20 @@ class Tab:
         target.wait_for()
         with self.acting():
             target.click()
+
+    def double_click(self, name):
+        """The clicks are 300 ms apart by their own clock, but the page answers between them."""
+        self.settle()
+        box = self.page.get_by_role("button", name=name).first.bounding_box()
+        spot = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        browser = self.context.new_cdp_session(self.page)
+        first = None
+        for delay in (0, 0.3):
+            with self.acting():
+                first = first or time.time()
+                for kind in ("mousePressed", "mouseReleased"):
+                    event = {"type": kind, "button": "left", "clickCount": 1, **spot}
+                    browser.send("Input.dispatchMouseEvent", event | {"timestamp": first + delay})
 
     def press(self, key):
         with self.acting():

@@ -60,6 +60,42 @@ def test_the_unit_shown_at_the_key_press_is_the_one_that_comes(tab, bank, units)
     assert page.evaluate("shown").startswith(in_focus(tab).inner_text())
 
 
+def test_a_slip_of_the_hand_decides_nothing_unseen_and_says_so(tab, bank, units):
+    page = tab.open("review")
+    sign = page.locator(".lm-dropped")
+    sign.evaluate(
+        """sign => {
+            window.signs = new Set();
+            const note = () => signs.add(sign.textContent);
+            new MutationObserver(note).observe(sign, {childList: true});
+        }"""
+    )
+
+    def approved():
+        return statuses(bank).count("approved")
+
+    with tab.acting():
+        page.keyboard.down("a")
+    for _ in range(2):  # the key is still held when the next unit is there
+        with tab.acting():
+            page.keyboard.down("a")
+    page.keyboard.up("a")
+    assert approved() == 1
+    tab.double_click(re.compile("^Approve(?! all)"))
+    assert approved() == 2
+    tab.double_click("Undo")
+    assert approved() == 1
+    expect(page.get_by_test_id("stToast")).to_contain_text("Undone: Approved 1 unit")
+    tab.click("Approve all without flags")
+    tab.press("x")
+    assert statuses(bank) == ["approved"] + ["pending"] * 4
+    assert set(page.evaluate("[...signs]")) >= {
+        "Holding A counts once.",
+        "A double click counts once.",
+        "X did nothing: close what is open first.",
+    }
+
+
 def test_skip_reject_with_a_reason_and_undo_by_key(tab, bank, units):
     tab.open("review")
     skipped = in_focus(tab).inner_text()

@@ -2,16 +2,19 @@
 
 import getpass
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import groupby
 
+from legomem_core.bank.curation.judging import Judged, Verdicts, judge, undo_judgement
 from legomem_core.bank.editing.editing import with_plan_in_step
-from legomem_core.records.base import new_id, now
+from legomem_core.records.base import new_id
 from legomem_core.records.diff import diff_text
 from legomem_core.records.errors import LegomemError, NotFoundError, StaleEditError
-from legomem_core.records.revision import Revision
+from legomem_core.records.revision import UNDO, Revision, in_force, undone_unit
 from legomem_core.records.strings import digest, storable
-from legomem_core.records.trajectory import Judgement, Outcome
+from legomem_core.records.trajectory import Outcome
 from legomem_core.records.unit import LIVE, Pin, Status, Unit
 from legomem_core.store.store import Store
 
@@ -160,23 +163,20 @@ class Curation:
             return self.save([unit, *dropped], action, reason=f"Duplicates: kept {kept}", seen=seen)
 
     def undo(self, change: str) -> Change:
-        """Put each unit of a change back as it was before. One that it created goes to the bin."""
+        """Put each unit of a change back as it was before. One that it created goes to the bin.
+
+        A unit is left alone if it has a later change that is not undone, even to the same effect.
+        """
         with self._store.lock():
             written = self._store.revisions.of_change(change)
             if not written:
                 raise NotFoundError("That change is not in this bank's history.")
-            heads = self._store.heads()
-            standing = [r for r in written if heads[r.unit_id].body == r.body]
+            moved_on = self._overtaken(written)
+            standing = [r for r in written if r.unit_id not in moved_on]
             parents = {r.id: r for r in self._store.revisions.by_id(r.parent for r in standing)}
-            earlier = [
-                parents[r.parent].unit
-                if r.parent
-                else r.unit.model_copy(update={"status": "deleted"})
-                for r in standing
-            ]
-            undone = self.save(earlier, "undo", reason=f"Undoes: {written[0].action}")
-            moved_on = [r.unit_id for r in written if heads[r.unit_id].body != r.body]
-            return Change(undone.revisions, moved_on)
+            earlier = [undone_unit(r, parents.get(r.parent)) for r in standing]
+            undone = self.save(earlier, UNDO, reason=f"Undoes: {written[0].action}")
+            return Change(undone.revisions, sorted(moved_on))
 
     def revert(self, unit_id: str, n: int, *, seen: Seen | None = None) -> Change:
         """Make a unit what it was at revision `n`, status included."""
@@ -189,25 +189,17 @@ class Curation:
         raise NotFoundError(f"Unit {unit_id} has no revision {n}.")
 
     def set_outcome(self, ids: Iterable[str], outcome: Outcome, *, reason: str = "") -> None:
-        """Judge trajectories. A curator's word outweighs the log's and a checker's."""
-        with self._store.lock():
-            chosen = list(dict.fromkeys(ids))
-            known, at = self._store.trajectories.summaries(), now()
-            if missing := [i for i in chosen if i not in known]:
-                raise NotFoundError(f"This bank has no trajectory {storable(missing[0])}.")
-            self._store.trajectories.judge(
-                [
-                    Judgement(
-                        trajectory=i,
-                        outcome=outcome,
-                        judge="curator",
-                        author=self.author,
-                        reason=reason,
-                        at=at,
-                    )
-                    for i in chosen
-                ]
-            )
+        self.judge(dict.fromkeys(ids, (outcome, reason)))
+
+    def judge(self, verdicts: Verdicts, *, seen: Mapping[str, Outcome] | None = None) -> Judged:
+        """A curator's word outweighs the log's and a checker's. `seen` has the outcomes that they
+        were looking at, and nothing is saved if one is no longer so."""
+        return judge(self._store, self.author, verdicts, seen)
+
+    def undo_judgement(self, judged: Judged, cancelled: Collection[datetime] = ()) -> Judged:
+        """Put back the outcomes that nobody has judged since. `cancelled` has the times of later
+        judgements that are undone already, and of their undoing."""
+        return undo_judgement(self._store, self.author, judged, cancelled)
 
     def unit_id_of(self, given: str) -> str:
         """`given` itself for a unit; for a subtask, the id of its unit."""
@@ -218,6 +210,17 @@ class Curation:
         if parent and any(subtask.id == given for subtask in parent.unit.subtasks):
             return parent.unit_id
         raise NotFoundError(f"This bank has no unit {storable(given)}.")
+
+    def _overtaken(self, written: Sequence[Revision]) -> set[str]:
+        heads = self._store.heads()
+        followed = {r.unit_id: r for r in written if heads[r.unit_id].id != r.id}
+        overtaken = set()
+        histories = self._store.revisions.history(followed) if followed else []
+        for unit_id, history in groupby(histories, lambda revision: revision.unit_id):
+            standing = in_force(list(history))
+            if standing[followed[unit_id].id] is not standing[heads[unit_id].id]:
+                overtaken.add(unit_id)
+        return overtaken
 
     def _signed(self, before: Unit | None, unit: Unit) -> Unit:
         """Whoever raises a unit's authority is named. A checker's word does not outlast an edit."""

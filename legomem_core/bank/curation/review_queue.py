@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from legomem_core.bank.bank import Bank
 from legomem_core.bank.curation.inspection import NO_FLAG, Entry
 from legomem_core.records.flag import KINDS, SEVERITY_RANK
-from legomem_core.records.revision import Revision
+from legomem_core.records.revision import Revision, covered_units
 from legomem_core.records.unit import LIVE, UnitKind
 
 GRAVE = "serious"
@@ -100,13 +100,10 @@ class Queue:
 
 def stood_for(skills: Iterable[Revision], heads: Mapping[str, Revision]) -> set[str]:
     """The pending and approved units whose place these skills take once they are approved."""
-    runs = {run for skill in skills if skill.kind == "skill" for run in skill.sources}
-    return {
-        head.unit_id
-        for head in (heads.values() if runs else ())
-        if head.sources and runs.issuperset(head.sources)
-        if head.kind == "run" and head.status in LIVE
-    }
+    approved = [replace(skill, status="approved") for skill in skills if skill.kind == "skill"]
+    live = (head for head in (heads.values() if approved else ()) if head.status in LIVE)
+    units = [head for head in live if head.kind == "run"]
+    return set(covered_units([*approved, *units], {"approved"}))
 
 
 def without_flags(selected: Iterable[Entry], heads: Mapping[str, Revision]) -> list[Entry]:

@@ -1,7 +1,8 @@
 // On a deciding key, lay the unit that was sent ahead over the panes until the page is redrawn.
 if (!window.lmAhead) {
   window.lmAhead = true;
-  addEventListener("keydown", (event) => {
+  // On the document, which a key that the page's guard has dropped never reaches.
+  document.addEventListener("keydown", (event) => {
     const ahead = document.querySelector("template[data-ahead]");
     const panes = document.querySelector(".st-key-panes");
     const typing = event.target.closest("input, textarea, [role=dialog]");

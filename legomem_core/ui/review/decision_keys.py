@@ -77,7 +77,7 @@ def review_undo() -> None:
     here = desk()
 
     def look_again(done: Done) -> None:
-        if here.queue.focus not in done.units:
+        if done.units and here.queue.focus not in done.units:
             here.queue.focus = done.units[0]
 
     undo_button(shortcut="U", then=look_again)

@@ -1,22 +1,21 @@
 """What can be done to one trajectory or to many: judge, extract, purge."""
 
-from collections import defaultdict
 from typing import get_args
 
 import streamlit as st
 
 from legomem_core.bank.queries.browsing import Listing
-from legomem_core.records.errors import LegomemError
 from legomem_core.records.strings import counted
 from legomem_core.records.trajectory import Outcome
-from legomem_core.ui.safe import md
-from legomem_core.ui.session import curation, remembered
+from legomem_core.ui.guards.presses import about
+from legomem_core.ui.session import remembered
 from legomem_core.ui.trajectories.extracting import is_extracting, start_extraction
 from legomem_core.ui.trajectories.trajectories_state import (
     current_listing,
     current_view,
     trajectories,
 )
+from legomem_core.ui.undo import attempt_judging, last_done, show_refusal, undo_button
 from legomem_core.ui.views.purge_dialog import purge_dialog
 
 
@@ -24,7 +23,7 @@ def actions(ids: list[str], listing: Listing, scope: str) -> None:
     """`scope` tells the buttons for the ticked trajectories from those for the opened one."""
     many = f" {len(ids):,}" if scope == "ticked" else ""
     with st.popover("Set outcome", key=f"{scope}-outcome", on_change="rerun"):
-        _outcome_form(ids, scope)
+        _outcome_form({i: listing.summaries[i].outcome for i in ids}, scope)
     if waiting := [trajectory_id for trajectory_id in ids if trajectory_id in listing.awaiting]:
         st.button(
             f"Extract {len(waiting):,}" if many else "Extract this one",
@@ -41,58 +40,40 @@ def actions(ids: list[str], listing: Listing, scope: str) -> None:
 
 def last_judgement() -> None:
     """Says what was just judged, and offers to take it back."""
-    earlier = _earlier_outcomes()
-    listing = current_listing()
-    for purged in earlier.keys() - listing.summaries.keys():
-        del earlier[purged]
-    if not earlier:
+    done, listing = last_done(), current_listing()
+    judged = [i for i in done.trajectories if i in listing.summaries] if done else []
+    dismissed: set[str] = remembered("dismissed-judgements", set)
+    show_refusal()
+    if done is None or not judged or done.id in dismissed:
         return
-    outcome = listing.summaries[next(iter(earlier))].outcome
-    message = f"Set {trajectories(len(earlier))} to **{outcome}**."
-    units = {head.unit_id for i in earlier for head in listing.units_of(i)}
-    if units and outcome != "success":
+    message = f"{done.label}."
+    failed = (i for i in judged if listing.summaries[i].outcome != "success")
+    if units := {head.unit_id for i in failed for head in listing.units_of(i)}:
         message += f" Review flags the {counted(len(units), 'unit')} made from there."
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(message, width="content")
-        st.button("Undo", icon=":material/undo:", type="tertiary", on_click=_undo)
-        st.button("Dismiss", key="dismiss-judgement", type="tertiary", on_click=earlier.clear)
+        undo_button(shortcut="U")
+        st.button(
+            "Dismiss", "dismiss-judgement", type="tertiary", on_click=dismissed.add, args=(done.id,)
+        )
 
 
-def _outcome_form(ids: list[str], scope: str) -> None:
-    st.caption(f"For {trajectories(len(ids))}. Only successes become units.")
+def _outcome_form(seen: dict[str, Outcome], scope: str) -> None:
+    st.caption(f"For {trajectories(len(seen))}. Only successes become units.")
     with st.form(f"{scope}-judge", border=False, clear_on_submit=True, enter_to_submit=False):
         st.text_input("Reason (optional)", key=f"{scope}-reason", max_chars=300)
         with st.container(horizontal=True):
             for outcome in get_args(Outcome):
-                st.form_submit_button(outcome.title(), on_click=_judge, args=(ids, outcome, scope))
+                st.form_submit_button(
+                    outcome.title(),
+                    key=about(f"{scope}-{outcome}", seen),
+                    on_click=_judge,
+                    args=(seen, outcome, scope),
+                )
 
 
-def _judge(ids: list[str], outcome: Outcome, scope: str) -> None:
-    before = current_listing().summaries
+def _judge(seen: dict[str, Outcome], outcome: Outcome, scope: str) -> None:
     st.session_state[f"{scope}-outcome"] = False
     if scope != "ticked":  # it stays open, to be extracted, even if the filter now hides it
-        current_view().open(ids[0])
-    if _set_outcome(ids, outcome, st.session_state[f"{scope}-reason"]):
-        _earlier_outcomes().clear()
-        _earlier_outcomes().update({i: before[i].outcome for i in ids})
-
-
-def _undo() -> None:
-    groups: dict[Outcome, list[str]] = defaultdict(list)
-    for trajectory_id, outcome in _earlier_outcomes().items():
-        groups[outcome].append(trajectory_id)
-    if all(_set_outcome(ids, outcome, "Undo") for outcome, ids in groups.items()):
-        _earlier_outcomes().clear()
-
-
-def _set_outcome(ids: list[str], outcome: Outcome, reason: str) -> bool:
-    try:
-        curation().set_outcome(ids, outcome, reason=reason)
-    except LegomemError as error:  # a callback runs outside the page's own handling
-        st.toast(md(error))
-        return False
-    return True
-
-
-def _earlier_outcomes() -> dict[str, Outcome]:
-    return remembered("earlier-outcomes", dict)
+        current_view().open(next(iter(seen)))
+    attempt_judging(dict.fromkeys(seen, (outcome, st.session_state[f"{scope}-reason"])), seen)

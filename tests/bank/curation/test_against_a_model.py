@@ -27,6 +27,8 @@ class Curating(RuleBasedStateMachine):
         self.imported = set()
         self.states = {}
         """By task, each (status, notes) that its unit has had."""
+        self.standing = {}
+        """By task, the change that its unit's state is owed to."""
         self.changes = []
 
     def teardown(self):
@@ -39,13 +41,16 @@ class Curating(RuleBasedStateMachine):
     def units(self, bank=None):
         return {unit.task: unit for unit in (bank or self.bank).units()}
 
-    def expect(self, change, wanted):
+    def expect(self, change, wanted, back_to=None):
         moved = {task: (self.states[task][-1], new) for task, new in wanted.items()}
         moved = {task: (old, new) for task, (old, new) in moved.items() if old != new}
         for task, (_, new) in moved.items():
             self.states[task].append(new)
         assert len(change.revisions) == len(moved)
-        self.changes += [(change.id, moved)] if moved else []
+        earlier = {task: self.standing.get(task) for task in moved}
+        later = {task: back_to[task] if back_to else change.id for task in moved}
+        self.standing |= later
+        self.changes += [(change.id, moved, earlier, later)] if moved else []
 
     @initialize()
     def begin(self):
@@ -84,9 +89,9 @@ class Curating(RuleBasedStateMachine):
     @precondition(lambda self: self.changes)
     @rule(data=st.data())
     def undo(self, data):
-        change, moved = self.changes[data.draw(st.integers(0, len(self.changes) - 1))]
-        back = {task: old for task, (old, new) in moved.items() if self.states[task][-1] == new}
-        self.expect(self.bank.curation.undo(change), back)
+        change, moved, earlier, later = data.draw(st.sampled_from(self.changes))
+        back = {t: old for t, (old, _) in moved.items() if self.standing.get(t) == later[t]}
+        self.expect(self.bank.curation.undo(change), back, earlier)
 
     @rule()
     def compact(self):

@@ -89,6 +89,31 @@ def test_changes_can_be_undone_one_after_the_other(bank):
     assert seen == [("second", "pending"), ("first", "pending"), ("first", "deleted")]
 
 
+def test_undo_spares_a_later_approval_by_someone_else_until_they_take_it_back(bank):
+    bank.curation.save([unit("u-a")], "write")
+    ana, ben = bank.curation.by("Ana"), bank.curation.by("Ben")
+    hers = ana.decide(["u-a"], "approved")
+    his = [ben.decide(["u-a"], "pending"), ben.decide(["u-a"], "approved")]
+    assert (ana.undo(hers.id).left_alone, statuses(bank)) == (["u-a"], {"u-a": "approved"})
+    for change in reversed(his):
+        ben.undo(change.id)
+    assert (ana.undo(hers.id).left_alone, statuses(bank)) == ([], {"u-a": "pending"})
+
+
+def test_an_outcome_is_undone_only_while_it_is_the_latest(bank, tmp_path):
+    one, other = (made.sources[0] for made in filled(bank, tmp_path, RUNS[:2]))
+    ana, ben = bank.curation.by("Ana"), bank.curation.by("Ben")
+    first = ana.judge({one: ("failure", ""), other: ("failure", "")})
+    ben.set_outcome([one], "unknown")
+    with pytest.raises(LegomemError, match="set to unknown meanwhile"):
+        ana.judge({one: ("success", "")}, seen={one: "failure"})
+    second = ana.judge({other: ("unknown", "")})
+    cancelled = {second.at, ana.undo_judgement(second).at}
+    assert ana.undo_judgement(first, cancelled).left_alone == {one: "Ben"}
+    summaries = bank.trajectories.summaries()
+    assert (summaries[one].outcome, summaries[other].outcome) == ("unknown", "success")
+
+
 def test_one_unknown_id_changes_nothing(bank):
     bank.curation.save([unit("u-a")], "write")
     with pytest.raises(LegomemError, match=r"no unit u-a\.9"):

@@ -100,7 +100,7 @@ def _stepper(lens: Lens, run: Trajectory, number: int, turns: int) -> bool:
     def move(by: int) -> None:
         lens.change(turn=max(1, min(min(lens.query.turn, turns) + by, turns)))
 
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", key="repeatable-turns"):
         back, forth = ":material/arrow_back:", ":material/arrow_forward:"
         st.button("Back", icon=back, disabled=number == 1, on_click=move, args=(-1,))
         st.button("Next turn", icon=forth, disabled=number == turns, on_click=move, args=(1,))
