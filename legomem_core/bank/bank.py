@@ -20,7 +20,7 @@ from legomem_core.bank.intake.given_memory import RecentRecalls
 from legomem_core.bank.intake.importing import ImportReport, import_paths, import_sources
 from legomem_core.bank.intake.recording import Recorded, record_run, report_outcome
 from legomem_core.bank.intake.tool_knowledge import Tools
-from legomem_core.bank.locations import DEMO_NAME, bank_folder, named_bank
+from legomem_core.bank.locations import DEMO_NAME, bank_folder, named_bank, user_path
 from legomem_core.bank.queries.browsing import TrajectoryReader
 from legomem_core.bank.queries.lookup import Lookup
 from legomem_core.bank.queries.search import Search
@@ -58,7 +58,7 @@ class Bank:
         self.amendments = Amendments(store)
         self.snapshots = Snapshots(store)
         self.backtests = Backtests(store, self.tools, self.search)
-        self.exports = Exports(store, self.search)
+        self.exports = Exports(store, self.search, self.lookup)
         self._recalls = RecentRecalls()
         self.upkeep = Upkeep(store, self.search)
 
@@ -237,7 +237,7 @@ class Bank:
         self, file: str | os.PathLike[str], form: str | None = None, *, status: str | None = None
     ) -> None:
         """Write the whole bank, or its units. Without a `form`, the file's suffix decides."""
-        self.exports.to_file(Path(file).expanduser(), form, status)
+        self.exports.to_file(user_path(file), form, status)
 
     def dataframe(self, rows: str = "units") -> "pandas.DataFrame":
         """A row for each of the `units`, `subtasks` or `trajectories`, of any status."""

@@ -22,7 +22,20 @@ def bank_folder(given: str | os.PathLike[str] | None = None) -> Path:
         return named_bank(DEMO_NAME)
     if "://" in place:
         return _standing_for(place.rstrip("/"))
-    return Path(place).expanduser().resolve()
+    folder = user_path(place)
+    if place.startswith("~") and folder == Path(place) and not os.path.lexists(folder):
+        raise LegomemError(
+            f"{place} begins with the home of a user whom this machine does not have. "
+            f"For a folder of that name, write ./{place}"
+        )
+    return Path(os.path.realpath(folder))  # Path.resolve raises on a loop of links
+
+
+def user_path(given: str | os.PathLike[str]) -> Path:
+    """As a shell reads it: a `~` that names no user is part of the name."""
+    if "\0" in (text := os.fspath(given)):
+        raise LegomemError("A path cannot hold a NUL character.")
+    return Path(os.path.expanduser(text))  # noqa: PTH111  Path.expanduser raises on such a `~`
 
 
 def require_bank(folder: Path) -> None:
@@ -30,10 +43,20 @@ def require_bank(folder: Path) -> None:
     Store(folder)
 
 
-def require_existing(folder: Path) -> None:
+def is_bank(folder: Path) -> bool:
     """The demo is made when it is first opened, so it is always there."""
-    if folder != named_bank(DEMO_NAME) and not Store.exists(folder):
-        raise LegomemError(f"There is no bank in {folder}, and none was made.")
+    return folder == named_bank(DEMO_NAME) or Store.exists(folder)
+
+
+def address_of(folder: Path) -> str:
+    """As its user would name the bank."""
+    pointer = Folder(folder).read(POINTER)
+    return str(folder) if pointer is None else pointer.decode().strip()
+
+
+def require_existing(folder: Path) -> None:
+    if not is_bank(folder):
+        raise LegomemError(f"There is no bank in {address_of(folder)}, and none was made.")
 
 
 def _standing_for(url: str) -> Path:

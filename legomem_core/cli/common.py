@@ -42,14 +42,24 @@ def chosen_folder() -> str | None:
     return folder
 
 
-def open_bank(*, existing: bool = False) -> "Bank":
-    """With `existing`, a mistyped folder is refused, and does not become an empty bank."""
-    from legomem_core.bank.bank import Bank
-    from legomem_core.bank.locations import bank_folder, require_existing
+def ready_folder(*, existing: bool = False) -> Path:
+    """The bank's folder. One that holds no bank may be mistyped: with `existing` it is refused,
+    and otherwise the user is told that it has become an empty bank."""
+    from legomem_core.bank import locations
 
+    folder = locations.bank_folder(chosen_folder())
     if existing:
-        require_existing(bank_folder(chosen_folder()))
-    return Bank.open(chosen_folder())
+        locations.require_existing(folder)
+    elif not locations.is_bank(folder):
+        locations.require_bank(folder)
+        warn(f"Made a new, empty bank in {locations.address_of(folder)}.")
+    return folder
+
+
+def open_bank(*, existing: bool = False) -> "Bank":
+    from legomem_core.bank.bank import Bank
+
+    return Bank.open(ready_folder(existing=existing))
 
 
 def print_json(value: Any) -> None:

@@ -4,9 +4,8 @@ from dataclasses import asdict
 
 import click
 
-from legomem_core.bank.locations import bank_folder
 from legomem_core.bank.upkeep.doctor import examine_folder
-from legomem_core.cli.common import chosen_folder, json_option, print_json
+from legomem_core.cli.common import json_option, print_json, ready_folder
 
 
 @click.command()
@@ -16,7 +15,7 @@ def doctor(as_json: bool) -> None:
 
     The exit status is 1 when something is damaged.
     """
-    findings = examine_folder(bank_folder(chosen_folder()))
+    findings = examine_folder(ready_folder(existing=True))
     damaged = any(finding.level == "damage" for finding in findings)
     if as_json:
         print_json(list(map(asdict, findings)))

@@ -1,5 +1,7 @@
 """The `legomem` command. Each subcommand is imported only when it is called."""
 
+import os
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -57,6 +59,19 @@ class Commands(click.Group):
         module, name = COMMANDS[cmd_name].split(":")
         command: click.Command = getattr(import_module(f"legomem_core.cli.{module}"), name)
         return command
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        """Whichever command the system refuses a file or its output, the user reads why."""
+        try:
+            return super().main(*args, **kwargs)
+        except OSError as error:
+            what = error.filename or "A file or the output failed"
+            try:
+                sys.stdout.flush()
+            except OSError:  # Python would try once more as it ends
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            click.ClickException(storable(f"{what}: {error.strerror or error}.")).show()
+            sys.exit(1)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

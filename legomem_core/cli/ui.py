@@ -7,9 +7,9 @@ import sys
 
 import click
 
-from legomem_core.bank.locations import bank_folder, require_bank
+from legomem_core.bank.locations import require_bank
 from legomem_core.bank.shipped_files import APP_FOLDER
-from legomem_core.cli.common import chosen_folder, open_bank, warn
+from legomem_core.cli.common import open_bank, ready_folder, warn
 from legomem_core.records.read_only import VARIABLE, is_read_only
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -26,7 +26,7 @@ def ui(port: int | None, host: str, read_only: bool) -> None:
     """
     from streamlit.web.cli import main as streamlit
 
-    folder = bank_folder(chosen_folder())
+    folder = ready_folder()
     require_bank(folder)  # refused here, not in the browser
     os.environ["LEGOMEM_BANK"] = str(folder)
     flags = [f"--server.address={host}"]

@@ -1,18 +1,20 @@
 """A bank on S3-compatible storage. The server and the keys come from the AWS_ variables."""
 
 import os
+import re
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 from legomem_core.records.base import new_id
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.strings import one_line
 from legomem_core.store.lock import WAIT_SECONDS, BankBusyError, WriteLock
-from legomem_core.store.place import Lock
+from legomem_core.store.place import Listing, Lock
 
 try:
     from obstore import exceptions
@@ -21,6 +23,7 @@ except ImportError:
     raise LegomemError("A bank on S3 needs the extra: pip install 'legomem[s3]'") from None
 
 _LEASE = "write.lock"
+_NO_BUCKET = "NoSuchBucket"
 _TAKEN = (exceptions.AlreadyExistsError, exceptions.PreconditionError)
 
 
@@ -30,27 +33,32 @@ class Bucket:
 
     def __init__(self, address: str, folder: Path) -> None:
         self.address = address
+        plain = os.environ.get("AWS_ALLOW_HTTP", "").lower()  # as Lance reads it
         with _reaching(address):
             self._objects = S3Store.from_url(
                 address,
-                client_options={"allow_http": os.environ.get("AWS_ALLOW_HTTP", "") == "true"},
+                client_options={"allow_http": plain in ("true", "1", "yes", "y", "on")},
                 retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=20)},
             )
         self.lock: Lock = Lease(self._objects, address, folder)
 
     def read(self, path: str) -> bytes | None:
-        with _reaching(self.address), suppress(FileNotFoundError):
-            return bytes(self._objects.get(path).bytes())
-        return None
+        with _reaching(self.address):
+            try:
+                return bytes(self._objects.get(path).bytes())
+            except FileNotFoundError as error:
+                if _NO_BUCKET in str(error):
+                    raise
+                return None
 
     def write(self, path: str, content: bytes) -> None:
         with _reaching(self.address):
             self._objects.put(path, content)
 
-    def names(self, folder: str) -> list[str]:
+    def listing(self, folder: str) -> Listing:
         with _reaching(self.address):
             found = self._objects.list(folder).collect()
-        return [each["path"].rpartition("/")[2] for each in found]
+        return {each["path"].rpartition("/")[2]: partial(str, each["e_tag"]) for each in found}
 
 
 class Lease:
@@ -110,8 +118,10 @@ class Lease:
         try:
             content = new_id("lease").encode()
             put = self._objects.put(_LEASE, content, mode={"e_tag": over} if over else "create")
-        except (*_TAKEN, FileNotFoundError):
+        except (*_TAKEN, FileNotFoundError) as error:
             self._tag = None
+            if isinstance(error, FileNotFoundError) and not over:  # then the bucket is missing
+                raise
             return False
         self._tag = put["e_tag"]
         return True
@@ -121,8 +131,20 @@ class Lease:
 def _reaching(address: str) -> Iterator[None]:
     try:
         yield
-    except exceptions.BaseError as error:
+    except (exceptions.BaseError, FileNotFoundError) as error:
         raise LegomemError(
-            f"The bank at {address} cannot be reached: {one_line(str(error), 200)} "
+            f"The bank at {address} cannot be reached. {_cause_of(error)} "
             "Check the bucket's name and the AWS_ variables."
         ) from None
+
+
+def _cause_of(error: Exception) -> str:
+    """The server's own code and message, which stand at the end of a long text."""
+    said = str(error)
+    if isinstance(error, FileNotFoundError) or _NO_BUCKET in said:
+        return "No such bucket."
+    if "BadScheme" in said:
+        return "A server without TLS needs AWS_ALLOW_HTTP=true."
+    told = (re.search(f"<{tag}>([^<]+)</{tag}>", said) for tag in ("Code", "Message"))
+    cause = ": ".join(found[1] for found in told if found) or said.partition("\n\n")[0]
+    return f"{one_line(cause, 300).rstrip('.')}."

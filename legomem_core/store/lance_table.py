@@ -13,7 +13,8 @@ import pyarrow as pa
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.read_only import refuse_if_read_only
 from legomem_core.records.strings import one_line
-from legomem_core.store.place import Place
+from legomem_core.store.manifest import amend_manifest, read_manifest
+from legomem_core.store.place import Listing, Place
 
 Row = Mapping[str, Any]
 Result = TypeVar("Result")
@@ -34,6 +35,17 @@ _READS = 8
 _VALUES_PER_FILTER = 2000
 
 
+class DamagedTableError(LegomemError):
+    """A table's files are missing or cannot be read."""
+
+    def __init__(self, table: str, cause: str, expendable: bool = False) -> None:
+        self.table, self.cause, self.expendable = table, cause, expendable
+        self.folder = f"tables/{table}.lance"
+        super().__init__(
+            f"The bank's {self.folder} cannot be read: {cause}. `legomem doctor` says what to do."
+        )
+
+
 def column(name: str) -> Filter:
     from lancedb.expr import col
 
@@ -48,13 +60,19 @@ def release_memory() -> None:
 class Table:
     """Importing lancedb takes seconds, so nothing here does it before rows are needed."""
 
-    def __init__(self, place: Place, name: str, fields: Sequence[Any]) -> None:
+    def __init__(
+        self, place: Place, name: str, fields: Sequence[Any], *, expendable: bool = False
+    ) -> None:
+        """An `expendable` table can be computed again, so it may be deleted."""
         self.schema = pa.schema([KEY, *fields])
         self.lock = place.lock
         self._name = name
         self._place = place
-        self._versions = f"tables/{name}.lance/_versions"
-        self._opened: Any = None
+        self._expendable = expendable
+        self._opened: tuple[Any, int] | None = None
+        self._newest = ("", "")
+        self.breaks = 0
+        """How often the version last seen was gone: compacted away, or the folder replaced."""
 
     @property
     def is_open(self) -> bool:
@@ -65,8 +83,14 @@ class Table:
 
         Lance writes one manifest for each version. Listing them is far quicker than asking it.
         """
-        names = [n for n in self._place.names(self._versions) if n.endswith(".manifest")]
-        return f"{min(names)} {max(names)} {len(names)}" if names else ""
+        (name, mark), versions = self._newest, self._versions()
+        if not versions and self._was_written() and not (versions := self._versions()):
+            raise DamagedTableError(self._name, "it is missing, or its list of versions is")
+        if name and (name not in versions or versions[name]() != mark):
+            self.breaks += 1
+        name = min(versions, default="")  # Lance counts down
+        self._newest = name, mark = name, versions[name]() if name else ""
+        return f"{name} {mark} {len(versions)}" if name else ""
 
     def count(self) -> int:
         return int(self._read(lambda table: table.count_rows())) if self.stamp() else 0
@@ -145,10 +169,22 @@ class Table:
             before = self.stamp()
             try:
                 return read(self._lance())
-            except (OSError, RuntimeError, ValueError):
+            except (OSError, RuntimeError, ValueError) as error:
+                cause = _cause_of(error)
                 if self.stamp() == before:
-                    raise
-        return read(self._lance())
+                    break
+        raise DamagedTableError(self._name, cause, self._expendable)
+
+    def _versions(self) -> Listing:
+        files = self._place.listing(f"tables/{self._name}.lance/_versions")
+        return {name: mark for name, mark in files.items() if name.endswith(".manifest")}
+
+    def _was_written(self) -> bool:
+        """Earlier releases kept no list of the tables, so its rows' files count too."""
+        return not self._expendable and (
+            self._name in read_manifest(self._place).tables
+            or bool(self._place.listing(f"tables/{self._name}.lance/data"))
+        )
 
     def _merge(self, rows: Sequence[Row] | pa.Table, *, overwrite: bool, derived: bool) -> int:
         if len(rows) == 0:
@@ -156,7 +192,12 @@ class Table:
         if not isinstance(rows, pa.Table):  # Lance does not look for repeats within a batch
             rows = pa.Table.from_pylist(list({r["key"]: r for r in rows}.values()), self.schema)
         with self._writing(derived):
+            self.stamp()  # notices a table that is damaged or was replaced
             table = self._lance()
+            if not self._expendable and self._name not in (
+                known := read_manifest(self._place).tables
+            ):
+                amend_manifest(self._place, tables=sorted([*known, self._name]))
             # Before the write, so that a failed compaction is never reported as a failed write.
             if table.version % _WRITES_PER_COMPACTION == 0:
                 self.compact()
@@ -173,29 +214,37 @@ class Table:
             with self.lock():
                 yield
         except (OSError, RuntimeError) as error:
-            code = re.search(r"os error (\d+)", str(error))
-            cause = os.strerror(int(code[1])) if code else one_line(str(error), 200)
             raise LegomemError(
-                f"The bank cannot be written ({cause}). All that was saved before is kept. "
-                "`legomem doctor` checks the bank and its disk."
+                f"The bank cannot be written ({_cause_of(error)}). All that was saved before is "
+                "kept. `legomem doctor` checks the bank and its disk."
             ) from error
 
     def _lance(self) -> Any:
-        if self._opened is None:
+        opened, breaks = self._opened, self.breaks
+        if opened is None or opened[1] != breaks:  # Lance keeps what it has read of a version
             os.environ.setdefault("LANCEDB_LOG", "error")
             import lancedb
 
             root = f"{self._place.address}/tables"
             database = lancedb.connect(root, read_consistency_interval=timedelta(0))
             if self.stamp():
-                self._opened = database.open_table(self._name)
+                table = database.open_table(self._name)
             else:
                 with self.lock():
                     mode = "create" if self.stamp() else "overwrite"  # a crash may leave a shell
-                    self._opened = database.create_table(
+                    table = database.create_table(
                         self._name, schema=self.schema, mode=mode, exist_ok=mode == "create"
                     )
-        return self._opened
+            opened = self._opened = table, breaks
+        return opened[0]
+
+
+def _cause_of(error: Exception) -> str:
+    """Lance's own words, less the place in its source code."""
+    if code := re.search(r"os error (\d+)", str(error)):
+        return os.strerror(int(code[1]))
+    said = re.sub(r",? (?:location: )?\S+\.rs:\d+:\d+", "", str(error))
+    return "a file is cut short" if "fill whole buffer" in said else one_line(said, 200)
 
 
 def _one_of(name: str, values: Iterable[str]) -> Iterator[Filter]:

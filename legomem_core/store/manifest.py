@@ -1,4 +1,4 @@
-"""`bank.json`: the format of a bank, and the embedder of its vectors."""
+"""`bank.json`: the format of a bank, its tables, and the embedder of its vectors."""
 
 from pydantic import ValidationError
 
@@ -13,11 +13,15 @@ MANIFEST = "bank.json"
 class Manifest(Record):
     format: int
     embedder: str = ""
+    tables: list[str] = []
+    """Those that have been written, so that one which goes missing does not pass for empty."""
 
 
 def read_manifest(place: Place) -> Manifest:
+    if (content := place.read(MANIFEST)) is None:
+        raise LegomemError(f"The bank in {place.address} has been moved or removed.")
     try:
-        manifest = Manifest.model_validate_json(place.read(MANIFEST) or b"")
+        manifest = Manifest.model_validate_json(content)
     except ValidationError:
         raise LegomemError(
             f"{place.address}/{MANIFEST} is damaged or is not a bank's. "
@@ -34,3 +38,8 @@ def read_manifest(place: Place) -> Manifest:
 def write_manifest(place: Place, manifest: Manifest) -> None:
     """Call with the bank's lock held."""
     place.write(MANIFEST, f"{manifest.model_dump_json(indent=1)}\n".encode())
+
+
+def amend_manifest(place: Place, **fields: object) -> None:
+    """Call with the bank's lock held."""
+    write_manifest(place, read_manifest(place).model_copy(update=fields))

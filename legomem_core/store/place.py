@@ -1,13 +1,18 @@
 """Where a bank's files are: in its folder, or on S3-compatible storage that the folder names."""
 
 import os
+from collections.abc import Callable
 from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 from legomem_core.store.lock import WAIT_SECONDS, WriteLock
 
 POINTER = "remote.txt"
+
+Listing = dict[str, Callable[[], str]]
+"""By a file's name, what gives its mark. Another file that takes the name has another mark."""
 
 
 class Lock(Protocol):
@@ -26,7 +31,7 @@ class Place(Protocol):
     def write(self, path: str, content: bytes) -> None:
         """Whole or not at all. Call it with the lock held."""
 
-    def names(self, folder: str) -> list[str]: ...
+    def listing(self, folder: str) -> Listing: ...
 
 
 class Folder:
@@ -51,8 +56,15 @@ class Folder:
             os.fsync(file.fileno())
         draft.replace(self._folder / path)
 
-    def names(self, folder: str) -> list[str]:
+    def listing(self, folder: str) -> Listing:
         try:
-            return os.listdir(f"{self.address}/{folder}")  # noqa: PTH208 (each search asks)
+            return {e.name: partial(_mark, e) for e in os.scandir(f"{self.address}/{folder}")}
         except FileNotFoundError:
-            return []
+            return {}
+
+
+def _mark(file: os.DirEntry[str]) -> str:
+    try:
+        return f"{file.stat().st_mtime_ns}-{file.stat().st_size}"
+    except FileNotFoundError:
+        return ""

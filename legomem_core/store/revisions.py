@@ -31,7 +31,7 @@ class Revisions:
         self._table = Table(place, "revisions", schema)
         self._mirror = Mirror(place, "units", self._table)
         self._place = place
-        self._purges_seen = 0
+        self._purges_seen = self._breaks_seen = 0
         self._guard = threading.RLock()
         self._stamp: str | None = None
         self._heads: dict[str, Revision] = {}
@@ -47,7 +47,8 @@ class Revisions:
             if stamp != self._stamp:
                 # A purge and then a restore of as many old rows would leave the count as it was.
                 purges = len(self._place.read(_PURGES) or b"")
-                if not (self._stamp and purges == self._purges_seen and self._catch_up()):
+                follows = self._stamp and purges == self._purges_seen and self._heads_remain()
+                if not (follows and self._catch_up()):
                     self._read_all(stamp)
                 self._stamp, self._purges_seen = stamp, purges
             return self._heads
@@ -148,6 +149,16 @@ class Revisions:
             self._apply(revisions)
             self._stamp = self._table.stamp()
 
+    def _heads_remain(self) -> bool:
+        """False when the folder was replaced by a bank whose history went another way."""
+        breaks = self._table.breaks
+        if breaks != self._breaks_seen:
+            stored = set(self._table.scan(["id"])["id"].to_pylist())
+            if any(head.id not in stored for head in self._heads.values()):
+                return False
+        self._breaks_seen = breaks
+        return True
+
     def _catch_up(self) -> bool:
         """Apply what is new. False when the counts disagree: a restore, or a clock set back."""
         for _ in range(2):  # once more if a commit fell between the two reads
@@ -157,13 +168,13 @@ class Revisions:
         return False
 
     def _read_all(self, stamp: str) -> None:
-        mirrored = self._mirror.read(stamp)
+        breaks, mirrored = self._table.breaks, self._mirror.read(stamp)
         rows = self._latest_rows() if mirrored is None else mirrored
         if mirrored is None and stamp:
             self._mirror.write(rows, stamp)
         self._heads, self._known, self._newest = {}, 0, _EPOCH
         self._apply(_from_arrow(rows))
-        self._changed = []
+        self._changed, self._breaks_seen = [], breaks
         self._load += 1
         del rows, mirrored
         release_memory()

@@ -1,6 +1,8 @@
 """The folder of a bank."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from legomem_core.records.errors import LegomemError, NotFoundError
@@ -8,7 +10,14 @@ from legomem_core.records.revision import Changes, Cursor, Revision
 from legomem_core.records.stored.bookkeeping import Tombstone
 from legomem_core.records.strings import storable
 from legomem_core.store.document_kinds import Documents
-from legomem_core.store.manifest import FORMAT, MANIFEST, Manifest, read_manifest, write_manifest
+from legomem_core.store.manifest import (
+    FORMAT,
+    MANIFEST,
+    Manifest,
+    amend_manifest,
+    read_manifest,
+    write_manifest,
+)
 from legomem_core.store.place import POINTER, Folder, Place
 from legomem_core.store.revisions import Revisions
 from legomem_core.store.trajectories import Trajectories
@@ -20,14 +29,11 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        try:
+        with _opening(folder):
             self.place = place = _place_of(folder)
             self.lock = place.lock
             self._create_if_new()
             read_manifest(place)
-        except OSError as error:
-            cause = "it is a file, not a folder" if folder.is_file() else error.strerror
-            raise LegomemError(f"Cannot open a bank in {folder}: {cause}.") from None
         self.revisions = Revisions(place)
         self.trajectories = Trajectories(place)
         self.vectors = VectorTable(place)
@@ -36,7 +42,9 @@ class Store:
     @staticmethod
     def exists(folder: Path) -> bool:
         """Creates nothing."""
-        return folder.is_dir() and _place_of(folder).read(MANIFEST) is not None
+        with _opening(folder):
+            place = _place_of(folder)
+            return place.read(MANIFEST) is not None or bool(place.listing("tables"))
 
     @property
     def is_remote(self) -> bool:
@@ -49,7 +57,7 @@ class Store:
 
     def record_embedder(self, name: str) -> None:
         with self.lock():
-            write_manifest(self.place, Manifest(format=FORMAT, embedder=name))
+            amend_manifest(self.place, embedder=name)
 
     def heads(self) -> Mapping[str, Revision]:
         return self.revisions.heads()
@@ -73,6 +81,18 @@ class Store:
             with self.lock():
                 if self.place.read(MANIFEST) is None:
                     write_manifest(self.place, Manifest(format=FORMAT))
+
+
+@contextmanager
+def _opening(folder: Path) -> Iterator[None]:
+    if (name := storable(str(folder))) != str(folder):
+        raise LegomemError(f"Cannot open a bank in {name}: its path is not valid Unicode.")
+    try:
+        yield
+    except OSError as error:
+        is_file = os.path.isfile(folder)  # noqa: PTH113  Path.is_file raises on too long a name
+        cause = "it is a file, not a folder" if is_file else error.strerror
+        raise LegomemError(f"Cannot open a bank in {folder}: {cause}.") from None
 
 
 def _place_of(folder: Path) -> Place:

@@ -20,7 +20,7 @@ _FEW = 64
 
 class VectorTable:
     def __init__(self, place: Place) -> None:
-        self._table = Table(place, "vectors", _FIELDS)
+        self._table = Table(place, "vectors", _FIELDS, expendable=True)
         self._mirror = Mirror(place, "vectors", self._table)
 
     def get(self, embedder: str, hashes: Sequence[str]) -> dict[str, Vectors]:

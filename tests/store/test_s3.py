@@ -1,7 +1,9 @@
 import os
 import subprocess
 import sys
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from click.testing import CliRunner
@@ -17,7 +19,8 @@ from obstore.store import S3Store
 from legomem_core.store.bucket import Lease
 
 
-def test_two_processes_share_a_bank_and_a_purge_leaves_no_byte(s3_url, tmp_path):
+def test_two_processes_share_a_bank_and_a_purge_leaves_no_byte(s3_url, tmp_path, monkeypatch):
+    monkeypatch.setenv("AWS_ALLOW_HTTP", "True")
     bank = Bank.open(s3_url)
     unit = filled(bank, tmp_path)[2]
     words = RetrievalOptions(retriever="words")
@@ -58,6 +61,54 @@ def test_a_lease_outlasts_its_lapse_while_its_holder_lives_and_no_longer(s3_url,
 
 def test_a_wrong_key_is_refused_in_words(s3_url, monkeypatch):
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "another-secret")
-    with pytest.raises(LegomemError, match="cannot be reached") as refusal:
+    with pytest.raises(LegomemError, match="SignatureDoesNotMatch") as refusal:
         Bank.open(s3_url)
     assert "another-secret" not in str(refusal.value)
+
+
+@pytest.fixture
+def answering(monkeypatch):
+    """A server on loopback that gives every request one status and one of S3's error codes."""
+    answer, asked = [], []
+
+    class Handler(BaseHTTPRequestHandler):
+        def refuse(self):
+            asked.append(self.command)
+            self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            status, code = answer
+            body = f"<Error><Code>{code}</Code><Message>As it says</Message></Error>" * bool(code)
+            self.send_response(status)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body.encode() * (self.command != "HEAD"))
+
+        do_GET = do_PUT = do_HEAD = refuse
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    for name in ("ACCESS_KEY_ID", "SECRET_ACCESS_KEY", "REGION"):
+        monkeypatch.setenv(f"AWS_{name}", "test")
+    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.server_port}")
+    yield answer, asked
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.mark.parametrize(
+    ("plain", "status", "code", "cause"),
+    [
+        ("true", 404, "NoSuchBucket", "No such bucket"),
+        ("True", 404, "", "No such bucket"),
+        ("1", 403, "SignatureDoesNotMatch", "SignatureDoesNotMatch: As it says"),
+        ("", 404, "", "needs AWS_ALLOW_HTTP=true"),
+    ],
+)
+def test_a_servers_refusal_is_told_at_once(answering, monkeypatch, plain, status, code, cause):
+    answer, asked = answering
+    answer += [status, code]
+    monkeypatch.setenv("AWS_ALLOW_HTTP", plain)
+    with pytest.raises(LegomemError, match=cause):
+        Bank.open("s3://mistyped/bank")
+    assert len(asked) <= 2

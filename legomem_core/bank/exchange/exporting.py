@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, get_args
@@ -12,6 +13,7 @@ from legomem_core.bank.exchange.export_lines import bank_lines
 from legomem_core.bank.exchange.paper import to_paper
 from legomem_core.bank.exchange.playbook import playbooks
 from legomem_core.bank.queries.embeddings import Embeddings
+from legomem_core.bank.queries.lookup import Lookup
 from legomem_core.bank.queries.search import Search
 from legomem_core.records.base import new_id
 from legomem_core.records.errors import LegomemError
@@ -55,8 +57,8 @@ def form_of(file: Path) -> str:
 class Exports:
     """A bank, or some of its units, in one of the forms."""
 
-    def __init__(self, store: Store, search: Search) -> None:
-        self._store, self._search = store, search
+    def __init__(self, store: Store, search: Search, lookup: Lookup) -> None:
+        self._store, self._search, self._lookup = store, search, lookup
 
     def units(self, form: str, status: str | None = None) -> list[Revision]:
         if form not in FORMS:
@@ -98,7 +100,12 @@ class Exports:
             if file.exists() and not file.is_file():  # a pipe or a device must not be replaced
                 _write(file, pieces, packed=False)
                 return
-            target = file.resolve()
+            if file.exists() and file.stat().st_size and self._is_empty():
+                raise LegomemError(
+                    f"This bank is empty and {file} is not, so it was left as it is. "
+                    "Check which bank you meant, or remove the file first."
+                )
+            target = Path(os.path.realpath(file))
             draft = target.with_name(new_id(".export"))
             try:
                 _write(draft, pieces, packed=file.suffix.lower() == ".gz")
@@ -109,11 +116,10 @@ class Exports:
             raise LegomemError(f"{file} cannot be written: {error.strerror}.") from None
 
     def _skill_files(self, skills: list[Revision]) -> dict[str, str]:
-        heads = sorted(self._store.heads().items())
-        advice = [
-            head.unit for _, head in heads if head.kind in ADVICE and head.status == "approved"
-        ]
-        return skill_files([head.unit for head in skills], advice)
+        return skill_files([head.unit for head in skills], self._lookup.units(ADVICE, "approved"))
+
+    def _is_empty(self) -> bool:
+        return not (self._store.heads() or self._store.trajectories.summaries())
 
 
 def _write(file: Path, pieces: Iterator[bytes], *, packed: bool) -> None:

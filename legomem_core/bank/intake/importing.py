@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from legomem_core.bank.exchange.restoring import restorable, restore
+from legomem_core.bank.locations import user_path
 from legomem_core.ingest.arrival import Arrival
 from legomem_core.ingest.files.sources import Source, log_files, source_at
 from legomem_core.ingest.files.unpacking import Text
@@ -73,10 +74,10 @@ def import_paths(
     success_if: str = "",
 ) -> ImportReport:
     """Without a store, only tell what would be imported."""
-    table = None if outcomes is None else source_at(Path(outcomes).expanduser())
+    table = None if outcomes is None else source_at(user_path(outcomes))
     if isinstance(table, Problem):
         raise LegomemError(str(table))
-    found = log_files(Path(path).expanduser() for path in paths)
+    found = log_files(map(user_path, paths))
     logs = [source for source in found if not _is_same_file(source, table)]
     target = None if store is None else lambda: store
     return import_sources(target, logs, table, progress, success_if=success_if)

@@ -18,6 +18,7 @@ from legomem_core.models.settings import JOBS, settings_file
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.strings import counted, one_line
 from legomem_core.records.unit import Unit
+from legomem_core.store.lance_table import DamagedTableError
 from legomem_core.store.lock import BankBusyError
 from legomem_core.store.store import Store
 
@@ -42,12 +43,21 @@ def examine(store: Store, checks: Sequence[Check]) -> list[Finding]:
     for check in checks:
         try:
             findings.extend(check(store))
+        except DamagedTableError as error:
+            findings.append(_damaged_table(error))
         except LegomemError as error:
             findings.append(Finding("warning", str(error), ""))
         except (OSError, RuntimeError, ValueError) as error:
             what = f"The {check.__name__[1:]} cannot be read: {one_line(str(error), 200)}"
             findings.append(Finding("damage", what, _RESTORE))
-    return findings
+    return list(dict.fromkeys(findings))
+
+
+def _damaged_table(error: DamagedTableError) -> Finding:
+    held, folder = "units" if error.table == "revisions" else error.table, error.folder
+    remedy = f"Delete {folder} and mirror/ in the bank. They are made again."
+    what = f"The {held} cannot be read from {folder}: {error.cause}."
+    return Finding("damage", what, remedy if error.expendable else _RESTORE)
 
 
 def examine_folder(folder: Path) -> list[Finding]:
@@ -102,11 +112,8 @@ def _documents(store: Store) -> Iterator[Finding]:
 
 
 def _vectors(store: Store) -> Iterator[Finding]:
-    try:
-        store.vectors.verify()
-    except (OSError, RuntimeError, ValueError):
-        remedy = "Delete tables/vectors.lance and mirror/ in the bank. They are made again."
-        yield Finding("damage", "The vectors cannot be read.", remedy)
+    store.vectors.verify()
+    yield from ()
 
 
 def _folder(store: Store) -> Iterator[Finding]:
