@@ -15,6 +15,7 @@ class Arrival(JudgedTrajectory):
 
     file: str
     own_ids: list[str]
+    task_is_stated: bool = False
 
 
 Read = Iterator[Arrival | Problem]
@@ -39,7 +40,13 @@ def arrival(file: str, where: str, read: Callable[[], Run | None]) -> Read:
     trajectory = run.trajectory(base_name(file))
     outcome, reason = read_outcome(run.fields)
     judgement = Judgement(trajectory=trajectory.id, outcome=outcome, judge="log", reason=reason)
-    yield Arrival(trajectory=trajectory, judgement=judgement, file=file, own_ids=run.own_ids())
+    yield Arrival(
+        trajectory=trajectory,
+        judgement=judgement,
+        file=file,
+        own_ids=run.own_ids(),
+        task_is_stated=bool(run.task),
+    )
     if run.note:
         yield Problem(file, where, run.note, refused=False)
     if outcome == "unknown":

@@ -37,10 +37,11 @@ class Run:
         if not task:
             raise LegomemError('It has no "task", and no user message to take one from.')
         stated = {name: label(self.fields.get(name)) for name in ("task_id", "trial", "model")}
+        ids = {name: own for name in ID_FIELDS if (own := label(self.fields.get(name)))}
         tools = declarations([self.fields.get("tools"), self.fields.get("functions"), *self.tools])
         trajectory = Trajectory.model_validate(
             {"id": self.id, "task": task, "events": events, "source": source}
-            | {"format": self.format, "tools": tools, "session": self.session, **stated}
+            | {"format": self.format, "tools": tools, "session": self.session, "ids": ids, **stated}
         )
         return without_memory_calls(trajectory)
 

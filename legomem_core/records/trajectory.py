@@ -60,6 +60,18 @@ class ToolDeclaration(Record):
     """None unless the log says whether the tool changes anything."""
 
 
+class Episode(Record):
+    """One request of a long session, with the work that it led to."""
+
+    number: int
+    """Part of its id, so it is kept when the log is read again."""
+    start: int
+    end: int
+    task: str
+    known: list[str] = []
+    """Values that its calls use, and that came up earlier in the session."""
+
+
 class Account(Record):
     """What became of each message, item or span of a run's log."""
 
@@ -94,6 +106,10 @@ class Trajectory(Record):
     """The id that a coding agent gave its session. It stays the same while the log grows."""
     account: Account | None = Field(default=None, exclude_if=lambda account: not account)
     """None for a run that came from no log, or that an earlier release imported."""
+    ids: dict[str, str] = Field(default={}, exclude_if=lambda ids: not ids)
+    """What the log calls the run, by field, as in `session_id`."""
+    episodes: list[Episode] = Field(default=[], exclude_if=lambda episodes: not episodes)
+    """Empty unless the run holds several requests."""
 
     @property
     def roles(self) -> list[str]:
