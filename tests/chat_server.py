@@ -18,9 +18,10 @@ class Failure:
 
 @dataclass
 class Raw:
-    """A whole response body with status 200: text as it is, anything else as JSON."""
+    """A whole response body: text as it is, anything else as JSON."""
 
     body: object
+    status: int = 200
 
 
 @dataclass
@@ -78,7 +79,7 @@ class _Handler(BaseHTTPRequestHandler):
         elif isinstance(reply, Failure):
             self._send(reply.status, {"error": {"message": reply.message}})
         elif isinstance(reply, Raw):
-            self._send(200, reply.body)
+            self._send(reply.status, reply.body)
         else:
             text = reply if isinstance(reply, str) else json.dumps(reply)
             read = sum(len(message["content"]) for message in body["messages"]) // 3

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import threading
+from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
@@ -76,10 +77,13 @@ def _safetensors(weights):
 
 
 class HubServer:
-    """`files` are by `owner/repository/path`. Any other is answered with 403."""
+    """`files` are by `owner/repository/path`. Any other is answered with 403.
+
+    A file in `busy` is first answered with 503, that many times.
+    """
 
     def __init__(self, files, folder):
-        self.files, self.gets = files, []
+        self.files, self.gets, self.busy = files, [], Counter()
         self.bytes_per_answer, self.obeys_range = None, True
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.hub = self
@@ -111,7 +115,12 @@ class _Handler(BaseHTTPRequestHandler):
     def _start(self):
         hub = self.server.hub
         repository, _, rest = self.path[1:].partition("/resolve/")
-        whole = hub.files.get(f"{repository}/{rest.partition('/')[2]}")
+        name = f"{repository}/{rest.partition('/')[2]}"
+        if hub.busy[name]:
+            hub.busy[name] -= 1
+            self.send_error(503)
+            return b""
+        whole = hub.files.get(name)
         start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if hub.obeys_range else 0
         data = (whole or b"")[start:]
         self.send_response(403 if whole is None else 206 if start else 200)

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from legomem_core.records.errors import LegomemError, ModelError
 from legomem_core.records.strings import one_line
+from legomem_core.text.shell_commands import install_command
 
 Result = TypeVar("Result")
 _TRIES_AFTER_A_DEATH = 3
@@ -18,7 +19,7 @@ class Cluster:
         try:
             import ray
         except ImportError:
-            raise LegomemError("Ray is an extra: pip install 'legomem[ray]'") from None
+            raise LegomemError(f"Ray is an extra. Run: {install_command('ray')}") from None
         if address in ("", "local"):
             raise LegomemError("Start a cluster with `ray start --head`, and name its address.")
         try:

@@ -3,9 +3,10 @@
 Importing the client takes a second, so this module is imported when the first request is made.
 """
 
+import json
 import os
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -58,11 +59,17 @@ class Connection:
         except openai.APIConnectionError:
             raise ModelError(f"{server} cannot be reached. Is it running?") from None
         except openai.APIStatusError as error:
-            complaint, status = _complaint(error.body), error.status_code
-            said = one_line(self._endpoint.quoted(complaint), 300)
+            fault, status = _fault(error.body), error.status_code
+            complaint = _complaint(fault)
+            # The model's own words may be any: they are shown, and nothing is learnt from them.
+            parts = map(
+                self._endpoint.quoted, [complaint, str(fault.get("failed_generation") or "")]
+            )
+            said = " ".join(one_line(part, 400) for part in parts)
             text = " ".join(f"{server} answered {status}: {said} {_ADVICE.get(status, '')}".split())
-            if status in (400, 422):
-                raise RefusedError(text, self._endpoint.without_key(complaint)) from None
+            if status in (400, 413, 422):
+                coded = f"{complaint} {fault.get('code') or ''}"
+                raise RefusedError(text, self._endpoint.without_key(coded)) from None
             raise ModelError(text) from None
         return response.content.decode("utf-8-sig", errors="replace")
 
@@ -86,9 +93,21 @@ class _BoundedClient(openai.DefaultHttpxClient):
                 if time.monotonic() > deadline:
                     raise ModelError(f"{self._server} was still sending after {self._seconds:g} s.")
         response.headers.pop("Content-Encoding", None)  # the body is decoded by now
-        return httpx2.Response(
-            response.status_code, headers=response.headers, content=bytes(body), request=request
-        )
+        status, content = response.status_code, bytes(body)
+        if status == 200 and (fault := _fault_in_a_success(content)):
+            status, content = int(fault["code"]), json.dumps({"error": fault}).encode()
+        return httpx2.Response(status, headers=response.headers, content=content, request=request)
+
+
+def _fault_in_a_success(content: bytes) -> dict[str, Any] | None:
+    """A gateway that has begun its answer with 200 can give the true status only in the body."""
+    if b'"error"' in content:
+        with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            body = json.loads(content)
+            fault: dict[str, Any] = body.get("error") or body["choices"][0]["error"]
+            if 400 <= int(str(fault["code"])) < 600:
+                return fault
+    return None
 
 
 def _ambient_headers() -> list[str]:
@@ -99,5 +118,15 @@ def _ambient_headers() -> list[str]:
     return ["OpenAI-Organization", "OpenAI-Project", *names]
 
 
-def _complaint(body: object) -> str:
-    return str(body.get("message") or body if isinstance(body, dict) else body or "")
+def _fault(body: object) -> dict[str, Any]:
+    """The client has taken it out of `error`, unless that is in a list, as Gemini's is."""
+    if isinstance(body, list) and body and isinstance(body[0], dict):
+        body = body[0].get("error", body)
+    return body if isinstance(body, dict) else {"message": body}
+
+
+def _complaint(fault: dict[str, Any]) -> str:
+    """OpenRouter's own message says only that its provider failed."""
+    metadata = fault.get("metadata")
+    passed_on = metadata.get("raw") if isinstance(metadata, dict) else None
+    return " ".join(str(part) for part in (fault.get("message", fault), passed_on) if part)

@@ -1,16 +1,25 @@
 """Which form of request a server takes, learnt from what it refuses."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from legomem_core.models.schemas import response_format
 from legomem_core.records.errors import ModelError
+from legomem_core.records.runs.chat import Message
 
 REASONING_TOKENS = 8192
 """A reasoning model's hidden thoughts count against the limit on its reply."""
 
+JsonMode = Literal["schema", "object", "none"]
+
+_SMALLEST_ALLOWANCE = 128
+_ASK_FOR_JSON = "Reply with one JSON object."
 _ABOUT_JSON = re.compile(r"response_format|schema|json_object|json mode|grammar")
+_ABOUT_ONE_SCHEMA = re.compile(r"(invalid|provided|expected)( json)? schema", re.IGNORECASE)
+_ABOUT_SIZE = re.compile(r"token|context")
+_LIMIT_REACHED = re.compile(r"json_validate_failed|output limit was reached", re.IGNORECASE)
 
 
 class RefusedError(ModelError):
@@ -19,6 +28,15 @@ class RefusedError(ModelError):
     def __init__(self, message: str, complaint: str = "") -> None:
         super().__init__(message)
         self.complaint = complaint
+
+    @property
+    def limit_reached(self) -> bool:
+        """How Groq and Azure say that the reply was cut off."""
+        return bool(_LIMIT_REACHED.search(self.complaint))
+
+    @property
+    def about_one_schema(self) -> bool:
+        return bool(_ABOUT_ONE_SCHEMA.search(self.complaint))
 
 
 def temperature_for(seed: int) -> float:
@@ -29,13 +47,21 @@ def temperature_for(seed: int) -> float:
 @dataclass(frozen=True)
 class Dialect:
     limit_name: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
-    reasons: bool = False
+    allowance: int = 0
+    """Tokens for thinking, over those of the reply."""
     takes_temperature: bool = True
     takes_seed: bool = True
-    json: Literal["schema", "object", "none"] = "schema"
+    json: JsonMode = "schema"
+
+    def prompt(self, messages: Sequence[Message], schema: dict[str, Any] | None) -> list[Message]:
+        """JSON mode is refused unless the prompt says "JSON"."""
+        if not (schema and messages and self.json == "object"):
+            return list(messages)
+        first, *rest = messages
+        return [Message(role=first.role, content=f"{first.content}\n\n{_ASK_FOR_JSON}"), *rest]
 
     def options(self, schema: dict[str, Any] | None, max_tokens: int, seed: int) -> dict[str, Any]:
-        options: dict[str, Any] = {self.limit_name: max_tokens + self.reasons * REASONING_TOKENS}
+        options: dict[str, Any] = {self.limit_name: max_tokens + self.allowance}
         if self.takes_temperature:
             options["temperature"] = temperature_for(seed)
         if self.takes_seed:
@@ -46,17 +72,20 @@ class Dialect:
             options["response_format"] = {"type": "json_object"}
         return options
 
-    def after_refusal(self, complaint: str) -> "Dialect":
+    def after_refusal(self, refusal: RefusedError) -> "Dialect":
         """Without what the server complained of. Unchanged when that was nothing we can drop."""
-        complaint = complaint.lower()
+        complaint = refusal.complaint.lower()
         if self.limit_name == "max_tokens" and _wants_other_limit(complaint):
-            return replace(self, limit_name="max_completion_tokens", reasons=True)
+            return replace(self, limit_name="max_completion_tokens", allowance=REASONING_TOKENS)
         if self.takes_temperature and "temperature" in complaint:
             return replace(self, takes_temperature=False)
         if self.takes_seed and re.search(r"\bseed\b", complaint):
             return replace(self, takes_seed=False)
         if _ABOUT_JSON.search(complaint):
             return replace(self, json="object" if self.json == "schema" else "none")
+        if _ABOUT_SIZE.search(complaint) and not refusal.limit_reached:
+            half = self.allowance // 2
+            return replace(self, allowance=half if half >= _SMALLEST_ALLOWANCE else 0)
         return self
 
 

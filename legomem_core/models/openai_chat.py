@@ -1,24 +1,24 @@
 """A chat model on OpenAI, or on any server that speaks its protocol."""
 
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from legomem_core.models.dialect import Dialect, RefusedError
+from legomem_core.models.dialect import REASONING_TOKENS, Dialect, JsonMode, RefusedError
 from legomem_core.models.endpoint import Endpoint
+from legomem_core.models.truncation import PromptCounts, refuse_a_cut_prompt
 from legomem_core.records.errors import ModelError
 from legomem_core.records.runs.chat import Message, Reply
-from legomem_core.records.strings import one_line, storable
+from legomem_core.records.strings import compact_json, digest, one_line, storable
 
 if TYPE_CHECKING:
     from legomem_core.models.connection import Connection
 
 TIMEOUT = 120.0
 RETRIES = 2
-_SMALLEST_CONTEXT = 1024
+_FEWEST_TOKENS = 16
 _LONGEST_REPLY = 200_000
 _MOST_TOKENS = 10**8
 
@@ -33,6 +33,9 @@ class OpenAIChat:
         self._timeout = timeout
         self._retries = retries
         self._dialect = Dialect()
+        self._takes_schemas = False
+        self._refused_schemas: dict[str, JsonMode] = {}
+        self._counts = PromptCounts(endpoint.label)
 
     @property
     def name(self) -> str:
@@ -46,21 +49,48 @@ class OpenAIChat:
         max_tokens: int = 512,
         seed: int = 0,
     ) -> Reply:
-        dialect = self._dialect
-        while True:  # ends, since a dialect only ever gives things up
+        """A reply's tokens include those of the requests that it took to get it."""
+        schema_key = digest(compact_json(schema))
+        mode = self._refused_schemas.get(schema_key, self._dialect.json)
+        dialect = replace(self._dialect, json=mode)
+        replies: list[Reply] = []
+        resized = about_one_schema = False
+        while True:  # ends, since the limit is enlarged once and all else is only given up
+            prompt = dialect.prompt(messages, schema)
+            may_enlarge = not resized and dialect.allowance < REASONING_TOKENS
+            changed = replace(dialect, allowance=REASONING_TOKENS)
             try:
-                reply = self.send(messages, dialect.options(schema, max_tokens, seed))
+                replies.append(self.send(prompt, dialect.options(schema, max_tokens, seed)))
             except RefusedError as refusal:
-                if (plainer := dialect.after_refusal(refusal.complaint)) == dialect:
+                about_one_schema |= refusal.about_one_schema
+                if not (refusal.limit_reached and may_enlarge):
+                    changed = dialect.after_refusal(refusal)
+                if changed == dialect:
                     raise
-                dialect = plainer
-                continue
-            if reply.cut_off and not reply.text and not dialect.reasons:
-                dialect = replace(dialect, reasons=True)
-                continue
-            # One schema that is refused says nothing about the next.
-            self._dialect = replace(dialect, json="schema")
-            return reply
+            else:
+                if not (replies[-1].cut_off and may_enlarge):
+                    break
+            resized |= changed.allowance != dialect.allowance
+            dialect = changed
+        self._learn(dialect, schema_key if schema else "", about_one_schema)
+
+        def without_schema() -> int:
+            replies.insert(0, self.send(prompt, dialect.options(None, _FEWEST_TOKENS, seed)))
+            return replies[0].prompt_tokens
+
+        sent_schema = schema_key if schema and dialect.json == "schema" else ""
+        self._counts.check(prompt, sent_schema, replies[-1].prompt_tokens, without_schema)
+        return _with_tokens_of_all(replies)
+
+    def _learn(self, dialect: Dialect, schema_key: str, about_one_schema: bool) -> None:
+        """One schema that is refused says nothing about the next, unless the server takes none."""
+        if schema_key and dialect.json == "schema":
+            self._takes_schemas = True
+        elif schema_key and (about_one_schema or self._takes_schemas):
+            self._refused_schemas[schema_key] = dialect.json
+        if not schema_key or schema_key in self._refused_schemas:
+            dialect = replace(dialect, json=self._dialect.json)
+        self._dialect = dialect
 
     def send(self, messages: Sequence[Message], options: dict[str, Any]) -> Reply:
         """One request with exactly these options."""
@@ -77,11 +107,7 @@ class OpenAIChat:
                 f"{server} sent a reply of {len(reply.text):,} characters. "
                 f"One may have {_LONGEST_REPLY:,}."
             )
-        if _prompt_was_cut(messages, reply.prompt_tokens):
-            raise ModelError(
-                f"{server} read only {reply.prompt_tokens:,} tokens of a longer prompt. "
-                "Raise its context length (for Ollama, OLLAMA_CONTEXT_LENGTH)."
-            )
+        refuse_a_cut_prompt(server, messages, reply.prompt_tokens)
         return reply
 
     @cached_property
@@ -93,15 +119,31 @@ class OpenAIChat:
 
 def _read(body: dict[str, Any], endpoint: Endpoint) -> Reply:
     choice, usage = body["choices"][0], body.get("usage") or {}
-    content = choice["message"].get("content") or choice["message"].get("refusal") or ""
+    ending = str(choice.get("finish_reason"))
+    if ending.startswith("content_filter"):
+        reason = one_line(endpoint.quoted(ending))
+        raise ModelError(f"{endpoint.label} withheld the reply: its filter stopped it ({reason}).")
+    message = choice["message"]
+    content = message.get("content") or message.get("refusal") or ""
     if isinstance(content, list):
         content = "".join(part.get("text", "") for part in content)
+    if not content.strip() and ending != "length":  # vLLM may take a whole reply for a thought
+        content = message.get("reasoning_content") or message.get("reasoning") or content
+    read, written = _count(usage.get("prompt_tokens")), _count(usage.get("completion_tokens"))
+    if read:  # Gemini counts thinking in the total alone
+        written = max(written, _count(usage.get("total_tokens")) - read)
     return Reply(
         text=endpoint.without_key(content),
-        prompt_tokens=_count(usage.get("prompt_tokens")),
-        completion_tokens=_count(usage.get("completion_tokens")),
-        cut_off=choice.get("finish_reason") == "length",
+        prompt_tokens=read,
+        completion_tokens=written,
+        cut_off=ending == "length",
     )
+
+
+def _with_tokens_of_all(replies: Sequence[Reply]) -> Reply:
+    read = sum(reply.prompt_tokens for reply in replies)
+    written = sum(reply.completion_tokens for reply in replies)
+    return replies[-1].model_copy(update={"prompt_tokens": read, "completion_tokens": written})
 
 
 def _count(tokens: Any) -> int:
@@ -110,13 +152,3 @@ def _count(tokens: Any) -> int:
         return int(tokens) if 0 <= int(tokens) <= _MOST_TOKENS else 0
     except (ValueError, TypeError, OverflowError):
         return 0
-
-
-def _prompt_was_cut(messages: Sequence[Message], tokens_read: int) -> bool:
-    """Ollama drops what does not fit and says nothing, but its count of tokens gives it away."""
-    if tokens_read < _SMALLEST_CONTEXT:
-        return False
-    words = sum(len(re.findall(r"[^\W_]+", message.content)) for message in messages)
-    characters = sum(len(" ".join(message.content.split())) for message in messages)
-    filled_a_context = tokens_read.bit_count() == 1 and tokens_read > _SMALLEST_CONTEXT
-    return words > tokens_read or (filled_a_context and characters > 4.5 * tokens_read)

@@ -35,7 +35,7 @@ def _strict(schema: Schema | bool) -> Schema:
         strict.pop("description", None)
         return strict | {"$ref": schema["$ref"]}
     if "anyOf" in schema:
-        return strict | {"anyOf": [_strict(part) for part in schema["anyOf"]]}
+        return strict | {"anyOf": _told_apart([_strict(part) for part in schema["anyOf"]])}
     if "type" not in schema:
         return strict | {"type": _type_of_choices(schema)}
     types = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]
@@ -44,6 +44,30 @@ def _strict(schema: Schema | bool) -> Schema:
     if "object" in types:
         strict |= _closed_object(schema)
     return strict
+
+
+def _told_apart(branches: list[Schema]) -> list[Schema]:
+    """OpenAI refuses objects in an `anyOf` that share their first key, unless its value tells them
+    apart. So in such objects a field that does is moved to the front."""
+    by_first_key: dict[str, list[Schema]] = {}
+    for branch in branches:
+        if fields := branch.get("properties"):
+            by_first_key.setdefault(next(iter(fields)), []).append(branch)
+    for alike in (group for group in by_first_key.values() if len(group) > 1):
+        name = next((name for name in alike[0]["properties"] if _discriminates(name, alike)), None)
+        if name is None:
+            raise _NotStrictError
+        for branch in alike:
+            branch["properties"] = {name: branch["properties"][name]} | branch["properties"]
+            branch["required"] = list(branch["properties"])
+    return branches
+
+
+def _discriminates(name: str, branches: list[Schema]) -> bool:
+    fields = [branch["properties"].get(name, {}) for branch in branches]
+    choices = [[field["const"]] if "const" in field else field.get("enum", []) for field in fields]
+    values = [repr(value) for own in choices for value in own]
+    return all(choices) and len(set(values)) == len(values)
 
 
 def _type_of_choices(schema: Schema) -> str:

@@ -17,7 +17,10 @@ Shape = TypeVar("Shape", bound=BaseModel)
 ATTEMPTS = 3
 _MOST_OBJECTS = 500
 """Tried in one reply. Each broken one costs as much as the text before it is long."""
-_LEADING_THOUGHT = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+_LEADING_THOUGHT = re.compile(
+    r"\A\s*<think>.*?(?:</think>|\Z)|\A(?!\s*[{`]).*?\n</think>", re.DOTALL
+)
+"""It may be cut off, or lack its start, which some chat templates put into the prompt."""
 _OBJECT_START = re.compile(r'\{\s*"')
 
 
@@ -70,4 +73,12 @@ def ask_for(
             if attempts <= 0:
                 raise
             retry = f"{error}\nReply again, more briefly, with one JSON object and nothing else."
-            sent = [*messages, Message(role="user", content=retry)]
+            sent = _with_correction(messages, retry)
+
+
+def _with_correction(messages: Sequence[Message], correction: str) -> list[Message]:
+    """Some chat templates refuse two user messages in a row."""
+    *earlier, last = messages
+    if last.role != "user":
+        return [*messages, Message(role="user", content=correction)]
+    return [*earlier, Message(role="user", content=f"{last.content}\n\n{correction}")]

@@ -28,11 +28,11 @@ def model_on(server, key="", **how):
     return OpenAIChat(Endpoint(server.url, "small", key), **how)
 
 
-def test_a_reply_carries_its_tokens_and_whether_it_was_cut_off():
-    answer = completion("hi\ud800", finish_reason="length", prompt_tokens=7, completion_tokens=2)
+def test_a_reply_carries_its_tokens():
+    answer = completion("hi\ud800", prompt_tokens=7, completion_tokens=2)
     with ChatServer([answer]) as server:
         reply = model_on(server, KEY).complete(HELLO, max_tokens=9, seed=4)
-    assert reply == Reply(text="hi\ufffd", prompt_tokens=7, completion_tokens=2, cut_off=True)
+    assert reply == Reply(text="hi\ufffd", prompt_tokens=7, completion_tokens=2)
     [request] = server.requests
     assert request.headers["Authorization"] == f"Bearer {KEY}"
     assert request.body["messages"] == [{"role": "user", "content": "hello"}]

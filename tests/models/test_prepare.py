@@ -3,11 +3,14 @@ import os
 import random
 import subprocess
 import sys
+import time
 from dataclasses import replace
 
 import pytest
 from filelock import FileLock
+from huggingface_hub import constants
 
+from legomem_core.models.embedding.hub import require_reachable
 from legomem_core.models.local.download import Remote, download
 from legomem_core.models.local.model_file import CONVERTED, PUBLISHED, model_file
 from legomem_core.models.local.prepare import (
@@ -15,6 +18,7 @@ from legomem_core.models.local.prepare import (
     GGUF_REPOSITORY,
     WEIGHTS_REPOSITORY,
     Plan,
+    plan_preparation,
     prepare_model,
 )
 from legomem_core.records.errors import ModelError
@@ -46,6 +50,16 @@ def hub(tmp_path, monkeypatch):
 def remote(hub):
     url = f"{hub.url}/{GGUF_REPOSITORY}/resolve/main/{GGUF_FILE}"
     return Remote(GGUF_FILE, url, len(DATA), hashlib.sha256(DATA).hexdigest())
+
+
+@pytest.fixture
+def pauses(hub, monkeypatch):
+    """Points this process at the hub, and keeps the pauses instead of making them."""
+    template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, hub.url)
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", hub.env["HF_HUB_CACHE"])
+    monkeypatch.setattr(time, "sleep", (made := []).append)
+    return made
 
 
 def prepare(hub, *arguments):
@@ -104,7 +118,7 @@ def test_a_connection_that_keeps_breaking_still_delivers(hub, remote, tmp_path):
     assert download(remote, tmp_path, ignore).read_bytes() == DATA
 
 
-def test_a_connection_that_delivers_nothing_is_given_up(hub, remote, tmp_path):
+def test_a_connection_that_delivers_nothing_is_given_up(hub, remote, tmp_path, pauses):
     hub.bytes_per_answer = 0
     with pytest.raises(ModelError, match="broke off"):
         download(remote, tmp_path, ignore)
@@ -126,3 +140,23 @@ def test_too_little_room_is_found_before_the_download(hub, remote):
 def test_two_preparations_do_not_write_one_file(remote, tmp_path):
     with FileLock(tmp_path / "models" / "prepare.lock"), pytest.raises(ModelError, match="Another"):
         prepare_model(Plan([remote], None), ignore)
+
+
+def test_a_busy_hub_is_asked_again_and_the_offer_stays_the_small_file(hub, pauses):
+    published = f"{GGUF_REPOSITORY}/{GGUF_FILE}"
+    hub.files |= {f"{WEIGHTS_REPOSITORY}/{name}": data for name, data in tiny_model().items()}
+    hub.busy[published] = 1
+    plan = plan_preparation()
+    assert (plan.weights, plan.bytes_to_fetch, pauses) == (None, len(DATA), [1])
+    hub.busy[published] = 2
+    assert (prepare_model(plan, ignore).read_bytes(), pauses) == (DATA, [1, 1, 2])
+    hub.busy[published] = 3
+    with pytest.raises(ModelError, match=r"503.*Try again"):
+        plan_preparation()
+
+
+def test_a_busy_hub_does_not_make_the_embedder_unavailable(hub, pauses):
+    config = next(iter(EMBEDDER))
+    hub.busy[config] = 1
+    require_reachable(config.removesuffix("/config.json"), afresh=True)
+    assert pauses == [1]

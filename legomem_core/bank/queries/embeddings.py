@@ -1,8 +1,6 @@
 """A bank's embedder, with the vectors that it has already made."""
 
 import math
-import os
-import shlex
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
@@ -18,6 +16,7 @@ from legomem_core.records.read_only import is_read_only
 from legomem_core.records.strings import digest
 from legomem_core.store.lance_table import release_memory
 from legomem_core.store.store import Store
+from legomem_core.text.shell_commands import quoted
 
 _TEXTS_PER_REPORT, _TEXTS_PER_WRITE = 64, 2048
 _SWEPT_FROM, _SWEPT_AT_GROWTH = 1000, 1.25
@@ -59,14 +58,10 @@ def embedder_for(store: Store, chosen: Embedder | None) -> Embedder:
         _require_fit_to_record(store, chosen)
         raise EmbedderMismatchError(
             f"This bank was embedded with {recorded}, and cannot be searched with {chosen.name}."
-            f" To switch, run: legomem --bank {_quoted(str(store.folder))} reembed"
-            f" {_quoted(chosen.name)}"
+            f" To switch, run: legomem --bank {quoted(str(store.folder))} reembed"
+            f" {quoted(chosen.name)}"
         )
     return chosen
-
-
-def _quoted(argument: str) -> str:
-    return f'"{argument}"' if os.name == "nt" else shlex.quote(argument)
 
 
 class Embeddings:
@@ -76,6 +71,8 @@ class Embeddings:
         """`in_use` gives the hashes of the bank's texts. Others' vectors are removed in time."""
         _require_fit_to_record(store, embedder)
         self.embedder = embedder
+        self.key = embedder.vector_key if isinstance(embedder, RemoteEmbedder) else embedder.name
+        """What its vectors are stored under."""
         self._store = store
         self._in_use = in_use
 
@@ -110,7 +107,7 @@ class Embeddings:
         if not texts:
             return np.empty((0, 0), np.float32)
         hashes = {text: digest(text) for text in texts}
-        found = self._store.vectors.get(self.embedder.name, list(hashes.values()))
+        found = self._store.vectors.get(self.key, list(hashes.values()))
         missing = sorted((text for text in hashes if hashes[text] not in found), key=len)
         fresh: dict[str, Vectors] = {}
         try:
@@ -146,5 +143,5 @@ class Embeddings:
                 if not self._store.embedder:
                     self._store.record_embedder(self.embedder.name)
                 vectors = np.array(list(fresh.values()), np.float32)
-                self._store.vectors.put(self.embedder.name, list(fresh), vectors)
+                self._store.vectors.put(self.key, list(fresh), vectors)
         return fresh

@@ -160,7 +160,7 @@ class Search:
         embeddings.stored(list(map(gist, self._texts())), progress)
         with self._lock, self._store.lock():
             self._store.record_embedder(new.name)
-            self._store.vectors.keep_only(new.name)
+            self._store.vectors.keep_only(embeddings.key)
             if self._chosen or not isinstance(embedder, str):
                 self._chosen = new
 

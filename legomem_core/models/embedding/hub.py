@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+from legomem_core.models.hub_metadata import file_metadata
 from legomem_core.records.errors import EmbedderUnavailableError
 from legomem_core.records.strings import one_line
 
@@ -31,10 +32,8 @@ def require_reachable(repository: str, *, afresh: bool = False) -> None:
     """The hub's client retries for minutes; a search has to know at once, and only ask once."""
     failed_at, cause = _failures.get(repository, (None, ""))
     if afresh or failed_at is None or time.monotonic() - failed_at > _TRY_AGAIN_SECONDS:
-        from huggingface_hub import get_hf_file_metadata, hf_hub_url
-
         try:
-            get_hf_file_metadata(hf_hub_url(repository, "config.json"), timeout=_PATIENCE_SECONDS)
+            file_metadata(repository, "config.json", timeout=_PATIENCE_SECONDS)
         except Exception as error:  # the client raises its transport's errors as they come
             cause = one_line(str(error), 120) or type(error).__name__
             _failures[repository] = (time.monotonic(), cause)

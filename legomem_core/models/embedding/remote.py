@@ -2,13 +2,14 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from legomem_core.models.embedding.normalising import unit_rows
+from legomem_core.models.dialect import RefusedError
+from legomem_core.models.embedding.normalising import prefix_for, unit_rows
 from legomem_core.models.endpoint import OPENAI_URL, Endpoint, checked_url
 from legomem_core.records.errors import EmbedderUnavailableError, LegomemError, ModelError
 from legomem_core.records.protocols import Vectors
@@ -32,6 +33,9 @@ class RemoteEmbedder:
         self.name = name
         self._model, at, rest = name.removeprefix(PREFIX).partition("@http")
         self._url = f"http{rest}" if at else OPENAI_URL
+        self._prefix, self._batch = prefix_for(self._model), _BATCH
+        # A bank may hold this model's vectors of texts without the prefix. The two must not mix.
+        self.vector_key = f"{name} {self._prefix}".strip()
 
     def refuse_a_secret_in_the_name(self) -> None:
         """A bank and its exports keep the name. One that already has such a name may use it."""
@@ -43,14 +47,26 @@ class RemoteEmbedder:
     def embed(self, texts: Sequence[str]) -> Vectors:
         if is_read_only():
             raise EmbedderUnavailableError("A read-only demo asks no server for vectors.")
-        endpoint, inputs = self._endpoint(), [_sendable(text) for text in texts]
-        batches = (inputs[start : start + _BATCH] for start in range(0, len(inputs), _BATCH))
+        endpoint, inputs = self._endpoint(), [_sendable(self._prefix + text) for text in texts]
         try:
-            return unit_rows(np.vstack([_vectors(endpoint, batch) for batch in batches]))
+            return unit_rows(np.vstack(list(self._in_batches(endpoint, inputs))))
         except (LegomemError, ValueError) as error:
             raise EmbedderUnavailableError(
                 f"The embedder {self.name} gave no vectors. {error}"
             ) from None
+
+    def _in_batches(self, endpoint: Endpoint, inputs: list[str]) -> Iterator[Vectors]:
+        """A batch that is refused is halved. The size is kept only if all texts then go through."""
+        size, done = self._batch, 0
+        while batch := inputs[done : done + size]:
+            try:
+                yield _vectors(endpoint, batch)
+                done += len(batch)
+            except RefusedError:
+                if len(batch) == 1:
+                    raise
+                size = len(batch) // 2
+        self._batch = size
 
     def _endpoint(self) -> Endpoint:
         """A bank from someone else can name any server: a key goes only where its owner said."""
@@ -65,12 +81,13 @@ class RemoteEmbedder:
 
 
 def _vectors(endpoint: Endpoint, inputs: list[str]) -> Vectors:
-    body = {"model": endpoint.model, "input": inputs, "encoding_format": "float"}
+    body = {"model": endpoint.model, "input": inputs}
     text = _connection(endpoint).post("/embeddings", body)
     try:
-        items = sorted(json.loads(text)["data"], key=lambda item: item["index"])
+        # Gemini leaves out an index of 0. Rows that all lack one stay in their order.
+        items = sorted(json.loads(text)["data"], key=lambda item: item.get("index") or 0)
         rows = np.array([item["embedding"] for item in items], float)
-    except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
         rows = np.empty(0)
     shaped = rows.ndim == 2 and rows.size and len(rows) == len(inputs)
     if not (shaped and (abs(rows) < _LARGEST_NUMBER).all()):

@@ -13,6 +13,7 @@ from legomem_core.models.embedding.normalising import prefix_for, unit_rows
 from legomem_core.records.errors import EmbedderUnavailableError
 from legomem_core.records.protocols import Vectors
 from legomem_core.records.strings import one_line, storable
+from legomem_core.text.shell_commands import install_command
 
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 _loading = threading.Lock()
@@ -46,7 +47,7 @@ def _load(kind: str, name: str) -> Any:
         import sentence_transformers
     except ImportError as error:
         raise EmbedderUnavailableError(
-            f"The model {name} needs sentence-transformers: pip install 'legomem[embedders]'."
+            f"The model {name} needs sentence-transformers. Run: {install_command('embedders')}"
         ) from error
     model = getattr(sentence_transformers, kind)
     try:

@@ -5,16 +5,21 @@ Not `hf_hub_download`, which deletes a stopped download and so starts again from
 
 import hashlib
 import re
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from legomem_core.models.hub_metadata import PAUSES, file_metadata, is_passing
 from legomem_core.records.errors import ModelError
 from legomem_core.records.strings import one_line
 
-_ATTEMPTS = 3
 _CHUNK = 1 << 20
 _TIMEOUT = 60
+
+
+class HubTroubleError(ModelError):
+    """The hub did not say whether it has the file."""
 
 
 @dataclass(frozen=True)
@@ -36,12 +41,15 @@ class Remote:
 
 
 def find(repository: str, name: str) -> Remote:
-    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+    from huggingface_hub import hf_hub_url
 
     try:
-        found = get_hf_file_metadata(hf_hub_url(repository, name), token=False)
+        found = file_metadata(repository, name, patient=True, token=False)
     except Exception as error:  # the client raises its transport's errors as they come
-        raise ModelError(f"{repository} cannot be fetched ({_cause(error)}).") from error
+        problem = f"{repository} cannot be fetched ({_cause(error)})."
+        if is_passing(error):
+            raise HubTroubleError(f"{problem} Try again in a while.") from error
+        raise ModelError(problem) from error
     url = hf_hub_url(repository, name, revision=found.commit_hash)
     return Remote(name, url, found.size or 0, found.etag or "")
 
@@ -56,10 +64,12 @@ def download(remote: Remote, folder: Path, report: Callable[[int], None]) -> Pat
     partial.touch()
     failures, cause = 0, "the server sent too little"
     while (before := partial.stat().st_size) < remote.size:
-        if failures == _ATTEMPTS:
+        if failures > len(PAUSES):
             raise ModelError(
                 f"The download of {remote.name} broke off ({cause}). Try again: it goes on there."
             )
+        if failures:
+            time.sleep(PAUSES[failures - 1])
         try:
             _append(remote, partial, report)
         except httpx2.HTTPError as error:

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from legomem_core.models.home import model_folder
-from legomem_core.models.local.download import Remote, download, find
+from legomem_core.models.local.download import HubTroubleError, Remote, download, find
 from legomem_core.models.local.model_file import CONVERTED, PUBLISHED, model_file
 from legomem_core.records.errors import ModelError
 
@@ -52,9 +52,11 @@ def plan_preparation() -> Plan:
     """Asks the hub for sizes, and fetches nothing."""
     try:
         return Plan([find(GGUF_REPOSITORY, GGUF_FILE)], None)
-    except ModelError:
+    except ModelError as error:
         if cached := _weights_in_hub_cache():
             return Plan([], cached)
+        if isinstance(error, HubTroubleError):  # no reason to fetch three times as much
+            raise
         return Plan([find(WEIGHTS_REPOSITORY, name) for name in WEIGHTS_FILES], _downloads())
 
 
