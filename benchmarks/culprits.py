@@ -105,7 +105,7 @@ def main():
     for family, setup, failed in islice(found, WANTED):
         unit = units[family]
         blame = find_culprits(bench, trial_of(setup), failed)
-        named = blame.repair.without if blame.repair else []
+        named = blame.culprits
         bank.reject(unit.id)
         repaired = run(bench, trial_of(setup), "after retiring").outcome == "success"
         bank.approve(unit.id)

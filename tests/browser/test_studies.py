@@ -39,7 +39,8 @@ def test_a_study_is_written_run_and_read_and_its_regression_is_repaired(new_tab,
         expect(page.locator(".cmp-verdict")).to_have_text(["✓ Passed", "✗ Failed"])
         expect(page.get_by_role("link", name="Order the fruit kiwi").first).to_be_visible()
         tab.click("Rerun without")
-        expect(page.get_by_text(re.compile("It passes without 1 unit"))).to_be_visible()
+        expect(page.get_by_text(re.compile("without 1 unit.*not confirmed"))).to_be_visible()
+        tab.click("Confirm it")
         tab.click("Retire")
         expect(page.get_by_text("Now rejected.")).to_be_visible()
     assert bank.store.head("u-wrong").status == "rejected"

@@ -20,22 +20,26 @@ from legomem_core.cli.common import (
 from legomem_core.cli.studies.study import conduct
 from legomem_core.records.errors import LegomemError, NotFoundError
 from legomem_core.records.runs.culprits import Blame
-from legomem_core.records.strings import counted
+from legomem_core.records.strings import counted, one_line
 from legomem_core.study.attribution import evidence as uses
-from legomem_core.study.attribution.blame import BUDGET, find_culprits
-from legomem_core.study.attribution.reruns import bench_for, comparison_in, keep_blame, pair_of
+from legomem_core.study.attribution import retiring
+from legomem_core.study.attribution.blame import BUDGET
 from legomem_core.study.attribution.unit_study import TASKS, unit_study
-from legomem_core.study.compare.stored_comparisons import comparison_of
-from legomem_core.study.experiment.catalogue import find_results
+from legomem_core.study.compare.provenance import UNCHANGED
 from legomem_core.study.experiment.conductor import Controls
 
-_retire_option = click.option("--retire", is_flag=True, help="Reject the units that are named.")
+_PROPOSED = " Retiring is proposed, if a search for the culprit confirms it."
 
 
 @click.command()
-@_retire_option
+@click.option(
+    "--retire",
+    is_flag=True,
+    help="Run the model to find the culprits among those named, and reject these alone.",
+)
+@officebench_option
 @json_option
-def evidence(retire: bool, as_json: bool) -> None:
+def evidence(retire: bool, officebench: Path | None, as_json: bool) -> None:
     """How the runs ended in which each unit was given, worst first. It names those to retire.
 
     This is association: `test-unit` measures an effect.
@@ -47,10 +51,15 @@ def evidence(retire: bool, as_json: bool) -> None:
     if as_json:
         print_json([{"id": unit, "retire": unit in suspects, **asdict(e)} for unit, e in found])
     else:
-        lines = [f"{unit}  {e}{' Retiring is proposed.' * (unit in suspects)}" for unit, e in found]
+        lines = [f"{unit}  {e}{_PROPOSED * (unit in suspects)}" for unit, e in found]
         click.echo("\n".join(lines) or "No unit has been given in a judged run of a model.")
     if retire:
-        _retire(bank, suspects)
+        problems = retiring.search_among_suspects(bank, _tell, officebench)
+        _retire(bank, [unit for unit in retiring.confirmed(bank) if unit in suspects])
+        if left := uses.to_retire(bank):
+            warn(f"Left approved, since no search has confirmed them: {', '.join(left)}")
+        if problems:
+            raise LegomemError("\n".join(problems))
 
 
 @click.command("test-unit")
@@ -80,7 +89,7 @@ def try_unit(
 @click.option(
     "--budget", type=AT_LEAST_ONE, default=BUDGET, show_default=True, help="Runs, at most."
 )
-@_retire_option
+@click.option("--retire", is_flag=True, help="Reject the culprits, once they are confirmed.")
 @officebench_option
 @json_option
 def blame(
@@ -91,35 +100,35 @@ def blame(
     officebench: Path | None,
     as_json: bool,
 ) -> None:
-    """Find the fewest units whose removal repairs RUN, which failed with memory."""
-    bank, study = open_bank(), None
-    if results:
-        folder = find_results(bank, results)
-        pair = pair_of(folder, run_id)
-        comparison, study = comparison_in(folder, pair), (folder, pair[1].team)
-    else:
-        comparison = comparison_of(bank, run_id)
-    run = comparison.with_memory
-    if run is None or run.outcome != "failure" or not run.given:
-        raise LegomemError("Only a run that failed with memory has a culprit to find.")
-    with bench_for(bank, comparison.setup, run, study, officebench=officebench) as (bench, trial):
-        found = find_culprits(bench, trial, run, budget, _tell)
-    keep_blame(bank, found)
-    culprits = found.repair.without if found.repair else []
+    """Find the fewest units whose removal repairs RUN, which failed with memory.
+
+    The failure is first reproduced on the memory that RUN had, and a culprit is confirmed by a
+    second pair of runs.
+    """
+    bank = open_bank()
+    found = retiring.search_run(bank, run_id, results or "", budget, _tell, officebench)
     if as_json:
-        print_json({"culprits": culprits, "runs": len(found.probes), "settled": found.settled})
+        named = {"culprits": found.culprits, "suspects": found.suspects, "finding": found.finding}
+        print_json({**named, "runs": len(found.probes), "settled": found.settled})
     else:
-        click.echo("\n".join([str(found), *culprits]))
+        click.echo("\n".join([str(found), *found.suspects]))
+    if found.finding == "unconfirmed":
+        warn("The budget ended before the runs that confirm it. Raise --budget.")
     if retire:
-        _retire(bank, culprits)
+        states = retiring.states_now(bank, found)
+        for unit in found.culprits:
+            if states[unit] != UNCHANGED:
+                warn(f"{unit} is left alone: it is {states[unit]}.")
+        _retire(bank, [unit for unit in found.culprits if states[unit] == UNCHANGED])
 
 
 def _retire(bank: Bank, units: Collection[str]) -> None:
     if units:
-        bank.reject(*units, reason=uses.RETIRED)
-        warn(f"Retired {counted(len(units), 'unit')}.")
+        bank.reject(*units, reason=retiring.RETIRED)
+    warn(f"Retired {counted(len(units), 'unit')}{': ' * bool(units)}{', '.join(units)}.")
 
 
 def _tell(so_far: Blame) -> None:
     latest = so_far.probes[-1]
-    warn(f"Without {', '.join(latest.without)}: {latest.run.outcome}")
+    memory = f"without {', '.join(latest.without)}" if latest.without else "with all its memory"
+    warn(f"{one_line(latest.run.task_id)} {memory}: {latest.run.outcome}")

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -15,7 +15,6 @@ from legomem_core.study.experiment.results_folder import RUNS, Folder
 from legomem_core.study.experiment.study_manifest import Line
 
 READINGS = ("more broke", "more fixed", "no difference", "never given")
-RETIRED = "Retired: runs that were given it failed, and passed without it"
 _FEWEST_TO_RETIRE = 2
 
 
@@ -31,6 +30,8 @@ class Use:
     """The same task and seed in the arm that it is held against, if that was judged."""
     recorded: bool = False
     """`run` is a trajectory that a user's own agent handed in."""
+    explained: bool = False
+    """It broke, and another of its units is a confirmed culprit."""
 
     @property
     def ending(self) -> str:
@@ -61,9 +62,14 @@ class Evidence:
 
     @property
     def suspect(self) -> bool:
-        """Enough to propose retiring it. A task counts once, however often it was run."""
-        broken = {use.task for use in self.uses if use.ending == "broke"}
-        return len(broken) >= _FEWEST_TO_RETIRE and not self.fixed
+        """Enough to search for the culprit. A task counts once, however often it was run."""
+        return len(self.unexplained) >= _FEWEST_TO_RETIRE and not self.fixed
+
+    @property
+    def unexplained(self) -> list[Use]:
+        """For each task, a run that broke and that no other unit is known to have broken."""
+        broken = (use for use in self.uses if use.ending == "broke" and not use.explained)
+        return list({use.task: use for use in broken}.values())
 
     @property
     def reading(self) -> str:
@@ -86,13 +92,19 @@ class Evidence:
 def evidence(bank: Bank) -> Mapping[str, Evidence]:
     """By unit, from comparisons, studies and recorded runs. Scripted runs count for nothing."""
     found: dict[str, Evidence] = defaultdict(Evidence)
-    for unit, use in [*_in_comparisons(bank), *_in_studies(bank), *_in_recorded_runs(bank)]:
-        found[unit].uses.append(use)
+    uses = [*_in_comparisons(bank), *_in_studies(bank), *_in_recorded_runs(bank)]
+    broken = [(unit, use.run) for unit, use in uses if use.ending == "broke"]
+    blames = bank.store.documents.blames.all().values() if broken else ()
+    culprits = {unit for blame in blames for unit in blame.culprits}
+    explained = {run for unit, run in broken if unit in culprits}
+    for unit, use in uses:
+        cleared = use.run in explained and unit not in culprits
+        found[unit].uses.append(replace(use, explained=True) if cleared else use)
     return dict(found)
 
 
 def to_retire(bank: Bank) -> dict[str, Evidence]:
-    """The approved units whose retiring is proposed."""
+    """The approved units whose retiring is proposed, provided that a search confirms it."""
     heads = bank.store.heads()
     return {
         unit: found

@@ -10,9 +10,10 @@ from legomem_core.records.runs.comparisons import Comparison
 from legomem_core.records.runs.culprits import Blame
 from legomem_core.records.runs.run import Run
 from legomem_core.records.strings import one_line
-from legomem_core.study.attribution.blame import BUDGET, find_culprits, probe
-from legomem_core.study.attribution.reruns import bench_for, keep_blame, kept_blame
-from legomem_core.study.experiment.results_folder import Folder
+from legomem_core.study.attribution.blame import BUDGET, confirm_suspects, find_culprits, probe
+from legomem_core.study.attribution.reruns import InStudy, bench_for, keep_blame, kept_blame
+from legomem_core.study.attribution.retiring import states_now
+from legomem_core.study.compare.provenance import ABSENT, UNCHANGED
 from legomem_core.study.run_labels import verdict
 from legomem_core.study.trials import Bench, Trial
 from legomem_core.ui.colours import chip, state_colour
@@ -28,7 +29,7 @@ Work = Callable[[Job, Bench, Trial], Blame]
 
 
 def show_regression(
-    comparison: Comparison, study: tuple[Folder, str] | None = None, officebench: Path | None = None
+    comparison: Comparison, study: InStudy | None = None, officebench: Path | None = None
 ) -> None:
     run, bank = comparison.with_memory, current_bank()
     if run is None or not comparison.is_regression:
@@ -46,11 +47,20 @@ def show_regression(
 
     with st.container(border=True, gap="xsmall"):
         job = find_job(name)
-        if not (job and job.running):
+        idle = not (job and job.running)
+        if idle:
             _offers(run, blame or Blame(failed=run.id), start)
         watch_job(name)
         if blame:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(f"**{md(blame)}**", width="content")
+                if idle and blame.still_to_run and blame is not comparison.blame:
+                    st.button("Confirm it", on_click=start, args=(partial(_confirm, run, blame),))
             _show_blame(blame, comparison)
+
+
+def _confirm(run: Run, blame: Blame, job: Job, bench: Bench, trial: Trial) -> Blame:
+    return confirm_suspects(bench, trial, run, blame)
 
 
 def _offers(run: Run, blame: Blame, start: Callable[[Work], None]) -> None:
@@ -77,24 +87,24 @@ def _offers(run: Run, blame: Blame, start: Callable[[Work], None]) -> None:
 
 def _show_blame(blame: Blame, comparison: Comparison) -> None:
     texts = _texts([*comparison.runs, *(each.run for each in blame.probes)])
-    st.markdown(f"**{md(blame)}**")
-    heads = current_bank().lookup.heads()
-    for unit in blame.repair.without if blame.repair else ():
+    states = states_now(current_bank(), blame, *comparison.runs)
+    for unit, state in states.items():
         with st.container(horizontal=True, vertical_alignment="center"):
-            _unit(unit, f"Culprit: {texts.get(unit, unit)}")
-            if unit in heads and heads[unit].status == "approved":
+            _unit(unit, f"{'Culprit' if blame.culprits else 'Suspect'}: {texts.get(unit, unit)}")
+            if state != UNCHANGED:
+                st.caption(f"{state.capitalize()}.")
+            elif blame.culprits:
                 st.button("Retire", key=f"retire-{unit}", on_click=retire, args=(unit,))
-            elif unit in heads:
-                st.caption(f"Now {heads[unit].status}.")
-    if blame.repair and any(unit in heads for unit in blame.repair.without):
+    if set(states.values()) - {ABSENT}:
         now = comparison.setup.model_copy(update={"snapshot": ""})
         page_link(
             "compare", "Rerun on the bank as it is now", ":material/replay:", **address_of(now)
         )
     for each in blame.probes:
         left_out = "; ".join(one_line(texts.get(unit, unit), 50) for unit in each.without)
+        memory = f"without: {left_out}" if left_out else "with all its memory"
         label = verdict(each.run) + " (scripted)" * each.run.scripted
-        head = f"{chip(label, state_colour(each.run.outcome))} without: {esc(left_out)}"
+        head = f"{chip(label, state_colour(each.run.outcome))} {esc(memory)}"
         st.html(f"<details><summary>{head}</summary>{timeline_html(each.run.events)}</details>")
 
 

@@ -6,7 +6,8 @@ from legomem_core.records.errors import LegomemError
 from legomem_core.records.runs.suite import OFFICE
 from legomem_core.records.strings import counted
 from legomem_core.records.unit import ADVICE, Unit
-from legomem_core.study.attribution.evidence import RETIRED, Evidence, Use, evidence
+from legomem_core.study.attribution.evidence import Evidence, Use, evidence
+from legomem_core.study.attribution.retiring import RETIRED, confirmed
 from legomem_core.study.attribution.unit_study import TASKS, study_prefix, unit_study
 from legomem_core.study.experiment.catalogue import begun
 from legomem_core.ui.colours import role_chip
@@ -26,8 +27,12 @@ def evidence_of(unit: Unit) -> Evidence:
 def propose_retiring(unit: Unit) -> None:
     if unit.status == "approved" and (found := evidence_of(unit)).suspect:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.write(f"**Retiring is proposed.** {found}")
-            st.button("Retire", on_click=retire, args=(unit.id,))
+            if unit.id in confirmed(current_bank()):
+                st.write(f"**Retiring is proposed.** A search confirmed it as a culprit. {found}")
+                st.button("Retire", on_click=retire, args=(unit.id,))
+            else:
+                st.write(f"**It may do harm, or only have shared a prompt that did.** {found}")
+                _use_link(found.unexplained[-1], "Find the culprit")
 
 
 def show_evidence(unit: Unit) -> None:
@@ -73,8 +78,8 @@ def retire(*unit_ids: str) -> None:
     attempt("Retired", lambda: curation().decide(unit_ids, "rejected", reason=RETIRED))
 
 
-def _use_link(use: Use) -> None:
-    label = f"{use.ending.capitalize()}: {use.task}"
+def _use_link(use: Use, lead: str = "") -> None:
+    label = f"{lead or use.ending.capitalize()}: {use.task}"
     if use.study:
         page_link(
             "studies",

@@ -12,6 +12,7 @@ from legomem_core.study.attribution.reruns import bench_for, comparison_in, kept
 from legomem_core.study.attribution.unit_study import unit_study
 from legomem_core.study.compare import stored_comparisons
 from legomem_core.study.compare.comparison import setup_for
+from legomem_core.study.compare.replays import replays
 from legomem_core.study.compare.runner import compare
 from legomem_core.study.experiment.conductor import Controls
 from legomem_core.study.report.results import Results
@@ -37,6 +38,10 @@ def compared(bank, task):
     return comparison
 
 
+def rejected(bank):
+    return [unit.id for unit in bank.units("rejected")]
+
+
 def test_a_study_lists_the_regression_and_its_unit_and_reruns_without_it(server, bank, tmp_path):
     results = conducted(bank, shop.study_file(tmp_path, "k = 3"))
     pair = next(pair for pair in results.groups[0].contrasts[0].broke if pair[1].task == "pear")
@@ -47,18 +52,41 @@ def test_a_study_lists_the_regression_and_its_unit_and_reruns_without_it(server,
     with bench_for(bank, comparison.setup, run, study) as (bench, trial):
         assert probe(bench, trial, ["u-date"]).run.outcome == "failure"
         assert probe(bench, trial, ["u-wrong"]).run.outcome == "success"
-        short = find_culprits(bench, trial, run, budget=1)
-    assert (len(short.probes), short.settled, "Fewer might do" in str(short)) == (1, False, True)
+        short = find_culprits(bench, trial, run, budget=2)
+    assert (len(short.probes), short.settled, short.culprits) == (2, False, [])
+    assert "not confirmed. Fewer might do" in str(short)
 
 
 def test_the_search_names_the_culprit_and_retiring_it_repairs_the_task(server, bank):
     run = compared(bank, "pear").with_memory
     found = json.loads(legomem(bank, "blame", run.id, "--retire", "--json").stdout)
     assert (found["culprits"], found["settled"]) == (["u-wrong"], True)
-    assert len(kept_blame(bank, run.id).probes) == found["runs"] <= 5
+    assert len(kept_blame(bank, run.id).probes) == found["runs"] <= 8
     assert compared(bank, "pear").effect == "both passed"
     bank.purge("u-wrong")
     assert kept_blame(bank, run.id) is None
+
+
+@pytest.mark.parametrize("since", ["rejected", "mended"])
+def test_the_search_has_the_memory_that_the_run_had(server, bank, since):
+    run = compared(bank, "pear").with_memory
+    if since == "rejected":
+        bank.reject("u-wrong")
+    else:
+        bank.curation.save([shop.taught("u-wrong", FRUIT, item="kiwi")], "edit")
+    bank.curation.save([shop.taught("u-later", "Order the fruit pear", item="pear")], "write")
+    before = bank.units()
+    blamed = legomem(bank, "blame", run.id, "--retire", "--json")
+    assert json.loads(blamed.stdout)["culprits"] == ["u-wrong"]
+    assert "u-wrong is left alone" in blamed.stderr and bank.units() == before
+    assert kept_blame(bank, run.id).probes[0].run.prompts() == run.prompts()
+
+
+def test_a_replay_whose_unit_this_bank_never_had_is_not_searched(server, bank, monkeypatch):
+    planted = next(replay for replay in replays() if replay.blame)
+    monkeypatch.setenv("LEGOMEM_CHAT_MODEL", planted.with_memory.model)
+    with pytest.raises(LegomemError, match="lacks the unit"):
+        bench_for(bank, planted.setup, planted.with_memory).__enter__()
 
 
 def test_the_culprit_is_found_beside_a_unit_that_the_task_needs(server, shop_bank):
@@ -82,15 +110,20 @@ def test_halving_finds_exactly_the_harmful_units(harmful):
     assert len(asked) <= 6 * len(harmful)
 
 
-def test_retiring_is_proposed_after_two_broken_tasks_and_done_only_when_asked(server, bank):
+def test_two_broken_tasks_make_suspects_and_only_the_culprit_is_retired(server, bank, monkeypatch):
     compared(bank, "pear"), compared(bank, "pear")
     found = evidence(bank)["u-wrong"]
     assert (found.broke, found.roles, to_retire(bank)) == (2, {"orchestrator": 2, "buyer": 2}, {})
     compared(bank, "fig")
     assert "Retiring is proposed" in legomem(bank, "evidence").stdout
     assert bank.store.head("u-wrong").status == "approved"
-    legomem(bank, "evidence", "--retire")
-    assert bank.store.head("u-wrong").status == "rejected"
+    assert {"u-wrong", "u-date", "u-lemon"} <= to_retire(bank).keys()
+    with monkeypatch.context() as another:
+        another.setenv("LEGOMEM_CHAT_MODEL", "another")
+        assert (legomem(bank, "evidence", "--retire").exit_code, rejected(bank)) == (1, [])
+    assert legomem(bank, "evidence", "--retire").exit_code == 0
+    assert (rejected(bank), to_retire(bank)) == (["u-wrong"], {})
+    assert len(bank.store.documents.blames.all()) == 1
 
 
 def effect_of(bank, unit):
