@@ -11,13 +11,15 @@ from legomem_core.bank.curation.amendments import Amendments
 from legomem_core.bank.curation.decisions import Curation
 from legomem_core.bank.curation.proposals import Proposals
 from legomem_core.bank.curation.snapshots import Snapshots
+from legomem_core.bank.curation.suggestions import Suggestions
 from legomem_core.bank.demo import load_demo
 from legomem_core.bank.exchange.dataframes import dataframe
 from legomem_core.bank.exchange.exporting import Exports
 from legomem_core.bank.intake.distilling import DistilReport, distil
 from legomem_core.bank.intake.extraction import Curator, ExtractReport, extract_successes
 from legomem_core.bank.intake.given_memory import RecentRecalls
-from legomem_core.bank.intake.importing import ImportReport, import_paths, import_sources
+from legomem_core.bank.intake.import_findings import ImportReport
+from legomem_core.bank.intake.importing import import_paths, import_sources
 from legomem_core.bank.intake.recording import Recorded, record_run, report_outcome
 from legomem_core.bank.intake.tool_knowledge import Tools
 from legomem_core.bank.locations import DEMO_NAME, bank_folder, named_bank, user_path
@@ -53,6 +55,7 @@ class Bank:
         self.lookup = Lookup(store)
         self.trajectories = TrajectoryReader(store)
         self.curation = Curation(store)
+        self.suggestions = Suggestions(store)
         self.tools = Tools(store)
         self.proposals = Proposals(store, self.tools)
         self.amendments = Amendments(store)
@@ -88,14 +91,18 @@ class Bank:
         *paths: str | os.PathLike[str],
         outcomes: str | os.PathLike[str] | None = None,
         success_if: str = "",
+        reread: bool = False,
         progress: Progress = unwatched,
     ) -> ImportReport:
         """Import files and folders. What cannot be read is named in the report's `problems`.
 
         `outcomes` is a CSV or JSON file that says, by id, how the runs ended. `success_if` says
-        what its column means, as in "exit_code=0".
+        what its column means, as in "exit_code=0". With `reread`, a run that the bank holds takes
+        today's reading of its log.
         """
-        return import_paths(self.store, paths, outcomes, progress, success_if=success_if)
+        return import_paths(
+            self.store, paths, outcomes, progress, success_if=success_if, reread=reread
+        )
 
     @staticmethod
     def import_uploads(
@@ -105,10 +112,11 @@ class Bank:
         progress: Progress,
         *,
         success_if: str = "",
+        reread: bool = False,
     ) -> ImportReport:
         """`target` is called when there is something to write. Without one, nothing is written."""
         store = (lambda: target().store) if target else None
-        return import_sources(store, logs, outcomes, progress, success_if=success_if)
+        return import_sources(store, logs, outcomes, progress, success_if=success_if, reread=reread)
 
     def extract(
         self,
@@ -248,7 +256,7 @@ class Bank:
         self.search.reembed(embedder)
 
     def stats(self) -> dict[str, Any]:
-        summaries = self.store.trajectories.summaries().values()
+        summaries = self.store.trajectories.summaries().current()
         outcomes = Counter(summary.outcome for summary in summaries)
         statuses = Counter(
             head.status for head in self.store.heads().values() if head.kind not in ADVICE

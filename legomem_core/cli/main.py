@@ -13,6 +13,7 @@ from legomem_core.records.strings import storable
 COMMANDS = {
     "ui": "ui:ui",
     "import": "memory.logs:import_logs",
+    "outcomes": "memory.outcomes_command:outcomes",
     "extract": "memory.logs:extract",
     "distil": "memory.skill_commands:distil",
     "check": "memory.skill_commands:check",

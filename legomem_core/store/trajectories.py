@@ -1,17 +1,20 @@
 """Trajectories, which never change, and the judgements of their outcomes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 import pyarrow as pa
 
 from legomem_core.records.base import new_id, now
 from legomem_core.records.errors import NotFoundError
-from legomem_core.records.stored.trajectory_summary import TrajectorySummary
+from legomem_core.records.runs.episodes import as_run, episode_id, whole_id
+from legomem_core.records.stored.trajectory_summary import Summaries
 from legomem_core.records.strings import storable
 from legomem_core.records.trajectory import JudgedTrajectory, Judgement, Outcome, Trajectory
 from legomem_core.store.lance_table import NAMES, TIME, Row, Table, column
 from legomem_core.store.place import Place
+from legomem_core.store.sessions import Sessions, lineage, summary_columns
+from legomem_core.store.summarising import standing_of, summarise
 
 SEARCHED_CHARACTERS = 4000
 """Text search reads this much of each event."""
@@ -36,18 +39,24 @@ class Trajectories:
         texts = [pa.field("words", pa.large_string()), pa.field("body", pa.large_string())]
         self._table = Table(place, "trajectories", [*_SUMMARY_FIELDS, *texts])
         self._judgements = Table(place, "judgements", _JUDGEMENT_FIELDS)
-        self._summaries: tuple[tuple[str, str], dict[str, TrajectorySummary]] = (("", ""), {})
+        self._sessions = Sessions(place)
+        self._summaries: tuple[object, Summaries] = (None, Summaries())
 
     def add(self, arrivals: Sequence[JudgedTrajectory]) -> int:
         """Store those that are new, and any new judgement. Returns how many were new."""
         with self._table.lock():
             # Judgements first: one without its trajectory shows nowhere, should we be killed here.
             self.judge_anew([arrival.judgement for arrival in arrivals])
+            self._note_sessions(arrival.trajectory for arrival in arrivals)
             return self._table.insert([_row(a.trajectory) for a in arrivals])
 
     def adopt(self, trajectories: Sequence[tuple[Trajectory, datetime]]) -> int:
         """Store those that are new, each with the time when it entered another bank."""
-        return self._table.insert([{**_row(t), "added": added} for t, added in trajectories])
+        if not trajectories:
+            return 0
+        with self._table.lock():
+            self._note_sessions(trajectory for trajectory, _ in trajectories)
+            return self._table.insert([{**_row(t), "added": added} for t, added in trajectories])
 
     def judge(self, judgements: Sequence[Judgement], *, again: bool = False) -> None:
         """What a log or a checker has already said is not stored, unless it is said `again`."""
@@ -79,16 +88,18 @@ class Trajectories:
             self.judge(judgements)
             self.judge([j for j in again if j.judge != "curator"], again=True)
 
-    def summaries(self) -> Mapping[str, TrajectorySummary]:
-        """All trajectories, oldest first. The same object until something changes."""
-        stamp = (self._table.stamp(), self._judgements.stamp())
+    def summaries(self) -> Summaries:
+        """The same object until something changes."""
+        stamp = (self._table.stamp(), self._judgements.stamp(), self._sessions.table.stamp())
         if stamp != self._summaries[0]:
             rows = self._table.rows(["key", *(field.name for field in _SUMMARY_FIELDS)])
-            rows.sort(key=lambda row: row["added"])
-            judgements = self._judgements.rows(["trajectory", "outcome", "judge", "at"])
-            standing = {j["trajectory"]: j for j in sorted(judgements, key=_weight)}
-            self._summaries = stamp, {r["key"]: _summary(r, standing.get(r["key"])) for r in rows}
+            judgements = self._judgements.rows(["trajectory", "outcome", "judge", "reason", "at"])
+            self._summaries = stamp, summarise(rows, self._sessions.table.rows(), judgements)
         return self._summaries[1]
+
+    def superseded(self) -> set[str]:
+        """The earlier forms of logs that grew, without reading all the summaries."""
+        return self._sessions.superseded()
 
     def get(self, trajectory_id: str) -> Trajectory:
         for trajectory in self.get_many([storable(trajectory_id)]):
@@ -98,8 +109,13 @@ class Trajectories:
     def get_many(self, ids: Iterable[str]) -> list[Trajectory]:
         """In the order asked for, without those that are not there."""
         wanted = list(dict.fromkeys(ids))
-        bodies = {r["key"]: r["body"] for r in self._table.having("key", wanted, ["key", "body"])}
-        return [Trajectory.model_validate_json(bodies[i]) for i in wanted if i in bodies]
+        rows = self._table.having("key", [*wanted, *map(whole_id, wanted)], ["body"])
+        stored = [Trajectory.model_validate_json(row["body"]) for row in rows]
+        found, asked = {run.id: run for run in stored}, set(wanted)
+        for run in stored:
+            for episode in (e for e in run.episodes if episode_id(run.id, e.number) in asked):
+                found[episode_id(run.id, episode.number)] = as_run(run, episode)
+        return [found[i] for i in wanted if i in found]
 
     def judgements(self, trajectory_id: str) -> list[Judgement]:
         """Oldest first."""
@@ -107,14 +123,23 @@ class Trajectories:
 
     def outcome(self, trajectory_id: str) -> Outcome:
         """As in its summary, without reading all the others."""
+        if self._sessions.table.stamp() and trajectory_id in (summaries := self.summaries()):
+            return summaries[trajectory_id].outcome
         rows = self._judgements.having("trajectory", [trajectory_id])
-        outcome: Outcome = max(rows, key=_weight)["outcome"] if rows else "unknown"
+        outcome: Outcome = standing_of(rows)["outcome"] if rows else "unknown"
         return outcome
 
     def judgements_of(self, ids: Iterable[str]) -> dict[str, list[Judgement]]:
         found: dict[str, list[Judgement]] = {trajectory_id: [] for trajectory_id in ids}
         for row in sorted(self._judgements.having("trajectory", found), key=lambda row: row["at"]):
             found[row["trajectory"]].append(Judgement.model_validate(row))
+        return found
+
+    def judgements_within(self, ids: Sequence[str]) -> dict[str, list[Judgement]]:
+        """Of each trajectory, and then of its episodes."""
+        found, episodes = self.judgements_of(ids), self._sessions.episodes_of(ids)
+        for episode, said in self.judgements_of(episodes).items():
+            found[whole_id(episode)] += said
         return found
 
     def judged_by_curators(self) -> list[Judgement]:
@@ -125,15 +150,37 @@ class Trajectories:
         where = column("words").contains(storable(text).casefold())
         return set(self._table.scan(["key"], where)["key"].to_pylist())
 
+    def replace(self, trajectories: Sequence[Trajectory]) -> None:
+        """By a new reading of the same logs. Each keeps its id, its outcome and its place."""
+        with self._table.lock():
+            self._sessions.renew(trajectories, reread=True)
+            self._put(trajectories)
+
     def destroy(self, ids: Iterable[str], *, rewritten: Sequence[Trajectory] = ()) -> None:
         """Remove `ids`, and replace the trajectories from which purged text has been cut."""
         doomed = list(ids)
         with self._table.lock():
-            self._table.put([_row(trajectory) for trajectory in rewritten])
+            self._sessions.renew(rewritten, reread=False)
+            self._put(rewritten)
             self._table.delete("key", doomed)
-            self._judgements.delete("trajectory", doomed)
-            self._table.shred()
-            self._judgements.shred()
+            self._judgements.delete("trajectory", doomed + self._sessions.episodes_of(doomed))
+            self._sessions.table.delete("key", doomed)
+            for table in (self._table, self._judgements, self._sessions.table):
+                table.shred()
+
+    def _put(self, trajectories: Sequence[Trajectory]) -> None:
+        held = self._table.having("key", (run.id for run in trajectories), ["key", "added"])
+        times = {row["key"]: row for row in held}
+        self._table.put([{**_row(run), **times.get(run.id, {})} for run in trajectories])
+
+    def _note_sessions(self, trajectories: Iterable[Trajectory]) -> None:
+        if not (due := {run.id: run for run in trajectories if run.episodes or lineage(run)}):
+            return
+        for row in self._table.having("key", due, ["key"]):
+            del due[row["key"]]
+        files = (run.source for run in due.values() if run.session)
+        namesakes = [row["key"] for row in self._table.having("source", files, ["key"])]
+        self._sessions.note(list(due.values()), self.get_many, namesakes)
 
 
 def _voice(judgement: Judgement) -> tuple[str, str]:
@@ -141,48 +188,20 @@ def _voice(judgement: Judgement) -> tuple[str, str]:
     return judgement.judge, judgement.author if judgement.judge == "log" else ""
 
 
-def _weight(judgement: Row) -> tuple[bool, bool, bool, datetime]:
-    """A curator outweighs a checker and that a log; silence outweighs nothing; else the latest."""
-    judge = judgement["judge"]
-    spoke = judge == "curator" or judgement["outcome"] != "unknown"
-    return judge == "curator", spoke, judge == "checker", judgement["at"]
-
-
-def _summary(row: Row, judgement: Row | None) -> TrajectorySummary:
-    columns = {**row, "tools": [(used["role"], used["tool"]) for used in row["tools"]]}
-    return TrajectorySummary(
-        id=columns.pop("key"),
-        outcome=judgement["outcome"] if judgement else "unknown",
-        judge=judgement["judge"] if judgement else "log",
-        **columns,
-    )
-
-
 def _row(trajectory: Trajectory) -> Row:
     body = trajectory.to_json()
     if "\ufffd" in body:
         trajectory = Trajectory.model_validate_json(body)
-    failed = {position for position, result in trajectory.results().items() if result.error}
-    tools = dict.fromkeys(
-        (event.role, event.tool)
-        for position, event in enumerate(trajectory.events)
-        if event.kind == "call" and position not in failed
-    )
     words = [
         f"{e.tool} {e.text[:SEARCHED_CHARACTERS]} {str(e.arguments or '')[:SEARCHED_CHARACTERS]}"
         for e in trajectory.events
         if e.kind not in ("system", "memory")
     ]
     return {
-        "key": trajectory.id,
-        "task": trajectory.task,
+        **summary_columns(trajectory),
         "source": trajectory.source,
         "task_id": trajectory.task_id,
         "trial": trajectory.trial,
-        "roles": trajectory.roles,
-        "tools": [{"role": role, "tool": tool} for role, tool in tools],
-        "tool_calls": trajectory.tool_calls,
-        "errors": len(failed),
         "scripted": trajectory.scripted,
         "added": now(),
         "words": "\n".join([trajectory.id, trajectory.task, *words]).casefold(),

@@ -51,7 +51,7 @@ class Backtests:
         return backtest.basis == self._basis()
 
     def run(self, progress: Progress) -> Backtest:
-        summaries, basis = self._store.trajectories.summaries(), self._basis()
+        summaries, basis = self._store.trajectories.summaries().runs, self._basis()
         passed = {s.id for s in summaries.values() if s.outcome == "success" and s.task.strip()}
         tasks = [trials for trials in trials_by_task(summaries.values()) if trials & passed]
         if len(tasks) < 2:
@@ -89,7 +89,7 @@ class Backtests:
 
     def _basis(self) -> str:
         heads = sorted(h.id for h in self._store.heads().values() if h.kind not in ADVICE)
-        runs = self._store.trajectories.summaries().values()
+        runs = self._store.trajectories.summaries().runs.values()
         return digest(" ".join([*heads, *sorted(s.id for s in runs if s.outcome == "success")]))
 
 

@@ -19,7 +19,7 @@ from legomem_core.records.flag import SEVERITY_RANK, Flag
 from legomem_core.records.progress import Progress, unwatched
 from legomem_core.records.revision import Cursor, Revision
 from legomem_core.records.stored.caches import CheckedUnit
-from legomem_core.records.stored.trajectory_summary import TrajectorySummary
+from legomem_core.records.stored.trajectory_summary import Summaries
 from legomem_core.records.unit import LIVE, Unit
 
 NO_FLAG = len(SEVERITY_RANK)
@@ -65,7 +65,7 @@ class Inspection:
         self._entries: dict[str, Entry] = {}
         self._waiting: dict[str, Revision] = {}
         self._similar = SimilarityIndex()
-        self._summaries: Mapping[str, TrajectorySummary] = {}
+        self._summaries = Summaries()
         self._known: Known = {}
         self._unsettled: set[str] = set()
 
@@ -129,14 +129,18 @@ class Inspection:
             self._known = self._trajectories.known_tools()
             self._follow_trajectories(before)
 
-    def _follow_trajectories(self, before: Mapping[str, TrajectorySummary]) -> None:
+    def _follow_trajectories(self, before: Summaries) -> None:
         """An outcome may have changed, and a new run may know a role or tool that was unknown."""
-        rejudged = {i for i, now in self._summaries.items() if before.get(i) != now}
+        after = self._summaries
+        rejudged = {i for i in (*after, *after.episodes) if before.get(i) != after[i]}
         self._entries = dict(self._entries)
         for unit_id, entry in self._entries.items():
             if not rejudged.isdisjoint(entry.head.sources):
                 self._unsettled.add(unit_id)
-            if any(kind.startswith("unknown-") for kind in entry.kinds):
+            reread = after.readings and any(
+                after.reading(run) != before.reading(run) for run in entry.head.sources
+            )
+            if reread or any(kind.startswith("unknown-") for kind in entry.kinds):
                 self._entries[unit_id] = replace(entry, basis="")
                 self._waiting.setdefault(unit_id, entry.head)
 

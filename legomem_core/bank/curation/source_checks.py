@@ -41,7 +41,8 @@ def check_units(
     """The flags of each unit, taken from `stored` where those still hold."""
     roles = sorted((role, sorted(used)) for role, used in known.items())
     context = digest(f"{reading_version()} {tools.fingerprint} {roles}")
-    bases = {unit.id: f"{basis(unit)} {context}" for unit in units}
+    reading = store.trajectories.summaries().reading
+    bases = {u.id: f"{basis(u)} {context}{''.join(map(reading, u.sources[:1]))}" for u in units}
     earlier = [stored[u.id] for u in units if u.id in stored]
     flags = {
         checked.unit: checked.flags for checked in earlier if checked.basis == bases[checked.unit]

@@ -13,6 +13,7 @@ from pydantic_core import from_json
 from legomem_core.records.base import Record, now
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.revision import Revision, next_revision
+from legomem_core.records.runs.episodes import whole_id
 from legomem_core.records.strings import digest, one_line
 from legomem_core.records.trajectory import Judgement, Trajectory
 from legomem_core.records.unit import Unit
@@ -127,7 +128,7 @@ class TrajectoryLine(_Line):
             raise ValueError("A result answers a call that is not there")
         for judgement in self.judgements:
             _plausible(judgement.at)
-            if judgement.trajectory != self.trajectory.id:
+            if self.trajectory.id not in (judgement.trajectory, whole_id(judgement.trajectory)):
                 raise ValueError("It holds a judgement of another trajectory")
         return self
 
@@ -193,7 +194,7 @@ def _records(store: Store) -> Iterator[Line]:
     in_order = sorted(summaries, key=lambda i: (summaries[i].added, i))
     for start in range(0, len(in_order), _TRAJECTORIES_PER_READ):
         part = in_order[start : start + _TRAJECTORIES_PER_READ]
-        judgements = store.trajectories.judgements_of(part)
+        judgements = store.trajectories.judgements_within(part)
         for run in store.trajectories.get_many(part):
             yield TrajectoryLine.model_construct(
                 added=summaries[run.id].added, judgements=judgements[run.id], trajectory=run

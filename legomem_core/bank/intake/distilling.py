@@ -15,7 +15,7 @@ from legomem_core.extract.skills.unit_refresh import is_outdated, refreshed
 from legomem_core.records.errors import ModelError
 from legomem_core.records.progress import Progress, unwatched
 from legomem_core.records.protocols import ChatModel
-from legomem_core.records.revision import Revision
+from legomem_core.records.revision import UNDO, Revision, in_force
 from legomem_core.records.strings import counted
 from legomem_core.records.tools import RunNotes
 from legomem_core.records.unit import LIVE, Unit
@@ -59,23 +59,26 @@ def distil(store: Store, tools: Tools, chat: ChatModel | None, progress: Progres
     paths: dict[str, list[RunPath]] = defaultdict(list)
     for path in run_paths(store, tools, heads, progress):
         paths[path.unit.scope].append(path)
-    settled = [head.unit for head in heads.values() if head.kind == "skill" and _is_settled(head)]
+    skills = (head for head in heads.values() if head.kind == "skill")
+    settled = [head.unit for head in skills if _is_settled(store, head)]
     taken = {*store.purged(), *(skill.id for skill in settled)}
     # A curator may have moved a skill to another scope than that of its runs.
     made = [
         skill for own in paths.values() for skill in distil_skills(own, _among(settled, own), taken)
     ]
-    made = [_worded(skill, heads.get(skill.id), chat, report) for skill in made]
+    made = [_worded(store, skill, heads.get(skill.id), chat, report) for skill in made]
     made += _pitfalls(store, tools, heads)
     with store.lock():
         _store(store, made, report)
     return report
 
 
-def _is_settled(head: Revision) -> bool:
+def _is_settled(store: Store, head: Revision) -> bool:
     """Undoing a distillation is no word on the skills that it made."""
-    undone = (head.action, head.reason, head.status) == ("undo", f"Undoes: {MADE_BY}", "deleted")
-    return head.action != MADE_BY and not undone
+    if (head.action, head.status) != (UNDO, "deleted"):
+        return head.action != MADE_BY
+    standing = in_force(store.revisions.history([head.unit_id]))[head.id]
+    return standing is not None and standing.action != MADE_BY
 
 
 def _among(skills: Sequence[Unit], paths: Sequence[RunPath]) -> list[Unit]:
@@ -88,6 +91,7 @@ def run_paths(
 ) -> Iterator[RunPath]:
     """Of the pending and approved units whose runs passed, as today's table of tools reads them."""
     table, notes, runs = tools.table(), tools.notes(), store.trajectories.summaries()
+    notes = {**notes, **{run: notes[same] for run, same in runs.same_as.items() if same in notes}}
     passed = {run for run in notes if run in runs and runs[run].outcome == "success"}
     live = [h for h in heads.values() if h.kind == "run" and h.status in LIVE and h.sources]
     live = [head for head in live if passed.issuperset(head.sources)]
@@ -106,12 +110,12 @@ def run_paths(
 
 
 def _worded(
-    skill: Unit, head: Revision | None, chat: ChatModel | None, report: DistilReport
+    store: Store, skill: Unit, head: Revision | None, chat: ChatModel | None, report: DistilReport
 ) -> Unit:
     """A model's wording stays for as long as the steps do."""
     if head and (old := head.unit).made_by != MADE_BY and old.plan == skill.plan:
         return skill.model_copy(update={"task": old.task, "when": old.when, "made_by": old.made_by})
-    if chat is None or (head and _is_settled(head)):
+    if chat is None or (head and _is_settled(store, head)):
         return skill
     from legomem_core.extract.skills.rewording import reworded
 
@@ -123,7 +127,7 @@ def _worded(
 
 
 def _pitfalls(store: Store, tools: Tools, heads: Mapping[str, Revision]) -> Iterator[Unit]:
-    runs = store.trajectories.summaries()
+    runs = store.trajectories.summaries().runs
     scopes = {run: terms.scope for run, terms in store.documents.terms.all().items()}
     for head in heads.values():
         if head.kind == "run" and (scope := Unit.standing_in(head.body).scope):
@@ -145,7 +149,7 @@ def _store(store: Store, made: Sequence[Unit], report: DistilReport) -> None:
         head = heads.get(unit.id)
         if not purged.isdisjoint([unit.id, *unit.sources]):
             continue
-        if head is None or not _is_settled(head):
+        if head is None or not _is_settled(store, head):
             if head is None or head.unit != unit:
                 written.append(unit)
                 (report.skills if unit.kind == "skill" else report.pitfalls).append(unit.id)

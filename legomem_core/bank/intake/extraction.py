@@ -32,11 +32,12 @@ class ExtractReport:
 
 def awaiting_extraction(store: Store) -> list[str]:
     """The successes that have no unit yet. A rejected or deleted unit counts as one."""
-    heads = store.heads()
-    used = {source for head in heads.values() if head.kind == "run" for source in head.sources}
+    heads, summaries = store.heads(), store.trajectories.summaries()
+    sources = (source for head in heads.values() if head.kind == "run" for source in head.sources)
+    used = {summaries.same_as.get(source, source) for source in sources}
     return [
         summary.id
-        for summary in store.trajectories.summaries().values()
+        for summary in summaries.runs.values()
         if summary.outcome == "success"
         and summary.id not in used
         and unit_id_for(summary.id) not in heads

@@ -2,12 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
 from legomem_core.bank.exchange.restoring import restorable, restore
+from legomem_core.bank.intake.import_findings import ImportReport
+from legomem_core.bank.intake.rereading import (
+    difference,
+    offer_new_units,
+    take_readings,
+    withdraw_superseded,
+)
 from legomem_core.bank.locations import user_path
+from legomem_core.extract.episodes.session_cutting import episodes_of
 from legomem_core.ingest.arrival import Arrival
 from legomem_core.ingest.files.sources import Source, log_files, source_at
 from legomem_core.ingest.files.unpacking import Text
@@ -17,52 +24,12 @@ from legomem_core.ingest.outcomes.outcome_matching import RunNames, judgements
 from legomem_core.ingest.read import read_sources
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.progress import Progress, unwatched
-from legomem_core.records.trajectory import Outcome
+from legomem_core.records.runs.episodes import episode_id
+from legomem_core.records.trajectory import Outcome, Trajectory
 from legomem_core.store.store import Store
 
 _BATCH_RUNS, _BATCH_EVENTS = 1000, 50_000
-_EXAMPLES = 3
 _NOTES_KEPT = 1000
-
-
-@dataclass
-class Found:
-    """What was understood of the runs in one format."""
-
-    runs: int = 0
-    tool_calls: int = 0
-    roles: dict[str, None] = field(default_factory=dict)
-    tasks: list[str] = field(default_factory=list)
-    """The first few."""
-
-
-@dataclass
-class ImportReport:
-    added: int = 0
-    already_there: int = 0
-    purged: int = 0
-    """Left out because they were purged from this bank."""
-    outcomes: Counter[str] = field(default_factory=Counter)
-    """Of all trajectories read from logs, new or not."""
-    tool_calls: int = 0
-    problems: list[Problem] = field(default_factory=list)
-    formats: dict[str, Found] = field(default_factory=lambda: defaultdict(Found))
-    judged: int = 0
-    """Trajectories that got their outcome from the file of outcomes."""
-    judged_as: Counter[str] = field(default_factory=Counter)
-    """What that file says of them."""
-    more_notes: int = 0
-    """Beyond those in `problems`, which holds every refusal but only the first notes."""
-    exports: dict[str, str] = field(default_factory=dict)
-    """What came of each file that `export` wrote."""
-
-    @property
-    def refused(self) -> list[Problem]:
-        return [problem for problem in self.problems if problem.refused]
-
-    @property
-    def verdicts(self) -> str:
-        return f"{self.judged_as['success']:,} passed, {self.judged_as['failure']:,} failed"
 
 
 def import_paths(
@@ -72,6 +39,7 @@ def import_paths(
     progress: Progress = unwatched,
     *,
     success_if: str = "",
+    reread: bool = False,
 ) -> ImportReport:
     """Without a store, only tell what would be imported."""
     table = None if outcomes is None else source_at(user_path(outcomes))
@@ -80,7 +48,7 @@ def import_paths(
     found = log_files(map(user_path, paths))
     logs = [source for source in found if not _is_same_file(source, table)]
     target = None if store is None else lambda: store
-    return import_sources(target, logs, table, progress, success_if=success_if)
+    return import_sources(target, logs, table, progress, success_if=success_if, reread=reread)
 
 
 def import_sources(
@@ -90,12 +58,13 @@ def import_sources(
     progress: Progress = unwatched,
     *,
     success_if: str = "",
+    reread: bool = False,
 ) -> ImportReport:
     """Written in batches, so that an interrupted import can be run again. `store` is not asked
     for before there is something to write."""
     if success_if and not outcomes:
         raise LegomemError("What a success is can be said only of a file of outcomes.")
-    work = _Import(store, read_outcomes(outcomes, success_if) if outcomes else None)
+    work = _Import(store, read_outcomes(outcomes, success_if) if outcomes else None, reread)
     sources = list(logs)
     for item in read_sources(sources, progress, work.restores):
         if isinstance(item, Problem):
@@ -103,6 +72,7 @@ def import_sources(
         else:
             work.add(item)
     work.write()
+    work.settle()
     if sources and not (work.report.outcomes or work.report.exports or work.report.problems):
         name = next(source.name for source in sources if isinstance(source, Source))
         work.report.problems.append(Problem(name, "", "It holds no conversation."))
@@ -111,9 +81,14 @@ def import_sources(
 
 
 class _Import:
-    def __init__(self, store: Callable[[], Store] | None, table: OutcomeFile | None) -> None:
+    def __init__(
+        self, store: Callable[[], Store] | None, table: OutcomeFile | None, reread: bool
+    ) -> None:
         self.report = ImportReport()
-        self._store, self._table = store, table
+        self._store, self._table, self._reread = store, table, reread
+        self._superseded: set[str] | None = None
+        """As of the first write."""
+        self._replaced: list[str] = []
         self._batch: list[Arrival] = []
         self._events = 0
         self._names = RunNames(table)
@@ -148,18 +123,13 @@ class _Import:
         return True
 
     def add(self, arrival: Arrival) -> None:
-        run, report = arrival.trajectory, self.report
-        found, calls = report.formats[run.format], run.tool_calls
-        found.runs += 1
-        found.tool_calls += calls
-        found.roles |= dict.fromkeys(run.roles)
-        if len(found.tasks) < _EXAMPLES and run.task not in found.tasks:
-            found.tasks.append(run.task)
-        report.tool_calls += calls
-        report.outcomes[arrival.judgement.outcome] += 1
+        if not arrival.task_is_stated and (episodes := episodes_of(arrival.trajectory)):
+            cut = arrival.trajectory.model_copy(update={"episodes": episodes})
+            arrival = arrival.model_copy(update={"trajectory": cut})
+        run = arrival.trajectory
+        self.report.count(run, arrival.judgement.outcome)
         if self._table:
-            ids = {name: name for name in arrival.own_ids}
-            self._names.add(run.id, ids, arrival.file, run.task_id, run.trial)
+            self._name(run, arrival.file)
         if run.id in self._names:
             self._logged[run.id].append(arrival.judgement.outcome)
         self._batch.append(arrival)
@@ -174,18 +144,55 @@ class _Import:
         with (store := self._store()).lock():
             tombstones = store.purged()
             welcome = [item for item in batch if item.trajectory.id not in tombstones]
+            if self._superseded is None:
+                self._superseded = store.trajectories.superseded()
+            self._compare(store, welcome)
             added = store.trajectories.add(welcome)
         self.report.added += added
         self.report.already_there += len(welcome) - added
         self.report.purged += len(batch) - len(welcome)
+
+    def settle(self) -> None:
+        """What follows for the units, when a log has grown or was read again."""
+        if not self._store or self._superseded is None:
+            return
+        store = self._store()
+        self._names.superseded = store.trajectories.superseded()
+        self.report.superseded = len(self._names.superseded - self._superseded)
+        if self.report.superseded or self._replaced:
+            withdraw_superseded(store)
+            offer_new_units(store, self._replaced)
+
+    def _compare(self, store: Store, batch: list[Arrival]) -> None:
+        arrivals = {arrival.trajectory.id: arrival for arrival in batch}
+        better = []
+        for stored in store.trajectories.get_many(arrivals):
+            arrival = arrivals[stored.id]
+            if told := difference(stored, arrival.trajectory):
+                better.append((stored, arrival.trajectory))
+                self.tell(
+                    Problem(arrival.file, "", f"{stored.id} reads better now: {told}.", False)
+                )
+        self.report.better_readings += len(better)
+        if self._reread and better:
+            self._replaced += take_readings(store, better)
+            self.report.reread += len(better)
+
+    def _name(self, run: Trajectory, file: str) -> None:
+        self._names.add(run.id, run.ids, file, run.task_id, run.trial)
+        for episode in run.episodes:
+            self._names.add(episode_id(run.id, episode.number), {}, "", "", "")
 
     def judge(self, *, whole_bank: bool) -> None:
         """With no logs beside it, a file of outcomes speaks of the runs that the bank holds."""
         if not self._table:
             return
         if whole_bank and self._store:
-            for run in self._store().trajectories.summaries().values():
-                self._names.add(run.id, {}, run.source, run.task_id, run.trial)
+            table = self._store().trajectories
+            ids, self._names.superseded = list(table.summaries()), table.superseded()
+            for start in range(0, len(ids), _BATCH_RUNS):
+                for stored in table.get_many(ids[start : start + _BATCH_RUNS]):
+                    self._name(stored, stored.source)
         judged, problems = judgements(self._table, self._names)
         report, told = self.report, {j.trajectory: j.outcome for j in judged}
         report.judged_as = Counter(told.values())

@@ -9,6 +9,7 @@ from legomem_core import checks, extract, text
 from legomem_core.extract.moves import Reading
 from legomem_core.extract.tools.tool_table import Tally, ToolTable
 from legomem_core.records.progress import Progress, unwatched
+from legomem_core.records.stored.trajectory_summary import Summaries
 from legomem_core.records.strings import digest
 from legomem_core.records.tools import RunNotes, ToolCorrection
 from legomem_core.store.store import Store
@@ -38,15 +39,17 @@ class Tools:
             return self._table
 
     def notes(self, progress: Progress = unwatched) -> Mapping[str, RunNotes]:
-        """Of each trajectory. The mapping returned never changes afterwards."""
-        runs = self._store.trajectories.summaries().keys()
-        known = self._notes
-        if runs == known.keys():
-            return known
+        """Of each episode and each uncut trajectory. The mapping never changes afterwards."""
+        summaries, held = self._store.trajectories.summaries(), self._notes
+        runs, known = summaries.runs.keys(), held
+        if summaries.readings:
+            known = {r: n for r, n in held.items() if n.version == _version(summaries, r)}
+        if runs == known.keys() and len(known) == len(held):
+            return held
         # Not under the guard: storing takes the bank's lock, whose holder may ask for the table.
-        found = self._taken([run for run in runs if run not in known], progress)
+        found = self._taken([run for run in runs if run not in known], summaries, progress)
         with self._guard:
-            if self._notes is not known or not known.keys() <= runs:
+            if self._notes is not held or len(known) < len(held) or not known.keys() <= runs:
                 self._tally = Tally(known[run] for run in runs if run in known)
             for notes in found.values():
                 self._tally.add(notes)
@@ -54,12 +57,16 @@ class Tools:
             self._table = None
             return self._notes
 
-    def _taken(self, runs: list[str], progress: Progress) -> dict[str, RunNotes]:
+    def _taken(
+        self, runs: list[str], summaries: Summaries, progress: Progress
+    ) -> dict[str, RunNotes]:
         """From the bank where they are stored, since reading a run costs ten times as much."""
         collection = self._store.documents.call_notes
         stored = collection.all() if len(runs) >= _WORTH_STORING else {}
         found = {
-            r: stored[r] for r in runs if r in stored and stored[r].version == reading_version()
+            r: stored[r]
+            for r in runs
+            if r in stored and stored[r].version == _version(summaries, r)
         }
         due = [run for run in runs if run not in found]
         fresh: dict[str, RunNotes] = {}
@@ -67,13 +74,18 @@ class Tools:
             progress(start, len(due))
             for trajectory in self._store.trajectories.get_many(due[start : start + _BATCH]):
                 notes = Reading(trajectory).notes
-                fresh[trajectory.id] = notes.model_copy(update={"version": reading_version()})
+                version = _version(summaries, trajectory.id)
+                fresh[trajectory.id] = notes.model_copy(update={"version": version})
         if len(fresh) >= _WORTH_STORING:
             with self._store.lock():
                 purged = self._store.purged()
                 collection.put_many({run: n for run, n in fresh.items() if run not in purged})
         every = found | fresh
         return {run: every[run] for run in runs if run in every}
+
+
+def _version(summaries: Summaries, run: str) -> str:
+    return reading_version() + summaries.reading(run)
 
 
 @cache

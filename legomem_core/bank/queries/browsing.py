@@ -1,14 +1,14 @@
 """Finding trajectories by outcome, role, source, text and the state of their unit."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from legomem_core.bank.intake.extraction import awaiting_extraction
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.recall import LONE_AGENT
 from legomem_core.records.revision import Revision
-from legomem_core.records.stored.trajectory_summary import TrajectorySummary
+from legomem_core.records.stored.trajectory_summary import Summaries, TrajectorySummary
 from legomem_core.records.trajectory import Judgement, Trajectory
 from legomem_core.records.unit import LIVE
 from legomem_core.store.store import Store
@@ -36,7 +36,9 @@ class Listing:
         self._store = store
         self._heads = store.heads()
         self._last: tuple[Filters, list[str]] | None = None
-        self.summaries: Mapping[str, TrajectorySummary] = store.trajectories.summaries()
+        self.summaries = store.trajectories.summaries()
+        self.listed = self.summaries.current()
+        self.unjudged = sum(run.outcome == "unknown" for run in self.summaries.runs.values())
         self.awaiting = set(awaiting_extraction(store))
         self.roles = sorted({role for s in self.summaries.values() for role in s.roles})
         self.sources = sorted({summary.source for summary in self.summaries.values()} - {""})
@@ -52,18 +54,21 @@ class Listing:
         return not same_units or self._store.trajectories.summaries() is not self.summaries
 
     def units_of(self, trajectory_id: str) -> list[Revision]:
-        return self._units.get(trajectory_id, [])
+        """With those of its episodes."""
+        return [head for run in self._within(trajectory_id) for head in self._units.get(run, [])]
+
+    def awaiting_in(self, trajectory_id: str) -> list[str]:
+        return [run for run in self._within(trajectory_id) if run in self.awaiting]
 
     def distilled_from(self, trajectory_id: str) -> list[Revision]:
         """The skills and pitfalls that rest on it."""
-        return [head for head in self._distilled.get(trajectory_id, []) if head.status in LIVE]
+        heads = (h for run in self._within(trajectory_id) for h in self._distilled.get(run, []))
+        return list({head.unit_id: head for head in heads if head.status in LIVE}.values())
 
     def matching(self, filters: Filters) -> list[str]:
         """Ids, newest first."""
         if self._last is None or self._last[0] != filters:
-            found = [
-                s.id for s in reversed(list(self.summaries.values())) if self._fits(s, filters)
-            ]
+            found = [s.id for s in reversed(self.listed) if self._fits(s, filters)]
             for word in dict.fromkeys(filters.text.split()):
                 holding = self._store.trajectories.containing(word) if found else set()
                 found = [trajectory_id for trajectory_id in found if trajectory_id in holding]
@@ -72,16 +77,21 @@ class Listing:
 
     def _fits(self, summary: TrajectorySummary, filters: Filters) -> bool:
         return (
-            filters.outcome in ("", summary.outcome)
+            (not filters.outcome or filters.outcome in self._outcomes(summary.id))
             and filters.source in ("", summary.source)
             and (not filters.role or filters.role in summary.roles)
             and (not filters.unit_state or filters.unit_state in self._unit_states(summary.id))
         )
 
     def _unit_states(self, trajectory_id: str) -> list[str]:
-        if trajectory_id in self.awaiting:
-            return [AWAITING]
-        return [head.status for head in self.units_of(trajectory_id)]
+        states: list[str] = [head.status for head in self.units_of(trajectory_id)]
+        return states + [AWAITING] * bool(self.awaiting_in(trajectory_id))
+
+    def _outcomes(self, trajectory_id: str) -> list[str]:
+        return [self.summaries[run].outcome for run in self.summaries.runs_of(trajectory_id)]
+
+    def _within(self, trajectory_id: str) -> Iterable[str]:
+        return dict.fromkeys([trajectory_id, *self.summaries.runs_of(trajectory_id)])
 
 
 class TrajectoryReader:
@@ -91,7 +101,7 @@ class TrajectoryReader:
         self._store = store
         self._teams: tuple[object, set[tuple[str, bool]]] = (None, set())
 
-    def summaries(self) -> Mapping[str, TrajectorySummary]:
+    def summaries(self) -> Summaries:
         return self._store.trajectories.summaries()
 
     def get(self, trajectory_id: str) -> Trajectory:

@@ -7,6 +7,7 @@ from legomem_core.bank.bank import Bank
 from legomem_core.bank.queries.conversations import run_until
 from legomem_core.extract.tools.general_tools import action_of, action_of_step
 from legomem_core.records.recall import Hit, Recall, RetrievalOptions, WhyNot
+from legomem_core.records.runs.episodes import episode_id
 from legomem_core.records.trajectory import Event, Trajectory
 from legomem_core.records.unit import ADVICE, kind_of
 
@@ -41,17 +42,19 @@ def turn_at(run: Trajectory, start: int) -> Turn:
 def without_its_task(options: RetrievalOptions, run: Trajectory) -> RetrievalOptions:
     """Leaves out whatever was made from this run, or from another trial of its task."""
     tasks = [*options.without_tasks, *filter(None, [run.task_id])]
+    episodes = (episode_id(run.id, episode.number) for episode in run.episodes)
     return options.model_copy(
-        update={"without": [*options.without, run.id], "without_tasks": tasks}
+        update={"without": [*options.without, run.id, *episodes], "without_tasks": tasks}
     )
 
 
 def made_from(bank: Bank, run: Trajectory) -> dict[str, Kinship]:
     """Whatever rests on this very run, or else on another trial of its task, by id."""
-    summaries = bank.trajectories.summaries().values()
-    trials = {run.id, *(s.id for s in summaries if run.task_id and s.task_id == run.task_id)}
+    summaries = bank.trajectories.summaries()
+    own = {run.id, *summaries.runs_of(run.id)}
+    trials = own | {s.id for s in summaries.values() if run.task_id and s.task_id == run.task_id}
     return {
-        head.unit_id: "run" if run.id in head.sources else "task"
+        head.unit_id: "task" if own.isdisjoint(head.sources) else "run"
         for head in bank.lookup.heads().values()
         if not trials.isdisjoint(head.sources)
     }

@@ -94,7 +94,7 @@ def _trajectories(store: Store) -> Iterator[Finding]:
     if left := purged.keys() & {*ids, *store.heads()}:
         remedy = f"Finish it: legomem purge {' '.join(sorted(left))} --yes"
         yield Finding("damage", "A purge was interrupted, and left some of its text.", remedy)
-    known = {*ids, *purged}
+    known = {*ids, *store.trajectories.summaries().episodes, *purged}
     if lost := [unit for unit, head in store.heads().items() if not known.issuperset(head.sources)]:
         remedy = "Import their logs, so that they can be checked against them."
         yield Finding("warning", f"A source is not in the bank for {_some(lost)}.", remedy)

@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from legomem_core.bank.intake.extraction import Curator
-from legomem_core.bank.intake.importing import ImportReport, import_paths
+from legomem_core.bank.intake.import_findings import ImportReport
+from legomem_core.bank.intake.importing import import_paths
 from legomem_core.cli.common import open_bank, ray_option, warn
 from legomem_core.models.cluster import Cluster
 from legomem_core.records.progress import Progress
@@ -23,16 +24,17 @@ _ANY_PATH = click.Path(path_type=Path, readable=False)
 @click.option(
     "--success-if", default="", metavar="RULE", help='In that file: "exit_code=0", "score>=4".'
 )
+@click.option("--reread", is_flag=True, help="Take today's reading of runs that the bank holds.")
 @click.option("--dry-run", is_flag=True, help="Tell what is understood, and write nothing.")
 def import_logs(
-    paths: tuple[Path, ...], outcomes: Path | None, success_if: str, dry_run: bool
+    paths: tuple[Path, ...], outcomes: Path | None, success_if: str, reread: bool, dry_run: bool
 ) -> None:
     """Import logs or exports: files, folders, gzip and zip. The format is detected."""
     if not paths and (dry_run or not outcomes):
         raise click.UsageError("Missing argument 'PATHS...'.")
     if bank := None if dry_run else open_bank():
         report = bank.import_logs(
-            *paths, outcomes=outcomes, success_if=success_if, progress=_progress()
+            *paths, outcomes=outcomes, success_if=success_if, reread=reread, progress=_progress()
         )
     else:
         report = import_paths(None, paths, outcomes, _progress(), success_if=success_if)
@@ -49,10 +51,7 @@ def import_logs(
     if outcomes:
         judged = counted(report.judged, "outcome")
         click.echo(f"{judged} from the file of outcomes: {report.verdicts}.")
-    if bank and bank.trajectories.awaiting_extraction():
-        click.echo("Next: `extract` makes units of the successes.")
-    elif report.outcomes["unknown"]:
-        click.echo("Only successes become units. Give outcomes with `--outcomes FILE`, or in `ui`.")
+    _tell_next(report, dry_run)
     if report.refused:
         raise click.exceptions.Exit(1)
 
@@ -67,9 +66,25 @@ def _tell_runs(report: ImportReport, dry_run: bool) -> None:
     )
     for name, found in report.formats.items():
         click.echo(f"  {name}: {counted(found.runs, 'run')} by {one_line(', '.join(found.roles))}")
+    for remark in report.remarks():
+        click.echo(remark)
     purged = f", {report.purged:,} left out because they were purged" if report.purged else ""
     written = f"{report.added:,} new, {report.already_there:,} already in the bank{purged}."
     click.echo("Nothing was written." if dry_run else written)
+
+
+def _tell_next(report: ImportReport, dry_run: bool) -> None:
+    """By the report alone: reading the bank would take memory for each of its runs."""
+    if offered := report.better_readings - report.reread:
+        click.echo(f"Better readings: {offered:,}. To take them, import again with `--reread`.")
+    if report.suggested and report.outcomes["unknown"]:
+        suggested = counted(report.suggested, "outcome")
+        click.echo(f"The logs suggest {suggested}. `outcomes` shows them, to be accepted.")
+    elif report.outcomes["unknown"] and not report.outcomes["success"]:
+        click.echo("Only successes become units. Give outcomes with `--outcomes FILE`, or in `ui`.")
+    is_news = report.added or report.reread or report.judged
+    if is_news and (report.outcomes["success"] or report.judged_as["success"]) and not dry_run:
+        click.echo("Next: `extract` makes units of the successes.")
 
 
 def _progress() -> Progress:

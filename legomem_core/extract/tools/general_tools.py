@@ -57,6 +57,21 @@ def command_of(tool: str, arguments: Mapping[str, Any]) -> Command | None:
     return None
 
 
+def commands_in(arguments: Mapping[str, Any]) -> list[str]:
+    """Each part of a shell's chain or pipe."""
+    given = next((arguments[name] for name in COMMANDS if name in arguments), "")
+    text = _script_in(given)[:_READ_LIMIT]
+    return [part.strip() for part in _SHELL_PART.split(text) if part.strip()]
+
+
+def _script_in(command: object) -> str:
+    """Also of a list of words, such as `["bash", "-lc", "pytest -q"]`."""
+    if not isinstance(command, list):
+        return command if isinstance(command, str) else ""
+    words = list(map(str, command))
+    return words[2] if len(words) == 3 and words[1] in ("-c", "-lc") else " ".join(words)
+
+
 def action_of(tool: str, arguments: Mapping[str, Any]) -> str:
     command = command_of(tool, arguments)
     return f"{tool}: {command.name}" if command else tool

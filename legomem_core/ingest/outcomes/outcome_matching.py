@@ -29,6 +29,8 @@ class RunNames:
         self._wanted = file and {_spelt(name) for row in file.rows for name in row.ids.values()}
         self._runs: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         self._fields: dict[str, dict[str, str]] = {}
+        self.superseded: set[str] = set()
+        """Earlier forms of logs that grew. A name that they share means the longest form."""
 
     def __contains__(self, run: str) -> bool:
         return run in self._fields
@@ -44,12 +46,9 @@ class RunNames:
                     fields = own | {"task_id": task_id, "trial": trial}
                     self._fields[run] = {field: _spelt(v) for field, v in fields.items() if v}
 
-    def forget(self, run: str) -> None:
-        self._fields.pop(run, None)
-
     def called(self, name: str, kinds: tuple[str, ...]) -> list[str]:
-        found = ([run for run in self._runs.get((k, name), ()) if run in self] for k in kinds)
-        return next(filter(None, found), [])
+        found = next(filter(None, (self._runs.get((kind, name)) for kind in kinds)), {})
+        return [run for run in found if run not in self.superseded] or list(found)
 
     def differs(self, run: str, field: str, name: str) -> bool:
         return self._fields[run].get(field, name) != name

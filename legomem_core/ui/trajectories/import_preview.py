@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.intake.importing import Found, ImportReport
+from legomem_core.bank.intake.import_findings import Found, ImportReport
 from legomem_core.ingest.files.sources import Source
 from legomem_core.records.strings import one_line
 from legomem_core.ui.colours import role_chip
@@ -30,6 +30,7 @@ class Files:
     success_if: str = ""
     key: str = ""
     """Changes when the files do."""
+    reread: bool = False
 
     @classmethod
     def uploaded(
@@ -52,7 +53,7 @@ class Files:
             job.progress(done // 2**20, total // 2**20)
 
         return Bank.import_uploads(
-            bank, self.logs, self.outcomes, progress, success_if=self.success_if
+            bank, self.logs, self.outcomes, progress, success_if=self.success_if, reread=self.reread
         )
 
 
@@ -92,6 +93,8 @@ def _show(report: ImportReport) -> None:
             f"**Found {trajectories(report.outcomes.total())}:** {outcome_counts(report)} "
             "Nothing is written yet."
         )
+        for remark in report.remarks():
+            st.caption(md(remark))
         names = ("Format", "Runs", "Calls", "Roles", "First tasks")
         head = "".join(f"<th>{name}</th>" for name in names)
         rows = "".join(_row(name, found) for name, found in report.formats.items())

@@ -1,8 +1,10 @@
 """How an import ended, and what to do next."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
-from legomem_core.bank.intake.importing import ImportReport
+from legomem_core.bank.intake.import_findings import ImportReport
 from legomem_core.bank.queries.browsing import Listing
 from legomem_core.ingest.import_problem import Problem
 from legomem_core.records.strings import counted
@@ -13,13 +15,14 @@ from legomem_core.ui.trajectories.trajectories_state import successes, trajector
 _PROBLEMS_SHOWN = 200
 
 
-def keep_report(report: ImportReport | None) -> None:
-    """None stands for an import that was stopped."""
-    _reports()[:] = [report]
+def keep_report(report: ImportReport | None, reread: Callable[[], None]) -> None:
+    """None stands for an import that was stopped. `reread` holds on to the uploaded files."""
+    offered = report and report.better_readings > report.reread
+    _reports()[:] = [(report, reread if offered else None)]
 
 
 def import_report(listing: Listing) -> None:
-    for report in _reports():
+    for report, reread in _reports():
         with st.container(horizontal=True, vertical_alignment="center"):
             if report is None:
                 st.info("The import was stopped. Import the same files again to get the rest.")
@@ -28,6 +31,11 @@ def import_report(listing: Listing) -> None:
             else:
                 st.error("No run could be read, so nothing was imported.")
             st.button("Dismiss", key="dismiss-import", type="tertiary", on_click=_reports().clear)
+        if report and reread:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                runs = trajectories(report.better_readings)
+                st.info(f"{runs} in the bank can be read better now. Ids, outcomes and edits stay.")
+                st.button("Take the better readings", type="primary", on_click=reread)
         if report:
             problem_lists(report)
 
@@ -51,7 +59,11 @@ def problem_lists(report: ImportReport) -> None:
 def _lines(report: ImportReport, listing: Listing) -> list[str]:
     lines = [md(f"{name}: {summary}") for name, summary in report.exports.items()]
     if report.outcomes:
-        lines += [_summary(report), f"**Next:** {_next_step(report, listing)}"]
+        lines += [
+            _summary(report),
+            *map(md, report.remarks()),
+            f"**Next:** {_next_step(report, listing)}",
+        ]
     return lines
 
 
@@ -67,6 +79,10 @@ def _summary(report: ImportReport) -> str:
 def _next_step(report: ImportReport, listing: Listing) -> str:
     if listing.awaiting:
         return f"press **Extract {successes(len(listing.awaiting))}** to make units of them."
+    if report.suggested and listing.unjudged:
+        return (
+            f"the logs suggest {counted(report.suggested, 'outcome')}. Press **Suggest outcomes**."
+        )
     if report.outcomes["success"]:
         return "every success has its unit. Check and approve the units on the Review page."
     return "only successes become units. Tick the runs that went well, and set their outcome."
@@ -83,5 +99,5 @@ def _problems(title: str, icon: str, problems: list[Problem], *, expanded: bool)
             st.text("\n".join(lines))
 
 
-def _reports() -> list[ImportReport | None]:
+def _reports() -> list[tuple[ImportReport | None, Callable[[], None] | None]]:
     return remembered("import-report", list)

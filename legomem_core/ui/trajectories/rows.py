@@ -5,21 +5,24 @@ import math
 import streamlit as st
 
 from legomem_core.bank.queries.browsing import Listing
-from legomem_core.records.strings import one_line
+from legomem_core.records.runs.episodes import whole_id
+from legomem_core.records.strings import counted, one_line
 from legomem_core.ui.safe import md
 from legomem_core.ui.trajectories.trajectories_state import PAGE_SIZE, View, trajectories
 from legomem_core.ui.trajectories.trajectory_actions import actions
 
-_BADGES = {"success": "green", "failure": "red", "unknown": "gray"}
+_BADGES = {"success": "green", "failure": "red", "unknown": "gray", "mixed": "orange"}
 
 
 def trajectory_list(view: View, listing: Listing, found: list[str], shown: str) -> None:
+    whole = whole_id(shown)
+    shown = listing.summaries.later.get(whole, whole)
     pages = math.ceil(len(found) / PAGE_SIZE)
     if view.page is None:
         view.page = found.index(shown) // PAGE_SIZE + 1 if shown in found else 1
     view.page = min(view.page, pages)
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        _tick_all(view, found, len(listing.summaries))
+        _tick_all(view, found, len(listing.listed))
         if view.ticked:
             actions([i for i in found if i in view.ticked], listing, "ticked")
     with st.container(height=400, gap=None, key=f"trajectory-rows-{view.page}"):
@@ -49,10 +52,15 @@ def _tick_all(view: View, found: list[str], total: int) -> None:
 def _row(view: View, listing: Listing, trajectory_id: str, opened: bool) -> None:
     summary = listing.summaries[trajectory_id]
     task = md(one_line(summary.task, 110)) or "(no task)"
-    units = [f"unit {head.status}" for head in listing.units_of(trajectory_id)[:1]]
-    notes = [*units, *(["to be extracted"] if trajectory_id in listing.awaiting else [])]
+    heads, runs = listing.units_of(trajectory_id), listing.summaries.runs_of(trajectory_id)
+    notes = [f"unit {head.status}" for head in heads[:1]]
+    state: str = summary.outcome
+    if len(runs) > 1:
+        notes = [f"{len(runs):,} episodes", *[counted(len(heads), "unit")] * bool(heads)]
+        state = state if len({listing.summaries[run].outcome for run in runs}) == 1 else "mixed"
+    notes += ["to be extracted"] if listing.awaiting_in(trajectory_id) else []
     notes += ["scripted"] if summary.scripted else []
-    label = f":{_BADGES[summary.outcome]}-badge[{summary.outcome}] {task}"
+    label = f":{_BADGES[state]}-badge[{state}] {task}"
     key = f"tick-{trajectory_id}"
     st.session_state[key] = trajectory_id in view.ticked
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):

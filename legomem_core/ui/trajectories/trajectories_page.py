@@ -11,6 +11,7 @@ from legomem_core.ui.safe import md
 from legomem_core.ui.trajectories.extracting import extract_buttons, extraction_status
 from legomem_core.ui.trajectories.import_report import import_report
 from legomem_core.ui.trajectories.rows import trajectory_list
+from legomem_core.ui.trajectories.suggestions_view import suggested_outcomes, suggestions_button
 from legomem_core.ui.trajectories.trajectories_state import View, current_listing, follow_address
 from legomem_core.ui.trajectories.trajectory_actions import last_judgement
 from legomem_core.ui.trajectories.trajectory_detail import trajectory_detail
@@ -40,12 +41,16 @@ def trajectories_page() -> None:
                 st.button(
                     "Import logs", icon=":material/upload:", on_click=_open_panel, args=(view,)
                 )
+            suggestions_button(view, listing)
             extract_buttons(listing)
             if not is_read_only():
                 start_button(_DISTIL)
             last_judgement()
         extraction_status(listing)
         distil_status(_DISTIL)
+    if view.suggesting and not is_read_only():
+        suggested_outcomes(view, listing)
+        return
     filter_row(view, listing)
     _list_and_detail(view, listing)
 

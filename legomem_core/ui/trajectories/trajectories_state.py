@@ -19,6 +19,9 @@ class View:
     """None: the page that holds the opened trajectory."""
     ticked: set[str] = field(default_factory=set)
     importing: bool = False
+    suggesting: bool = False
+    skipped: set[str] = field(default_factory=set)
+    """Suggestions that were left for later."""
     listing: Listing | None = None
 
     def refilter(self, filters: Filters) -> None:
@@ -30,8 +33,13 @@ class View:
         self.opened = trajectory_id
         self.write_address()
 
+    def suggest(self, shown: bool) -> None:
+        self.suggesting, self.skipped = shown, set()
+        self.write_address()
+
     def write_address(self) -> None:
-        for name, value in {**asdict(self.filters), "trajectory": self.opened}.items():
+        shown = {"trajectory": self.opened, "suggestions": "1" * self.suggesting}
+        for name, value in (asdict(self.filters) | shown).items():
             if value and st.query_params.get(name) != value:
                 st.query_params[name] = value
             elif not value and name in st.query_params:
@@ -52,6 +60,8 @@ def follow_address() -> View:
         view.opened, view.page = link["trajectory"], None
     elif "trajectory" not in link and view.opened not in current_listing().summaries:
         view.opened = ""
+    if "suggestions" in link or "trajectory" in link:
+        view.suggesting = "suggestions" in link
     if st.query_params.pop("upload", None):
         view.importing = True
     view.write_address()

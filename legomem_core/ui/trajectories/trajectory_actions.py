@@ -24,9 +24,9 @@ def actions(ids: list[str], listing: Listing, scope: str) -> None:
     many = f" {len(ids):,}" if scope == "ticked" else ""
     with st.popover("Set outcome", key=f"{scope}-outcome", on_change="rerun"):
         _outcome_form({i: listing.summaries[i].outcome for i in ids}, scope)
-    if waiting := [trajectory_id for trajectory_id in ids if trajectory_id in listing.awaiting]:
+    if waiting := [run for trajectory_id in ids for run in listing.awaiting_in(trajectory_id)]:
         st.button(
-            f"Extract {len(waiting):,}" if many else "Extract this one",
+            f"Extract {len(waiting):,}" if many or len(waiting) > 1 else "Extract this one",
             key=f"{scope}-extract",
             disabled=is_extracting(),
             on_click=start_extraction,

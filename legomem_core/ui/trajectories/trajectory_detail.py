@@ -2,17 +2,22 @@
 
 import streamlit as st
 
+from legomem_core.bank.intake.import_findings import account_in_words
 from legomem_core.bank.queries.browsing import Listing
+from legomem_core.records.runs.episodes import whole_id
 from legomem_core.records.stored.trajectory_summary import TrajectorySummary
 from legomem_core.records.strings import counted, one_line, shorten
 from legomem_core.records.trajectory import Judgement, Trajectory
 from legomem_core.study.compare.stored_comparisons import is_kept
 from legomem_core.ui.colours import WARNING, chip, state_chip
-from legomem_core.ui.links import page_link, run_link, unit_link
+from legomem_core.ui.guards.presses import about
+from legomem_core.ui.links import page_link, run_link, trajectory_link, unit_link
 from legomem_core.ui.safe import esc
 from legomem_core.ui.session import current_bank
+from legomem_core.ui.trajectories.trajectories_state import current_view
 from legomem_core.ui.trajectories.trajectory_actions import actions
 from legomem_core.ui.views.timeline_view import MOST_EVENTS, folded, timeline_html
+from legomem_core.ui.widgets import bind
 
 _TASK_SHOWN = 300
 _JUDGES = {"log": "The log", "checker": "The checker"}
@@ -21,9 +26,12 @@ _JUDGES = {"log": "The log", "checker": "The checker"}
 def trajectory_detail(trajectory_id: str, listing: Listing) -> None:
     bank = current_bank()
     trajectory, summary = bank.trajectories.get(trajectory_id), listing.summaries[trajectory_id]
+    is_cut = _episode_choice(trajectory_id, listing) and trajectory_id in listing.summaries.parts
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         actions([trajectory_id], listing, "opened")
         for head in listing.units_of(trajectory_id):
+            if is_cut and trajectory_id not in head.sources:
+                continue
             unit_link(head.unit_id, f"Its unit ({head.status})")
         if is_kept(bank, trajectory_id):
             run_link(trajectory_id, "Its comparison")
@@ -37,13 +45,47 @@ def trajectory_detail(trajectory_id: str, listing: Listing) -> None:
     first = _first_event(trajectory)
     # A key for each trajectory, so that another one is read from its top.
     with st.container(height=450, key=f"timeline-{trajectory_id}"):
-        judgements = bank.trajectories.judgements(trajectory_id)
+        speaking = dict.fromkeys([whole_id(trajectory_id), trajectory_id])
+        judgements = [j for run in speaking for j in bank.trajectories.judgements(run)]
         st.html(
             _task_html(trajectory.task)
             + _facts_html(trajectory, summary)
             + _judgements_html(judgements, summary)
+            + _account_html(trajectory)
             + timeline_html(trajectory.events[first : first + MOST_EVENTS])
         )
+
+
+def _episode_choice(shown: str, listing: Listing) -> bool:
+    """Whether its session has episodes to choose from."""
+    summaries, whole = listing.summaries, whole_id(shown)
+    longest = summaries.later.get(whole, whole)
+    runs = summaries.runs_of(longest)
+    if whole != longest and shown not in runs:
+        st.caption("This log has grown since, and its longest form counts in its place.")
+        trajectory_link(longest, "The longest form")
+    if len(runs) < 2 or shown not in (longest, *runs):
+        return False
+    names = {longest: f"The whole session, with {len(runs):,} episodes"} | {
+        run: f"{number}. {one_line(summaries[run].task, 70)} ({summaries[run].outcome})"
+        for number, run in enumerate(runs, 1)
+    }
+    st.selectbox(
+        "Episode",
+        list(names),
+        format_func=names.__getitem__,
+        label_visibility="collapsed",
+        **bind(about("episode", names), shown, current_view().open),
+    )
+    return True
+
+
+def _account_html(trajectory: Trajectory) -> str:
+    account = trajectory.account
+    if not account or not (account.passed_over or account.not_understood):
+        return ""
+    lost = chip("not all understood", WARNING) if account.lost else ""
+    return f'<div class="lm-quiet lm-text">{lost} {esc(account_in_words(account))}</div>'
 
 
 def _first_event(trajectory: Trajectory) -> int:

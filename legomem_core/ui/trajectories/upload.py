@@ -1,13 +1,13 @@
 """Importing uploaded logs, into a new bank unless the user chooses this one."""
 
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import streamlit as st
 
 from legomem_core.bank.bank import Bank
 from legomem_core.bank.demo import SAMPLE_LOG
-from legomem_core.bank.intake.importing import ImportReport
+from legomem_core.bank.intake.import_findings import ImportReport
 from legomem_core.bank.locations import named_bank, unused_bank_name
 from legomem_core.bank.queries.browsing import Filters
 from legomem_core.ingest.files.sources import Source
@@ -35,6 +35,7 @@ class _Upload:
 
     job: str
     target: str = ""
+    files: Files | None = None
 
 
 def import_panel(view: View, bank_is_empty: bool) -> None:
@@ -66,11 +67,13 @@ def import_panel(view: View, bank_is_empty: bool) -> None:
         with buttons:
             if st.button("Import", type="primary", disabled=not ready or bool(fault)):
                 _start(files, target)
+                st.rerun()
             if st.button(
                 "Try a sample log", disabled=bool(fault), help="Eight model-written runs."
             ):
                 sample = Files([Source.of(SAMPLE_LOG.name, SAMPLE_LOG.read_bytes())])
                 _start(sample, unused_bank_name("sample") if target == wish else target)
+                st.rerun()
             if not bank_is_empty and st.button("Cancel", type="tertiary"):
                 view.importing = False
                 st.rerun()
@@ -94,7 +97,8 @@ def _finish(upload: _Upload, report: ImportReport | None) -> None:
         current_view().importing = False
         switch_bank(upload.target)
         current_view().refilter(Filters())
-    keep_report(report)
+    files, upload.files = replace(upload.files or Files([]), reread=True), None
+    keep_report(report, partial(_start, files, upload.target))
     st.rerun()
 
 
@@ -116,11 +120,10 @@ def _destination(wish: str, bank_is_empty: bool) -> tuple[str, str]:
 
 def _start(files: Files, target: str) -> None:
     upload = _upload()
-    upload.target = target
+    upload.target, upload.files = target, files
     here = current_bank() if target == bank_name() else None
     bank = cache(lambda: here or Bank.open(named_bank(target)))  # made only for a run
     start_job(upload.job, "Importing, MB read", lambda job: files.into(bank, job))
-    st.rerun()
 
 
 def _upload() -> _Upload:

@@ -1,0 +1,96 @@
+"""The summaries of trajectories and their episodes, each with the outcome that stands."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from legomem_core.records.runs.episodes import whole_id
+from legomem_core.records.stored.trajectory_summary import Summaries, TrajectorySummary
+from legomem_core.store.lance_table import Row
+
+
+def summarise(rows: Sequence[Row], sessions: Iterable[Row], judgements: Iterable[Row]) -> Summaries:
+    said: dict[str, list[Row]] = defaultdict(list)
+    for judgement in judgements:
+        said[judgement["trajectory"]].append(judgement)
+    standing = {run: standing_of(own) for run, own in said.items()}
+    stored = {row["key"]: row for row in sorted(rows, key=lambda row: row["added"])}
+    found = Summaries()
+    found.update((key, _summary(row, standing.get(key))) for key, row in stored.items())
+    noted = {row["key"]: row for row in sessions if row["key"] in stored}
+    if not noted:
+        return found
+    found.readings = {key: row["reading"] for key, row in noted.items() if row["reading"]}
+    found.later = _longest_forms(noted)
+    first: dict[tuple[str, str], str] = {}
+    for key in (key for key in stored if key in noted):
+        about = json.loads(noted[key]["about"])
+        for episode in about["episodes"]:
+            found.episodes[episode["key"]] = _summary({**stored[key], **episode}, None)
+        for run, work in about["work"].items():
+            if (earliest := first.setdefault((found.later.get(key, key), work), run)) != run:
+                found.same_as[run] = earliest
+        if (runs := [found.same_as.get(run, run) for run in about["work"]]) != [key]:
+            found.parts[key] = runs
+    _judge_parts(found, standing)
+    found.runs = {run: found[run] for whole in found.current() for run in found.runs_of(whole.id)}
+    return found
+
+
+def standing_of(said: Sequence[Row], specific: Sequence[Row] = ()) -> Row:
+    """Among equal judges, a `specific` word outweighs a later one. A curator who took a judgement
+    back leaves the outcome to whoever speaks next."""
+    word = max(said, key=lambda j: (*_weight(j), j in specific, j["at"]))
+    if (word["judge"], word["outcome"], word["reason"]) != ("curator", "unknown", "Undo"):
+        return word
+    later = [j for j in said if j["at"] > word["at"] and j["outcome"] != "unknown"]
+    return standing_of(later, specific) if later else word
+
+
+def _weight(judgement: Row) -> tuple[bool, bool, bool]:
+    """A curator outweighs a checker and that a log. Silence outweighs nothing."""
+    judge = judgement["judge"]
+    spoke = judge == "curator" or judgement["outcome"] != "unknown"
+    return judge == "curator", spoke, judge == "checker"
+
+
+def _longest_forms(noted: Mapping[str, Row]) -> dict[str, str]:
+    later = {}
+    for key in noted:
+        chain = [key]
+        while (following := noted[chain[-1]]["superseded_by"]) in noted and following not in chain:
+            chain.append(following)
+        if len(chain) > 1 and following not in chain:
+            later[key] = chain[-1]
+    return later
+
+
+def _judge_parts(found: Summaries, standing: Mapping[str, Row]) -> None:
+    """A word on a whole session holds for its episodes, unless as weighty a judge spoke of one.
+    A session that nobody judged has the outcome on which its episodes agree."""
+    names: dict[str, list[str]] = defaultdict(list)
+    for run in dict.fromkeys([*found.episodes, *found.same_as, *found.same_as.values()]):
+        names[found.same_as.get(run, run)].append(run)
+    for same in names.values():
+        said = [standing[i] for i in {*same, *map(whole_id, same)} if i in standing]
+        own = [j for j in said if j["trajectory"] in same]
+        specific = [j for j in own if j["outcome"] != "unknown"]
+        word = standing_of(said, specific) if said else None
+        for run in same if word else ():
+            where = found.episodes if run in found.episodes else found
+            where[run] = replace(where[run], **_verdict(word))
+    for whole, runs in found.parts.items():
+        if found[whole].outcome == "unknown" and len({found[run].outcome for run in runs}) == 1:
+            one = found[runs[0]]
+            found[whole] = replace(found[whole], outcome=one.outcome, judge=one.judge)
+
+
+def _verdict(judgement: Row | None) -> Row:
+    said = judgement or {"outcome": "unknown", "judge": "log"}
+    return {"outcome": said["outcome"], "judge": said["judge"]}
+
+
+def _summary(row: Row, judgement: Row | None) -> TrajectorySummary:
+    columns = {**row, "tools": [(used["role"], used["tool"]) for used in row["tools"]]}
+    return TrajectorySummary(id=columns.pop("key"), **_verdict(judgement), **columns)
