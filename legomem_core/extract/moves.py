@@ -121,8 +121,14 @@ class Reading:
         return source
 
     def _was_written(self, position: int, path: object) -> bool:
-        earlier = (i for i in self.calls if i < position and self.effect(i) != "reads")
-        return any(path in self.calls[i].arguments.values() and not self.failed(i) for i in earlier)
+        return self._first_written.get(str(path), position) < position
+
+    @cached_property
+    def _first_written(self) -> dict[str, int]:
+        """For each text among the arguments of changes that worked, the first of them."""
+        worked = (i for i in self.calls if self.effect(i) != "reads" and not self.failed(i))
+        given = [(value, i) for i in worked for value in self.calls[i].arguments.values()]
+        return {value: i for value, i in reversed(given) if isinstance(value, str)}
 
     @cached_property
     def dead_ends(self) -> set[int]:

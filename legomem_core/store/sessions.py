@@ -121,7 +121,7 @@ def _grown(forms: list[Trajectory], by_work: bool) -> Iterable[tuple[Trajectory,
     """Each form with the longest that goes on from it, or from where its user went back to."""
     if len(forms) < 2:
         return
-    openings = defaultdict(list)
+    openings: dict[str, list[tuple[Trajectory, list[Any]]]] = defaultdict(list)
     for run in sorted(forms, key=_size, reverse=True):
         essence = _essence(run, by_work)
         longer = openings[compact_json(essence[:1])]

@@ -26,7 +26,7 @@ class RunNames:
     """All that the runs may be called. Given a file, only the names that it uses are kept."""
 
     def __init__(self, file: OutcomeFile | None = None) -> None:
-        self._wanted = file and {_spelt(name) for row in file.rows for name in row.ids.values()}
+        self._wanted = {_spelt(n) for r in file.rows for n in r.ids.values()} if file else None
         self._runs: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         self._fields: dict[str, dict[str, str]] = {}
         self.superseded: set[str] = set()

@@ -72,7 +72,7 @@ def _of_data_frame(value: Json) -> list[Any]:
         return [dict(zip(named, r, strict=False)) if isinstance(r, list) else r for r in data]
     if isinstance(data, list) and "schema" in value:
         return data
-    columns = {n: dict(enumerate(c)) if isinstance(c, list) else c for n, c in value.items()}
+    columns: Json = {n: dict(enumerate(c)) if isinstance(c, list) else c for n, c in value.items()}
     keys, index = list(map(column_key, columns)), mapping(next(iter(columns.values()), None))
     if any(mapping(column).keys() != index.keys() for column in columns.values()):
         return []

@@ -44,7 +44,7 @@ def tasks(*turns):
 def test_each_new_request_is_an_episode_and_a_correction_keeps_its_request():
     assert tasks(*WEEK["tuesday"]) == [
         "Fix the bug in the export timezone handling",
-        "Fix the bug in the export timezone handling. Then: That's wrong. Keep the stamps in UTC",
+        "Fix the bug in the export timezone handling. That's wrong. Keep the stamps in UTC",
         "Write tests for the export module",
         "Rename the package",
         "Add rich as a dependency",
