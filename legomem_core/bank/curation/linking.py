@@ -10,7 +10,7 @@ from typing import Any
 from legomem_core.checks.privacy.detail import PLACEHOLDER
 from legomem_core.extract.tool_purpose import verb_of
 from legomem_core.records.strings import one_line
-from legomem_core.records.unit import Link, LinkKind, Unit
+from legomem_core.records.unit import Link, LinkKind, Step, Unit
 from legomem_core.text.dictionary import is_word
 from legomem_core.text.particulars import generalised, mask, particulars
 from legomem_core.text.sentences import SMALL_WORDS, stem, topics, words
@@ -108,24 +108,23 @@ def values_of(value: Any) -> Iterator[str]:
 
 
 def _traits(unit: Unit) -> _Traits:
-    entities, made = _entities(unit.task), set()
+    entities, made, used = _entities(unit.task), set[str](), set[str]()
+    unread: list[Step] = []  # results are long, and are read only if something is made later
     for step in (step for subtask in unit.kept_subtasks for step in subtask.steps):
         named = _entities(" ; ".join(values_of(step.arguments)))
         if verb_of(step.tool) in _MAKING:
             # What the run had already used was there before it.
-            made |= {e for e in named if not e.isalpha()} - _used_before(unit, step)
+            used.update(*map(_used_in, unread))
+            unread.clear()
+            made |= {e for e in named if not e.isalpha()} - used
+        unread.append(step)
         entities |= named
     about = topics(mask(PLACEHOLDER.sub("", unit.task))) - topics("someone something Monday")
     return _Traits(unit.scope, frozenset(about), frozenset(entities), frozenset(made))
 
 
-def _used_before(unit: Unit, step: object) -> set[str]:
-    used: set[str] = set()
-    for earlier in (each for subtask in unit.kept_subtasks for each in subtask.steps):
-        if earlier is step:
-            break
-        used |= _entities(" ; ".join([*values_of(earlier.arguments), earlier.observation]))
-    return used
+def _used_in(step: Step) -> set[str]:
+    return _entities(" ; ".join([*values_of(step.arguments), step.observation]))
 
 
 def _entities(text: str) -> set[str]:

@@ -1,6 +1,6 @@
 """Which call of the sources each call of a unit stands for."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -107,17 +107,17 @@ class Matching:
         A merged unit follows one of its sources; of the others it need only have each tool
         that changes something.
         """
-        drawn_on = [match.call.reading.trajectory.id for match in self.matches if match.call]
-        followed = max((r.trajectory.id for r in self._readings), key=drawn_on.count, default="")
+        drawn_on = Counter(m.call.reading.trajectory.id for m in self.matches if m.call)
+        sources = (reading.trajectory.id for reading in self._readings)
+        followed = max(sources, key=drawn_on.__getitem__, default="")
         steps = [match.placed.step for match in self.matches]
-        kept = [likeness(step.tool, step.arguments) for step in steps]
+        kept = Counter(likeness(step.tool, step.arguments) for step in steps)
+        tools = {step.tool for step in steps}
         for (source, position), call in self._calls.items():
             event, purpose = call.event, call.reading.purpose(position)
             if call.taken or call.failed or purpose in HARMLESS:
                 continue
-            enough = kept.count(likeness(event.tool, event.arguments)) >= MOST_SIMILAR
-            stood_for = source != followed and (
-                purpose == "hand off" or any(s.tool == event.tool for s in steps)
-            )
+            enough = kept[likeness(event.tool, event.arguments)] >= MOST_SIMILAR
+            stood_for = source != followed and (purpose == "hand off" or event.tool in tools)
             if call.reading.is_work(position) and not enough and not stood_for:
                 yield call

@@ -1,9 +1,11 @@
 """Whether a unit's plan says what its subtasks do. The wording is free."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 
 from legomem_core.checks.unit_texts import kept_subtasks
 from legomem_core.extract.tool_purpose import HARMLESS, purpose_of, tool_phrase, tool_words, verb_of
@@ -33,6 +35,7 @@ _CONDITIONAL = re.compile(r"\b(?:if|unless|otherwise|or)\b", re.IGNORECASE)
 class _Line:
     text: str
     role: str
+    opening: str
     about: set[str]
     claims: list[set[str]]
     """For each clause that starts with a verb of doing, what it might mean."""
@@ -53,6 +56,56 @@ class _Work:
     opaque: bool
 
 
+class _Plan:
+    """Lines and work, indexed so that a long plan is not held against each subtask in full."""
+
+    def __init__(self, lines: list[_Line], works: list[_Work]) -> None:
+        self.lines, self.works = lines, works
+        self._described: dict[str, list[_Work]] = defaultdict(list)
+        for work in works:
+            self._described[_opening(work.subtask.description)].append(work)
+        self._saying: dict[str, list[_Line]] = defaultdict(list)
+        self._of_role: dict[str, list[int]] = defaultdict(list)
+        self._about: dict[str, set[int]] = defaultdict(set)
+        self._declining: list[int] = []
+        for index, line in enumerate(lines):
+            self._saying[line.opening].append(line)
+            if "decline" in line.mentions:
+                self._declining.append(index)
+            elif line.role:
+                self._of_role[line.role].append(index)
+            else:
+                for topic in line.about:
+                    self._about[topic].add(index)
+        self.naming = {work.subtask.id: self._naming(work.subtask) for work in works}
+        """For each subtask, the lines that name it beyond doubt."""
+
+    def works_for(self, line: _Line) -> Iterator[_Work]:
+        """Those of its role. Any that open as it does come first as well, since they likely fit."""
+        works = chain(self._described.get(line.opening, ()), self.works)
+        return (work for work in works if line.role in ("", work.subtask.agent))
+
+    def lines_for(self, subtask: Subtask) -> Iterator[_Line]:
+        """Likewise."""
+        lines = chain(self._saying.get(_opening(subtask.description), ()), self.lines)
+        return (line for line in lines if line.role in ("", subtask.agent))
+
+    def _naming(self, subtask: Subtask) -> list[int]:
+        tools = {step.tool for step in subtask.steps if step.kind == "call"}
+        found = [*self._of_role.get(subtask.agent, ())]
+        if phrases := topics(" ".join(map(tool_phrase, tools)).replace("_", " ")):
+            found += set.intersection(*sorted((self._about[topic] for topic in phrases), key=len))
+        if not tools and any(step.kind == "decline" for step in subtask.steps):
+            described = topics(subtask.description)
+            declining = ((index, self.lines[index]) for index in self._declining)
+            found += (
+                index
+                for index, line in declining
+                if line.role in ("", subtask.agent) and line.about <= described
+            )
+        return found
+
+
 def plan_flags(unit: Unit, roles: Collection[str]) -> Iterator[Flag]:
     if not any(subtask.steps for subtask in unit.kept_subtasks):
         return
@@ -62,23 +115,23 @@ def plan_flags(unit: Unit, roles: Collection[str]) -> Iterator[Flag]:
     lines = [_line(text, roles) for text in unit.plan if text.strip()]
     works = {subtask.id: _work(subtask) for subtask in unit.subtasks}
     vocabulary = topics(unit.task).union(*(work.about for work in works.values()))
-    done = list(works.values())
+    plan = _Plan(lines, list(works.values()))
     stray = [
         line.text
         for line in lines
-        if not _is_done(line, done, vocabulary) or _is_surplus(line, lines, done)
+        if not _is_done(line, plan, vocabulary) or _is_surplus(line, plan)
     ]
     unplanned = [
         (subtask, place)
         for subtask, place in kept_subtasks(unit)
-        if subtask.steps and not _is_planned(works[subtask.id], lines)
+        if subtask.steps and not _is_planned(works[subtask.id], plan)
     ]
     problems = [f"No subtask does the plan's step “{one_line(text)}”." for text in stray[:2]]
     problems += [
         f"{capitalised(place.name)} (“{one_line(subtask.description, 80)}”) is not in the plan."
         for subtask, place in unplanned[:2]
     ]
-    if not problems and _is_out_of_order(unit.kept_subtasks, lines):
+    if not problems and _is_out_of_order(unit.kept_subtasks, plan):
         problems = ["The plan has its steps in another order than the subtasks."]
     if problems:
         yield Flag(
@@ -92,23 +145,12 @@ def plan_flags(unit: Unit, roles: Collection[str]) -> Iterator[Flag]:
         )
 
 
-def _is_out_of_order(subtasks: list[Subtask], lines: list[_Line]) -> bool:
+def _is_out_of_order(subtasks: list[Subtask], plan: _Plan) -> bool:
     """Judged only by subtasks that one line, and no other, names beyond doubt."""
-    naming = [[i for i, line in enumerate(lines) if _names(line, s)] for s in subtasks]
-    uses = Counter(index for indexes in naming for index in indexes)
+    naming = [plan.naming[subtask.id] for subtask in subtasks]
+    uses = Counter(chain.from_iterable(naming))
     order = [indexes[0] for indexes in naming if len(indexes) == 1 == uses[indexes[0]]]
     return order != sorted(order)
-
-
-def _names(line: _Line, subtask: Subtask) -> bool:
-    if line.role not in ("", subtask.agent):
-        return False
-    tools = {step.tool for step in subtask.steps if step.kind == "call"}
-    if "decline" in line.mentions:
-        refuses = not tools and any(step.kind == "decline" for step in subtask.steps)
-        return refuses and line.about <= topics(subtask.description)
-    phrases = topics(" ".join(map(tool_phrase, tools)).replace("_", " "))
-    return bool(line.role) or (bool(phrases) and phrases <= line.about)
 
 
 def _line(text: str, roles: Collection[str]) -> _Line:
@@ -120,10 +162,15 @@ def _line(text: str, roles: Collection[str]) -> _Line:
     return _Line(
         text=text,
         role=role,
+        opening=_opening(said),
         about=topics(said.replace("_", " ")),
         claims=[deeds for part in claims if (deeds := deeds_of(tool_words(part[0])[:1]))],
         mentions=deeds_of(word for part in parts for word in _possible_verbs(part)),
     )
+
+
+def _opening(text: str) -> str:
+    return text.partition(",")[0].strip(" .")
 
 
 def _possible_verbs(clause: list[str]) -> Iterator[str]:
@@ -157,18 +204,17 @@ def _tool_deeds(tool: str) -> set[str]:
     return deeds_of([verb_of(tool)]) if purpose_of(tool) == "change" else set()
 
 
-def _is_done(line: _Line, works: list[_Work], vocabulary: set[str]) -> bool:
-    works = [work for work in works if line.role in ("", work.subtask.agent)]
-    if not works:
-        return False
-    if any(_repeats(line, work.subtask) for work in works):
-        return True
-    for claim in line.claims:
-        if not any(claim & w.deeds or _may_do(w, line, claim) for w in works):
-            return False
+def _is_done(line: _Line, plan: _Plan, vocabulary: set[str]) -> bool:
     particular = line.about - _ROUTINE
     shared = len(particular & vocabulary)
-    return len(particular) < 2 or shared > (0 if line.claims else len(particular) / 4)
+    is_known = len(particular) < 2 or shared > (0 if line.claims else len(particular) / 4)
+    claims_hold = all(
+        any(claim & work.deeds or _may_do(work, line, claim) for work in plan.works_for(line))
+        for claim in line.claims
+    )
+    if is_known and claims_hold:
+        return any(plan.works_for(line))
+    return any(_repeats(line, work.subtask) for work in plan.works_for(line))
 
 
 def _repeats(line: _Line, subtask: Subtask) -> bool:
@@ -177,17 +223,20 @@ def _repeats(line: _Line, subtask: Subtask) -> bool:
     return bool(said) and (line.text.endswith(said) or line.text in said)
 
 
-def _is_surplus(line: _Line, lines: list[_Line], works: list[_Work]) -> bool:
+def _is_surplus(line: _Line, plan: _Plan) -> bool:
     """It claims a change to something else than the changes made, which have their own lines."""
     claimed = set().union(*line.claims) - {"decline"}
-    changing = [work for work in works if any(claimed & deeds for deeds in work.owed)]
     thing = {topic for topic in line.about - _ROUTINE if not deeds_of([topic])}
-    return bool(changing and thing and not line.role) and all(
+    if line.role or not thing or not claimed:
+        return False
+    is_another = (
         not thing & work.touched
         and not work.opaque
-        and any(other is not line and _names(other, work.subtask) for other in lines)
-        for work in changing
+        and any(plan.lines[index] is not line for index in plan.naming[work.subtask.id])
+        for work in plan.works_for(line)
+        if any(claimed & deeds for deeds in work.owed)
     )
+    return next(is_another, False) and all(is_another)
 
 
 def _may_do(work: _Work, line: _Line, claim: set[str]) -> bool:
@@ -197,17 +246,18 @@ def _may_do(work: _Work, line: _Line, claim: set[str]) -> bool:
     return bool(shared) and (work.opaque or looks)
 
 
-def _is_planned(work: _Work, lines: list[_Line]) -> bool:
-    subtask = work.subtask
-    lines = [line for line in lines if line.role in ("", subtask.agent)]
-    if any(subtask.description and line.text.endswith(subtask.description) for line in lines):
-        return True
+def _is_planned(work: _Work, plan: _Plan) -> bool:
+    said, lines = work.subtask.description, partial(plan.lines_for, work.subtask)
+    return _is_meant(work, lines) or any(said and line.text.endswith(said) for line in lines())
+
+
+def _is_meant(work: _Work, lines: Callable[[], Iterator[_Line]]) -> bool:
     if work.owed:
-        return all(any(_mentions(line, work, deeds) for line in lines) for deeds in work.owed)
-    calls = any(step.kind == "call" for step in subtask.steps)
+        return all(any(_mentions(line, work, deeds) for line in lines()) for deeds in work.owed)
+    calls = any(step.kind == "call" for step in work.subtask.steps)
     if "decline" in work.deeds and not calls:
-        return any("decline" in line.mentions or _REFUSING.search(line.text) for line in lines)
-    passive = [line for line in lines if line.mentions != {"decline"} or not calls]
+        return any("decline" in line.mentions or _REFUSING.search(line.text) for line in lines())
+    passive = (line for line in lines() if line.mentions != {"decline"} or not calls)
     return any(
         line.role or line.about & (_READING if calls else _ROUTINE) or _is_alike(line, work)
         for line in passive

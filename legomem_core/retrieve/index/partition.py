@@ -10,6 +10,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from legomem_core.extract.skills.support import Support, supports
 from legomem_core.extract.tool_purpose import purpose_of_step
 from legomem_core.extract.tools.general_tools import action_of_step
 from legomem_core.records.protocols import Vectors
@@ -54,14 +55,20 @@ class Entry:
     role: str
     revision: Revision = field(repr=False)
     standing: Standing
+    parent: "Entry | None" = field(default=None, repr=False)
+    """A subtask's unit. What holds for the whole unit is worked out there, once for them all."""
 
     @cached_property
     def unit(self) -> Unit:
-        return self.revision.unit
+        return self.parent.unit if self.parent else self.revision.unit
 
     @cached_property
     def subtask(self) -> Subtask | None:
-        return next((s for s in self.unit.kept_subtasks if self.role and s.id == self.id), None)
+        return self.parent._subtasks.get(self.id) if self.parent and self.role else None
+
+    @cached_property
+    def _subtasks(self) -> dict[str, Subtask]:
+        return {subtask.id: subtask for subtask in self.unit.kept_subtasks}
 
     @property
     def steps(self) -> list[Step]:
@@ -70,7 +77,7 @@ class Entry:
 
     @cached_property
     def content_digest(self) -> str:
-        return self.unit.content_digest()
+        return self.parent.content_digest if self.parent else self.unit.content_digest()
 
     @cached_property
     def masked(self) -> str:
@@ -99,7 +106,9 @@ class Entry:
         return [self.child(subtask) for subtask in self.unit.kept_subtasks]
 
     def child(self, subtask: Subtask) -> "Entry":
-        return Entry(subtask.id, subtask.description, subtask.agent, self.revision, self.standing)
+        return Entry(
+            subtask.id, subtask.description, subtask.agent, self.revision, self.standing, self
+        )
 
     @cached_property
     def procedure(self) -> tuple[str, ...]:
@@ -115,6 +124,8 @@ class Entry:
 
     @cached_property
     def changes(self) -> frozenset[str]:
+        if self.parent:
+            return self.parent.changes
         calls = (step for step in self.unit.steps if step.kind == "call")
         return frozenset(action_of_step(s) for s in calls if purpose_of_step(s) == "change")
 
@@ -123,7 +134,15 @@ class Entry:
         """The unit with slots for its values."""
         from legomem_core.extract.skills.single_run import as_procedure
 
-        return as_procedure(self.unit)
+        return self.parent.general if self.parent else as_procedure(self.unit)
+
+    @cached_property
+    def supported(self) -> dict[str, list[tuple[Step, Support]]]:
+        """By subtask, the steps of `general` with the runs behind each."""
+        if self.parent:
+            return self.parent.supported
+        found = iter(supports(self.general))
+        return {s.id: [(step, next(found)) for step in s.steps] for s in self.general.kept_subtasks}
 
     @cached_property
     def renderings(self) -> dict[tuple[int, bool, str], str]:
