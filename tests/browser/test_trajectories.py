@@ -6,8 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from legomem_core.bank.bank import Bank
+from legomem_core.ingest.read import read_one_run
 from tests.browser.studio import running_app
 from tests.chat_server import ChatServer
+from tests.coding_sessions import WEEK, write_session
 from tests.samples import RUNS, logged_run, write_log
 
 MARKUP = "<think>$5 and $9 **bold** ![x](http://127.0.0.1:9/x.png) `code`"
@@ -156,3 +158,37 @@ def test_a_failed_llm_extraction_is_shown_and_can_be_retried(home, new_tab, tmp_
         tab.click("Use rules instead")
         expect(page.get_by_text("Extracted 1 pending unit")).to_be_visible()
     assert [unit.made_by for unit in bank.units()] == ["rules"]
+
+
+@pytest.mark.slow
+def test_suggested_outcomes_are_accepted_by_key_and_in_bulk(bank, tab, tmp_path):
+    def outcomes():
+        return [run.outcome for run in bank.trajectories.summaries().runs.values()]
+
+    log = write_session(tmp_path, WEEK["tuesday"])
+    bank.store.trajectories.add([read_one_run(log.name, log.read_bytes())])  # uncut
+    page = tab.open("trajectories", upload="1")
+    upload(tab, log, "Cut 1 long session into 5 episodes")
+    tab.click(page.get_by_text("This bank,"))
+    tab.click("Import", exact=True)
+    assert outcomes() == ["unknown"]
+    tab.click("Take the better readings")
+    expect(rows(page)).to_contain_text("5 episodes")
+
+    tab.click("Suggest outcomes")
+    expect(page.get_by_text("Suggested:").first).to_contain_text("the tests failed")
+    tab.press("a")
+    tab.press("s")
+    tab.press("x")
+    assert outcomes() == ["failure", "unknown", "failure", "unknown", "unknown"]
+    tab.press("u")
+    page.reload()
+    tab.double_click("Accept 3 successes")
+    assert outcomes() == ["failure", "success", "success", "unknown", "success"]
+
+    tab.click(page.get_by_role("link", name="Open it in its session"))
+    expect(timeline(page).locator(".lm-task")).to_have_text("Rename the package")
+    tab.choose("Episode", "5. Add rich as a dependency (success)")
+    tab.click("Extract this one")
+    expect(page.get_by_role("link", name="Its unit (pending)")).to_be_visible()
+    assert [unit.task for unit in bank.units()] == ["Add rich as a dependency"]

@@ -7,19 +7,14 @@ from typing import NamedTuple
 
 from legomem_core.extract.episodes.session_cutting import ends_asking, works_in_files
 from legomem_core.extract.tool_purpose import purpose_of, tool_words
-from legomem_core.extract.tools.general_tools import commands_in
+from legomem_core.extract.tools.general_tools import commands_in, runs_tests
 from legomem_core.records.runs.episodes import runs_in
 from legomem_core.records.strings import one_line
 from legomem_core.records.trajectory import Event, Outcome, Trajectory
 from legomem_core.text.reactions import suggests_correction, suggests_praise
 
 _QUOTED = 70
-_TESTS = re.compile(
-    r"(?:\w+=\S* +|(?:time|timeout \S+|npx|bunx|(?:uv|poetry|pipenv) run|(?:bundle|pnpm) exec) +)*"
-    r"(?:\S*/)?(?:python[\d.]* -m )?(?:pytest|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit"
-    r"|ctest|(?:npm|pnpm|yarn|bun|deno|go|cargo|make|just|mvnw?|gradlew?|dotnet|mix|swift|rake|bazel)"
-    r"(?: run| -\S+)* test(?:s|:\S+)?)(?!\S)(?!.*--(?:help|version|collect-only))"
-)
+_NO_RUN = re.compile(r"--(?:help|version|collect-only)\b")
 _COMMIT = re.compile(r"git(?: -[Cc] \S+)* commit\b(?!.*--dry-run)")
 _FAILED = re.compile(r"\b[1-9]\d* (?:failed|failing|errors?|failures?)\b|^(?:--- )?FAIL", re.M)
 _PASSED = re.compile(r"\b[1-9]\d* (?:passed|passing)\b|\b0 fail|^(?:ok|OK|PASS)\b", re.M)
@@ -65,8 +60,10 @@ def suggestions_for(trajectory: Trajectory) -> dict[str, Suggestion]:
     return found
 
 
-def runs_tests(tool: str, command: str) -> bool:
-    return bool(_TESTS.match(command)) or {"run", "tests"} <= set(tool_words(tool))
+def _is_a_test(tool: str, command: str) -> bool:
+    return (runs_tests(command) and not _NO_RUN.search(command)) or {"run", "tests"} <= set(
+        tool_words(tool)
+    )
 
 
 def _after_the_work(events: Sequence[Event]) -> Sequence[Event]:
@@ -93,7 +90,7 @@ def _tests(run: Trajectory) -> Iterator[Evidence]:
     """The last run of tests, unless a file was changed after it."""
     for call, result in reversed(_answered(run)):
         commands = commands_in(call.arguments) or [""]
-        if tests := [command for command in commands if runs_tests(call.tool, command)]:
+        if tests := [command for command in commands if _is_a_test(call.tool, command)]:
             said = f"the tests {{}} ({one_line(tests[-1], _QUOTED) or call.tool})"
             end = result.text[-4000:]
             # The exit status is that of the last command of a pipe.

@@ -2,7 +2,7 @@
 
 Runs that make the same changes belong together. They are kept apart only where they look up other
 things for other kinds of request. A run that rightly changed nothing joins the skill that its
-request asked for, as a branch.
+request asked for, as a branch. Work in a shell is too varied for that, and has its own rule.
 """
 
 from collections import Counter, defaultdict
@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from math import log, sqrt
 
+from legomem_core.extract.episodes.shell_work import kinds_of_work, with_a_shell
 from legomem_core.extract.skills.run_paths import RunPath, constants_of
 from legomem_core.extract.tool_purpose import tool_words
 from legomem_core.text.actions import deeds_of
@@ -62,6 +63,22 @@ def most_skills(runs: int) -> int:
 def group_runs(paths: Sequence[RunPath], settled: Mapping[str, Sequence[RunPath]]) -> list[Group]:
     """`settled` gives the runs of each skill that a curator has had a say in. They stay in it."""
     every = [*paths, *(path for own in settled.values() for path in own)]
+    shelled = set(with_a_shell(every))
+    begun = {skill: own for skill, own in settled.items() if shelled.issuperset(own)}
+    found = _by_changes(
+        [path for path in paths if path not in shelled],
+        {skill: own for skill, own in settled.items() if skill not in begun},
+    )
+    for skill, own in kinds_of_work([path for path in paths if path in shelled], begun):
+        made = Counter(change for path in own for change in path.changes)
+        usual = frozenset(change for change, runs in made.items() if 2 * runs > max(made.values()))
+        found.append(Group(usual, own, skill=skill))
+    found = [group for group in found if len(group) >= _LEAST_RUNS or group.skill]
+    return _within_budget(found, len({path.unit.id for path in every}))
+
+
+def _by_changes(paths: Sequence[RunPath], settled: Mapping[str, Sequence[RunPath]]) -> list[Group]:
+    every = [*paths, *(path for own in settled.values() for path in own)]
     vectors = _vectors(every)
     groups: dict[object, Group] = {}
     for skill, own in settled.items():
@@ -83,9 +100,7 @@ def group_runs(paths: Sequence[RunPath], settled: Mapping[str, Sequence[RunPath]
     families: dict[frozenset[str], list[Group]] = defaultdict(list)
     for group in dict.fromkeys(groups.values()):
         families[group.changes].append(group)
-    found = [group for family in families.values() for group in _merged(family)]
-    found = [group for group in found if len(group) >= _LEAST_RUNS or group.skill]
-    return _within_budget(found, len({path.unit.id for path in every}))
+    return [group for family in families.values() for group in _merged(family)]
 
 
 def _variant(path: RunPath) -> object:

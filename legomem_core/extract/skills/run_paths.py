@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from legomem_core.extract.tool_purpose import HARMLESS, closes_run, purpose_of_step
-from legomem_core.extract.tools.general_tools import action_of_step
+from legomem_core.extract.tool_purpose import COMMANDS, HARMLESS, closes_run, purpose_of_step
+from legomem_core.extract.tools.general_tools import action_of_step, command_of
 from legomem_core.extract.values.general_wording import Generaliser
 from legomem_core.extract.values.unit_sources import with_current_sources
 from legomem_core.extract.values.value_kinds import by_argument
@@ -67,6 +67,13 @@ class RunPath:
     def request(self) -> str:
         return self.words.for_search(self.unit.task)
 
+    @cached_property
+    def uses_shell(self) -> bool:
+        calls = (visit.calls[0] for visit in self.visits)
+        commands = (command_of(call.tool, call.arguments) for call in calls)
+        # The name of a statement or of a request opens with its verb in capitals.
+        return any(c and c.argument in COMMANDS and not c.name[0].isupper() for c in commands)
+
     @property
     def is_dialogue(self) -> bool:
         return any(step.kind != "call" and step.observation for step in self.unit.steps)
@@ -78,7 +85,9 @@ class RunPath:
         return any(source.kind == "nowhere" for call in calls for source in call.sources)
 
     def leading_to(self, change: str) -> "RunPath":
-        """One change of several, with the look-ups that came before it."""
+        """One change of several, with the look-ups that came before it. Work in a shell stays whole."""
+        if self.uses_shell:
+            return self
         last = max(i for i, visit in enumerate(self.visits) if visit.key.action == change)
         visits = [v for v in self.visits[: last + 1] if v.looks or v.key.action == change]
         return replace(self, visits=visits, is_part=True)

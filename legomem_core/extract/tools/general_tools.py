@@ -26,11 +26,22 @@ _HOLDS_SQL = re.compile(r"sql|query|statement", re.IGNORECASE)
 _METHODS = {"GET": False, "HEAD": False, "POST": True, "PUT": True, "PATCH": True, "DELETE": True}
 _SHELL_PART = re.compile(r"&&|\|\||[;\n]| \| ")
 _PROGRAM = re.compile(
-    r"\s*(?:(?:\w+=\S*|sudo|time) +)*(?:\S*/)?([\w.-]+)(?: +(?:-m +)?([a-z][\w-]*)(?!\S))?"
+    r"\s*(?:(?:\w+=\S*|sudo|time|timeout \d\S*|(?:npx|bunx|(?:uv|poetry|pipenv) run"
+    r"|(?:bundle|pnpm) exec|(?:\S*/)?python[\d.]* -m)(?= +\w)) +)*"
+    r"(?:\S*/)?([\w.-]+)(?: +(?:(?<=npm )run +|(?<=bun )run +|(?<=yarn )run +)?([a-z][\w:-]*)(?!\S))?"
 )
+_TESTS = re.compile(
+    r"pytest|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest|\S+ tests?(?::\S+)?"
+)
+_OTHER_CHECKS = re.compile(
+    r"ruff|mypy|pyright|flake8|pylint|black|eslint|prettier|tsc|python3?|node|mkdir|echo"
+    r"|\S+ (?:lint|check|typecheck|vet|clippy|fmt)"
+)
+_PREPARING = ("git add", "source", ".", "export", "mkdir", "echo", "sleep")
 _WITH_SUBCOMMANDS = frozenset(
     """git gh npm npx pnpm yarn pip pip3 uv poetry cargo go docker kubectl helm terraform aws gcloud
-    az apt apt-get brew make systemctl python python3 dotnet mvn gradle""".split()  # noqa: SIM905
+    az apt apt-get brew make systemctl python python3 dotnet mvn gradle mvnw gradlew bun deno just mix
+    swift rake bazel""".split()  # noqa: SIM905
 )
 
 
@@ -44,6 +55,7 @@ class Command(NamedTuple):
 
 def command_of(tool: str, arguments: Mapping[str, Any]) -> Command | None:
     for name, value in arguments.items():
+        value = _script_in(value) if name in COMMANDS else value
         if not isinstance(value, str):
             continue
         if name in ("url", "path", "endpoint"):
@@ -79,6 +91,16 @@ def action_of(tool: str, arguments: Mapping[str, Any]) -> str:
 
 def action_of_step(step: Step) -> str:
     return f"{step.tool}: {step.command}" if step.command else action_of(step.tool, step.arguments)
+
+
+def runs_tests(command: str) -> bool:
+    return bool(_TESTS.fullmatch(_program_in(command)))
+
+
+def is_check(action: str) -> bool:
+    """Its name suggests that it tests, lints or tries something, as any kind of work may."""
+    command = action.partition(": ")[2].removesuffix(" …")
+    return bool(_TESTS.fullmatch(command) or _OTHER_CHECKS.fullmatch(command))
 
 
 def tool_of(action: str) -> str:
@@ -135,15 +157,23 @@ def _request(argument: str, url: str, method: str) -> Command | None:
     return Command(f"{method} {route}", effect, argument)
 
 
+def _program_in(command: str) -> str:
+    """Alike for `pytest`, `python -m pytest` and `uv run pytest`."""
+    if not (found := _PROGRAM.match(command)):
+        return ""
+    if command.startswith("sed -n ", found.start(1)):  # it only prints
+        return "sed -n"
+    return f"{found[1]} {found[2]}" if found[2] and found[1] in _WITH_SUBCOMMANDS else found[1]
+
+
 def _shell(argument: str, text: str) -> Command | None:
-    """Of a chain, the first part that does more than look."""
+    """Of a chain, the first part that does more than look or prepare."""
     parts = [part for part in _SHELL_PART.split(text.strip()) if part.strip()]
     acting = [part for part in parts if not only_looks({"command": part})]
     looking = [part for part in parts if not part.strip().startswith("cd ")]
-    found = _PROGRAM.match(next(iter(acting or looking or parts), ""))
-    if not found:
+    acting.sort(key=lambda part: _program_in(part) in _PREPARING)
+    if not (name := _program_in(next(iter(acting or looking or parts), ""))):
         return None
-    name = f"{found[1]} {found[2]}" if found[2] and found[1] in _WITH_SUBCOMMANDS else found[1]
     looks = only_looks({"command": text})
     # `cat` and `cat > file` are two actions.
     if not looks and only_looks({"command": name}):
