@@ -85,7 +85,7 @@ class RunPath:
         return any(source.kind == "nowhere" for call in calls for source in call.sources)
 
     def leading_to(self, change: str) -> "RunPath":
-        """One change of several, with the look-ups that came before it. Work in a shell stays whole."""
+        """One change of several, with the look-ups before it. Work in a shell stays whole."""
         if self.uses_shell:
             return self
         last = max(i for i, visit in enumerate(self.visits) if visit.key.action == change)

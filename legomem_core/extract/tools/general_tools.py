@@ -28,7 +28,8 @@ _SHELL_PART = re.compile(r"&&|\|\||[;\n]| \| ")
 _PROGRAM = re.compile(
     r"\s*(?:(?:\w+=\S*|sudo|time|timeout \d\S*|(?:npx|bunx|(?:uv|poetry|pipenv) run"
     r"|(?:bundle|pnpm) exec|(?:\S*/)?python[\d.]* -m)(?= +\w)) +)*"
-    r"(?:\S*/)?([\w.-]+)(?: +(?:(?<=npm )run +|(?<=bun )run +|(?<=yarn )run +)?([a-z][\w:-]*)(?!\S))?"
+    r"(?:\S*/)?([\w.-]+)"
+    r"(?: +(?:(?<=npm )run +|(?<=bun )run +|(?<=yarn )run +)?([a-z][\w:-]*)(?!\S))?"
 )
 _TESTS = re.compile(
     r"pytest|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest|\S+ tests?(?::\S+)?"
@@ -40,8 +41,8 @@ _OTHER_CHECKS = re.compile(
 _PREPARING = ("git add", "source", ".", "export", "mkdir", "echo", "sleep")
 _WITH_SUBCOMMANDS = frozenset(
     """git gh npm npx pnpm yarn pip pip3 uv poetry cargo go docker kubectl helm terraform aws gcloud
-    az apt apt-get brew make systemctl python python3 dotnet mvn gradle mvnw gradlew bun deno just mix
-    swift rake bazel""".split()  # noqa: SIM905
+    az apt apt-get brew make systemctl python python3 dotnet mvn gradle mvnw gradlew
+    bun deno just mix swift rake bazel""".split()  # noqa: SIM905
 )
 
 
