@@ -7,7 +7,7 @@ from legomem_core.ingest.import_problem import NESTED_TOO_DEEPLY, OUT_OF_MEMORY,
 from legomem_core.ingest.outcomes.outcome_values import read_outcome
 from legomem_core.ingest.parsed_run import Run
 from legomem_core.records.errors import LegomemError
-from legomem_core.records.trajectory import JudgedTrajectory, Judgement
+from legomem_core.records.trajectory import JudgedTrajectory, Judgement, listed_counts
 
 
 class Arrival(JudgedTrajectory):
@@ -47,6 +47,9 @@ def arrival(file: str, where: str, read: Callable[[], Run | None]) -> Read:
         own_ids=run.own_ids(),
         task_is_stated=bool(run.task),
     )
+    if lost := run.timeline.ledger.not_understood:
+        note = f"Not understood, and left out of the run: {listed_counts(lost)}."
+        yield Problem(file, where, note, refused=False)
     if run.note:
         yield Problem(file, where, run.note, refused=False)
     if outcome == "unknown":

@@ -1,4 +1,4 @@
-"""Runs that come in pieces, on many lines or in several files, and wait for the last file."""
+"""Runs whose pieces may lie in several files, and which wait for the last file."""
 
 import os
 import posixpath
@@ -8,12 +8,18 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from legomem_core.ingest.formats import atif, claude_code, plain
+from legomem_core.ingest.formats import atif
 from legomem_core.ingest.formats.otel import trace
 from legomem_core.ingest.formats.otel.spans import span_id
-from legomem_core.ingest.messages.loose_values import Json, first, is_true, label
-from legomem_core.ingest.parsed_run import CONVERSATION_FIELDS, Run
+from legomem_core.ingest.formats.sessions import claude_code, qwen_code
+from legomem_core.ingest.formats.sessions.session_tree import is_turn
+from legomem_core.ingest.messages.ledger import BROKEN_LINE
+from legomem_core.ingest.messages.loose_values import Json, is_true, label
+from legomem_core.ingest.parsed_run import Run
 from legomem_core.ingest.spool import Pile, Spool
+
+_RECENT_LINES = 25_000
+"""A resumed session goes on from a line at most this far back."""
 
 
 class Waiting(NamedTuple):
@@ -24,54 +30,72 @@ class Waiting(NamedTuple):
 
 class Gathering:
     def __init__(self, spool: Spool) -> None:
-        self._spool = spool
-        self._chats: dict[tuple[str, int, str], Pile] = {}
-        self._broken: set[tuple[str, int]] = set()
+        self.spool = spool
         self._traces: dict[str, dict[str, Pile]] = defaultdict(dict)
         self._sessions: dict[tuple[str, str], Pile] = {}
         self._subagents: dict[str, Pile] = {}
         self._session_of: dict[tuple[str, str], str] = {}
+        self._earlier: dict[tuple[str, str], str] = {}
+        self._latest: Pile | None = None
+        self._unplaced = Pile("", "")
+        """Lines without an id that came before their file's first turn."""
         self._documents: dict[str, list[Pile]] = defaultdict(list)
         self._references: dict[str, set[str]] = defaultdict(set)
         self._places: set[str] = set()
         self._nearby: dict[str, Path] = {}
 
-    def add_message(self, file: str, where: str, message: Json, size: int, array: int) -> None:
-        key = file, array, label(first(message, *CONVERSATION_FIELDS))
-        self._spool.keep(self._chats.setdefault(key, Pile(file, where)), message, size)
-
-    def drop_messages(self, file: str, array: int) -> None:
-        """A conversation whose array is broken is no run."""
-        self._broken.add((file, array))
-
     def add_span(self, file: str, trace_id: str, span: Json, size: int) -> None:
         piles = self._traces[trace_id]
-        self._spool.keep(piles.setdefault(file, Pile(file, f"trace {trace_id[:40]}")), span, size)
+        self.spool.keep(piles.setdefault(file, Pile(file, f"trace {trace_id[:40]}")), span, size)
 
     def add_line(self, file: str, line: Json, size: int, at: Path | None) -> None:
+        """Of a session of Claude Code or Qwen Code."""
+        if speaks := is_turn(line):
+            pile = self._pile_of(file, line, at, leads=not is_true(line.get("isSidechain")))
+        elif "uuid" in line:
+            pile = self._pile_of(file, line, at, leads=False)
+        else:
+            pile = (
+                self._latest if self._latest and self._latest.file == file else self._before(file)
+            )
+        if not speaks and (essence := claude_code.essence(line)) is not line:
+            line, size = essence, size if "relayed" in essence else 200
+        self.spool.keep(pile, line, size)
+
+    def add_broken_line(self, file: str) -> None:
+        if self._latest and self._latest.file == file:
+            self.spool.keep(self._latest, BROKEN_LINE, 20)
+
+    def _before(self, file: str) -> Pile:
+        if self._unplaced.file != file:
+            self.spool.take(self._unplaced)
+            self._unplaced = Pile(file, "")
+        return self._unplaced
+
+    def _pile_of(self, file: str, line: Json, at: Path | None, *, leads: bool) -> Pile:
         """A resumed session has another id, and goes on from a line of the first."""
-        is_turn = claude_code.is_turn(line)
-        if not is_turn and "uuid" not in line:
-            return
-        parent = self._session_of.get((file, label(line.get("parentUuid")) or "none"))
-        session = parent or label(line.get("sessionId"))
+        parent = file, label(line.get("parentUuid")) or "none"
+        session = self._session_of.get(parent) or self._earlier.get(parent)
+        session = session or label(line.get("sessionId"))
+        if len(self._session_of) == _RECENT_LINES:
+            self._earlier, self._session_of = self._session_of, {}
         self._session_of[file, label(line.get("uuid"))] = session
         pile = self._sessions.get((file, session))
-        if not pile and (is_true(line.get("isSidechain")) or not is_turn):
-            pile = self._subagents.setdefault(session, Pile(file, ""))
+        if not pile and not leads:
             self._places.add(_place(file))
-        elif not pile:
-            pile = self._sessions[file, session] = Pile(file, "")
+            return self._subagents.setdefault(session, Pile(file, ""))
+        if not pile:
+            pile, self._unplaced = self._before(file), Pile("", "")
+            self._sessions[file, session] = pile
             for path in (at.parent / at.stem / "subagents").glob("agent-*.jsonl") if at else ():
                 self._nearby[_place(str(path))] = path
-        if not is_turn:
-            line, size = {name: line.get(name) for name in ("uuid", "parentUuid")}, 100
-        self._spool.keep(pile, line, size)
+        self._latest = pile
+        return pile
 
     def add_document(self, file: str, where: str, fields: Json, size: int, at: Path | None) -> None:
         self._places.add(place := _place(file))
         self._documents[place].append(pile := Pile(file, where))
-        self._spool.keep(pile, fields, size)
+        self.spool.keep(pile, fields, size)
         for path in (path.replace("\\", "/") for path in atif.referenced_paths(fields)):
             self._references[place].add(_beside(file, path))
             if at and not posixpath.isabs(path) and ".." not in path and ":" not in path:
@@ -86,9 +110,6 @@ class Gathering:
                 yield path
 
     def runs(self) -> Iterator[Waiting]:
-        for (file, array, _), pile in self._chats.items():
-            if (file, array) not in self._broken:
-                yield Waiting(pile.file, pile.where, partial(self._chat, pile))
         for (_, session), pile in self._sessions.items():
             yield Waiting(pile.file, "", partial(self._session, pile, self._subagents.get(session)))
         led = {session for _, session in self._sessions}
@@ -98,19 +119,13 @@ class Gathering:
             yield from self._trace(trace_id, list(piles.values()))
         yield from self._atif_runs()
 
-    def _chat(self, pile: Pile) -> Run:
-        messages = self._spool.pieces(pile)
-        named = {name: messages[0][name] for name in CONVERSATION_FIELDS if name in messages[0]}
-        return plain.conversation(named, messages)
-
     def _session(self, main: Pile, subagents: Pile | None) -> Run | None:
-        return claude_code.read(
-            self._spool.pieces(main) + (self._spool.pieces(subagents) if subagents else [])
-        )
+        lines = self.spool.take(main) + (self.spool.pieces(subagents) if subagents else [])
+        return (qwen_code if qwen_code.wrote(lines) else claude_code).read(lines)
 
     def _trace(self, trace_id: str, piles: list[Pile]) -> Iterator[Waiting]:
         """Files hold parts of one trace, unless they have a span in common."""
-        parts = [{span_id(s) or id(s): s for s in self._spool.pieces(pile)} for pile in piles]
+        parts = [{span_id(s) or id(s): s for s in self.spool.take(pile)} for pile in piles]
         whole = {key: span for part in parts for key, span in part.items()}
         joined = [whole] if len(whole) == sum(map(len, parts)) else parts
         for pile, spans in zip(piles, joined, strict=False):
@@ -124,7 +139,7 @@ class Gathering:
             if root in reached:
                 continue
             for pile in self._documents[root]:
-                document = atif.Document(self._spool.pieces(pile)[0], root)
+                document = atif.Document(self.spool.pieces(pile)[0], root)
                 yield Waiting(pile.file, pile.where, partial(atif.read, document, self._find))
             new = {root}
             while new:
@@ -133,7 +148,7 @@ class Gathering:
 
     def _find(self, referrer: atif.Document, path: str) -> atif.Document | None:
         piles = self._documents.get(place := _beside(referrer.file, path))
-        return atif.Document(self._spool.pieces(piles[0])[0], place) if piles else None
+        return atif.Document(self.spool.pieces(piles[0])[0], place) if piles else None
 
 
 def _place(file: str) -> str:

@@ -23,6 +23,11 @@ _OPENAI_PARTS = {
     "input_file",
 }
 _BOOKKEEPING = {"cache_control", "response_metadata", "usage_metadata", "models_usage", "signature"}
+_LISTED_SPEAKERS = {"system", "developer", "user", "human", "assistant", "ai", "model", "chat"}
+_LISTED_SPEAKERS |= {"remove", *_TOOL_ROLES}
+_LISTED_ITEMS = {"reasoning", "item_reference", "compaction", "mcp_list_tools"}
+_LISTED_ITEMS |= {"mcp_approval_request", "mcp_approval_response"}
+HASH_OF_NOTHING = "t-e3b0c44298fc1c14"
 _DECODER = json.JSONDecoder(strict=False)
 _ENCODER = json.JSONEncoder(
     check_circular=False, ensure_ascii=False, sort_keys=True, separators=(",", ":")
@@ -41,6 +46,26 @@ def messages_id(messages: list[Any], stated_task: str = "") -> str:
     if all(map(_is_openai, messages)):
         return trajectory_id(messages, stated_task)
     return content_id([stated_task, messages])
+
+
+def lines_id(lines: list[Any]) -> str:
+    """Of a run that has a message on each line, or in each item of an array. Only lines of the
+    shapes listed in `_is_listed` count. Empty if there is none."""
+    listed = [line for line in lines if isinstance(line, dict) and _is_listed(line)]
+    return messages_id(listed) if listed else ""
+
+
+def _is_listed(line: dict[str, Any]) -> bool:
+    if "role" in line:
+        return any(name in line for name in ("content", "parts", "tool_calls", "function_call"))
+    if ("lc" in line and "kwargs" in line) or ("source" in line and "content" in line):
+        return True
+    kind = line["type"].strip() if isinstance(line.get("type"), str) else ""
+    if kind.removesuffix("Chunk").removesuffix("Message").strip().lower() in _LISTED_SPEAKERS:
+        return "content" in line or (
+            isinstance(line.get("data"), dict) and "content" in line["data"]
+        )
+    return kind in _LISTED_ITEMS or kind.endswith(("_call", "_call_output"))
 
 
 def content_id(source: Any) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from legomem_core.ingest.arrival import Arrival, Read
-from legomem_core.ingest.detecting import LogFile, gathered_runs
+from legomem_core.ingest.detecting import Findings, LogFile
 from legomem_core.ingest.files.sources import Source, log_files, source_at
 from legomem_core.ingest.files.unpacking import Text, texts_in
 from legomem_core.ingest.gathering import Gathering
@@ -32,22 +32,23 @@ def read_sources(
         progress(min(done + position, total), total)
 
     with closing(Spool()) as spool:
-        gathering = Gathering(spool)
+        findings = Findings(gathering := Gathering(spool))
         for source in listed:
             for text in texts_in(source, tell) if isinstance(source, Source) else [source]:
                 if isinstance(text, Problem):
                     yield text
                 elif not taken(text):
-                    yield from LogFile(text, gathering).read()
+                    yield from LogFile(text, findings).read()
             done += source.size if isinstance(source, Source) else 0
         for found in map(source_at, gathering.files_to_fetch()):
             for text in texts_in(found, tell) if isinstance(found, Source) else [found]:
                 yield from (
-                    LogFile(text, gathering).read_part() if isinstance(text, Text) else [text]
+                    LogFile(text, findings).read_part() if isinstance(text, Text) else [text]
                 )
-        for item in gathered_runs(gathering):
+        for item in findings.runs(gathering.runs()):
             tell(0)
             yield item
+        yield from findings.idle_files()
 
 
 def read_log(name: str, data: bytes) -> Read:

@@ -88,6 +88,11 @@ class Account(Record):
         return sum(self.not_understood.values())
 
 
+def listed_counts(counts: dict[str, int]) -> str:
+    """As in "a broken line; a result of no call (3 times)"."""
+    return "; ".join(what if n == 1 else f"{what} ({n:,} times)" for what, n in counts.items())
+
+
 class Trajectory(Record):
     id: str
     task: str

@@ -20,6 +20,7 @@ MAX_EXPANSION = 500
 ANY_EXPANSION_BYTES = 32 * 2**20
 TOO_LARGE = f"It holds more than {MAX_BYTES // 2**20} MB, which is the limit. Split it."
 GZIP, ZIP = b"\x1f\x8b", (b"PK\x03\x04", b"PK\x05\x06")
+ZSTANDARD = b"\x28\xb5\x2f\xfd"
 EXPANDS_TOO_MUCH = f"It expands more than {MAX_EXPANSION} times, the limit for gzip and zip."
 UNPACK_IT = f"{EXPANDS_TOO_MUCH} If you trust it, unpack it first."
 """For a reader that takes the file unpacked as well."""

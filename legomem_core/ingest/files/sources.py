@@ -11,7 +11,7 @@ from legomem_core.records.strings import storable
 
 NO_LOGS = "holds no JSON or JSON Lines file."
 
-_LOG_SUFFIXES = {".json", ".jsonl", ".ndjson"}
+_LOG_SUFFIXES = {".json", ".jsonl", ".ndjson", ".eval"}
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
-"""The texts in a file, which may be gzipped or a zip archive, a piece at a time."""
+"""The texts in a file, which may be packed or a zip archive, a piece at a time."""
 
+import copy
 import gzip
 import io
 import lzma
@@ -17,6 +18,7 @@ from legomem_core.ingest.files.decoding import (
     UNDECODED,
     UNPACK_IT,
     ZIP,
+    ZSTANDARD,
     allowed_size,
     decoder_for,
 )
@@ -40,7 +42,8 @@ _CUT_CHARACTER = re.compile(rb"[\xc2-\xf4][\x80-\xbf]{0,2}(?=[\r\n]|\Z)")
 """No whole line of JSON ends so. It says nothing of the encoding."""
 _DAMAGE = (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _TOO_LARGE = f"It holds more than {MAX_FILE_BYTES // 2**30} GB, the limit for one file. Split it."
-_STREAMED = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_ZIP_ZSTANDARD = 93
+_STREAMED = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, _ZIP_ZSTANDARD)
 """Python unpacks the other methods without a bound on what one read gives."""
 
 
@@ -90,6 +93,8 @@ class _Unpacker:
         logs = 0
         for member in members:
             path = PurePosixPath(storable(member.filename).replace("\\", "/"))
+            if path.parts[:1] == ("samples",) and archive.getinfo(member.filename) is not member:
+                continue  # Inspect appends a sample that it ran again
             if member.is_dir() or any(map(is_hidden, path.parts[-1:])) or "__MACOSX" in path.parts:
                 continue
             if found := self._member(archive, member, f"{name}/{path}", named_as_log(path)):
@@ -104,10 +109,10 @@ class _Unpacker:
         self, archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str, expected: bool
     ) -> Text | Problem | None:
         if member.flag_bits & 1 or member.compress_type not in _STREAMED:
-            cause = "It is encrypted, or packed by another method than deflate. Unpack it first."
+            cause = "It is encrypted, or packed by a rare method. Unpack it first."
             return Problem(name, "", cause) if expected else None
         try:
-            stream: Any = archive.open(member)
+            stream: Any = archive.open(_as_stored(member))
             if not expected and not starts_as_log(stream.peek(256)):
                 return None
             end = member.header_offset + member.compress_size
@@ -120,6 +125,10 @@ class _Unpacker:
     def text(self, name: str, stream: Any, path: Path | None = None) -> Text | Problem:
         if stream.peek(2).startswith(GZIP):
             stream = gzip.GzipFile(fileobj=stream)
+        elif stream.peek(4).startswith(ZSTANDARD):
+            import pyarrow as pa
+
+            stream = pa.CompressedInputStream(_Kept(stream), "zstd")
         try:
             start = self._read(stream, _CHUNK)
         except LegomemError as error:
@@ -155,3 +164,23 @@ class _Unpacker:
             return ""
         self._beyond_limit = True
         return _TOO_LARGE if unpacked > MAX_FILE_BYTES else UNPACK_IT
+
+
+class _Kept(io.RawIOBase):
+    """Arrow closes the stream that it reads, and ours is still asked for its position."""
+
+    def __init__(self, stream: Any) -> None:
+        self.read = stream.read  # type: ignore[method-assign]
+
+    def readable(self) -> bool:
+        return True
+
+
+def _as_stored(member: zipfile.ZipInfo) -> zipfile.ZipInfo:
+    """Inspect packs with Zstandard, which `zipfile` knows only from Python 3.14. Such a member is
+    read as it is stored, and unpacked like a `.zst` file."""
+    if member.compress_type == _ZIP_ZSTANDARD:
+        member = copy.copy(member)
+        member.compress_type, member.file_size = zipfile.ZIP_STORED, member.compress_size
+        del member.CRC
+    return member

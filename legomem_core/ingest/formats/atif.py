@@ -5,17 +5,29 @@ from dataclasses import dataclass
 from typing import Any
 
 from legomem_core.ingest.identity import content_id
+from legomem_core.ingest.messages.chat_message import chat_message
+from legomem_core.ingest.messages.content_parts import call_of, result_text
 from legomem_core.ingest.messages.handoffs import SUBAGENT, subagent_of
+from legomem_core.ingest.messages.harness_text import task_within
+from legomem_core.ingest.messages.ledger import (
+    EMPTY,
+    REPEATED,
+    NotUnderstoodError,
+    described,
+    quoted,
+)
 from legomem_core.ingest.messages.loose_values import Json, first, is_true, label, mapping, objects
-from legomem_core.ingest.messages.message import Result, call_of, result_text
+from legomem_core.ingest.messages.message import Result
 from legomem_core.ingest.messages.text_actions import written_actions
 from legomem_core.ingest.messages.timeline import DEFAULT_ROLE, Timeline
-from legomem_core.ingest.messages.unstated_task import task_within
+from legomem_core.ingest.messages.unread_fields import Fields, unread
 from legomem_core.ingest.outcomes.outcome_values import FIELDS
 from legomem_core.ingest.parsed_run import Run
 from legomem_core.records.errors import LegomemError
 
 _ESSENCE = ("source", "message", "reasoning_content", "tool_calls", "observation")
+_STEP = Fields(f"{' '.join(_ESSENCE)} step_id timestamp model_name metrics extra reasoning_effort")
+_RESULT = Fields("source_call_id content subagent_trajectory_ref extra is_error error")
 
 
 @dataclass(frozen=True)
@@ -52,6 +64,8 @@ def read(document: Document, find: Find) -> Run:
     stated = {name: extra[name] for name in (*FIELDS, "task_id") if name in extra}
     fields = {"model": mapping(root.get("agent")).get("model_name"), **stated, **root}
     missing = ", ".join(reader.missing)
+    for _ in reader.missing:
+        timeline.ledger.lose("a file that is missing")
     note = missing and f"It refers to {missing}, which is not there, so that part is missing."
     task = label(root.get("task"))
     return Run("atif", content_id(reader.essence), timeline, fields, task, note, reader.tools)
@@ -72,17 +86,7 @@ class _Reader:
                 raise LegomemError("Its steps are not a list with at least one step.")
             self.essence.append(_agent_of(document.fields, ""))
             self.tools.append(mapping(document.fields.get("agent")).get("tool_definitions"))
-            asked = continued
-            for number, step in enumerate(steps, 1):
-                self.essence.append([step.get(name) for name in _ESSENCE])
-                source = label(step.get("source")).lower()
-                if is_true(step.get("is_copied_context")) and (asked or source != "user"):
-                    continue
-                try:
-                    self._add_step(timeline, step, source, document, opening=not asked)
-                except LegomemError as error:
-                    raise LegomemError(f"Step {number} {str(error).rstrip('.')}.") from error
-                asked = asked or source == "user"
+            self._add_steps(timeline, document, steps, continued=continued)
             path = label(document.fields.get("continued_trajectory_ref"))
             document, continued = self._follow(document, path), True
 
@@ -95,34 +99,58 @@ class _Reader:
         self._files.add(found.file)
         return found
 
-    def _add_step(
-        self, timeline: Timeline, step: Json, source: str, document: Document, *, opening: bool
+    def _add_steps(
+        self, timeline: Timeline, document: Document, steps: list[Json], *, continued: bool
     ) -> None:
-        text = result_text(step.get("message") or None)
+        asked = continued
+
+        def add(step: Json) -> str:
+            nonlocal asked
+            self.essence.append([step.get(name) for name in _ESSENCE])
+            source = label(step.get("source")).lower()
+            if is_true(step.get("is_copied_context")) and (asked or source != "user"):
+                return REPEATED
+            asked = asked or source == "user"
+            self._add_step(timeline, step, source, document)
+            return EMPTY
+
+        timeline.ledger.take(steps, add)
+
+    def _add_step(self, timeline: Timeline, step: Json, source: str, document: Document) -> None:
+        if source not in ("agent", "assistant", "user", "system"):
+            what = f"a step from {quoted(source)}" if source else described(step, "a step")
+            raise NotUnderstoodError(what)
+        said = chat_message({"role": "user", "content": step.get("message")})
+        step, unknown = _STEP.sort(step)
+        lost = (name for name in unknown if isinstance(step[name], dict | list))
+        timeline.ledger.miss(
+            said.lost or unread(step, tuple(lost) if "message" in step else unknown, "a step")
+        )
         if source in ("agent", "assistant"):
-            self._add_turn(timeline, step, text, document)
-        elif source not in ("user", "system"):
-            raise LegomemError(f"has the source '{source[:40]}'; expected system, user or agent")
-        elif source == "user" and opening and (task := task_within(text)) != text:
-            timeline.prompt("system", text)
-            timeline.prompt("user", task)
+            self._add_turn(timeline, step, said.text, document)
         else:  # sub-agents that the system starts, to sum up the context, do none of the task
-            timeline.prompt(source, text)
+            timeline.prompt(source, said.text)
 
     def _add_turn(self, timeline: Timeline, step: Json, text: str, document: Document) -> None:
         role, results = timeline.turn(timeline.role), _results(step)
-        actions = [(call_of(call), "") for call in objects(step.get("tool_calls"))]
+        if not results and (observation := mapping(step.get("observation"))):
+            timeline.ledger.miss(unread(observation, tuple(observation), "an observation"))
+        actions = [call_of(call) for call in objects(step.get("tool_calls"))]
         if not actions and (results or "<function=" in text):
             text, actions = written_actions(text)
         timeline.say("thought", role, label(step.get("reasoning_content")))
         timeline.say("thought" if actions or results else "message", role, text)
         made = []
-        for call, written in actions:
+        for call in actions:
             named = call._replace(id=call.id or f"#{len(timeline.events)}")
-            made.append((named.id, timeline.call(role, named, written)))
+            made.append((named.id, timeline.call(role, named)))
         by_id = dict(reversed(made))
         for index, result in enumerate(results):
+            result, unknown = _RESULT.sort(result)
+            timeline.ledger.miss(unread(result, unknown, "a result"))
             call_id = label(result.get("source_call_id"))
+            if not call_id and result.get("source_call_id"):
+                timeline.ledger.miss("a result that could answer several calls")
             # One result without an id for a batch of commands is the screen after the last.
             place = index if len(results) >= len(made) else len(made) - len(results) + index
             by_order = not call_id and place < len(made)

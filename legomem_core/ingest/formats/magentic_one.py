@@ -1,14 +1,16 @@
 """Magentic-One's logs as Who&When has them. The ground truth and the blame are never read."""
 
 import re
+from typing import Any
 
 from legomem_core.ingest.identity import content_id
-from legomem_core.ingest.messages.loose_values import Json, first, label, objects
-from legomem_core.ingest.messages.message import Call, Result, result_text
+from legomem_core.ingest.messages.chat_message import chat_message
+from legomem_core.ingest.messages.ledger import EMPTY, NotUnderstoodError, described
+from legomem_core.ingest.messages.loose_values import Json, first, label, mapping, objects
+from legomem_core.ingest.messages.message import Call, Result
 from legomem_core.ingest.messages.text_actions import browser_action, code_blocks
 from legomem_core.ingest.messages.timeline import Timeline
 from legomem_core.ingest.parsed_run import Run
-from legomem_core.records.errors import LegomemError
 
 _SPEAKER = re.compile(r"(?P<role>[^(]*?) ?\((?:-> ?(?P<to>.+)|(?P<aside>.+))\)")
 _PLAN = "Here is the plan to follow"
@@ -25,31 +27,43 @@ def matches(run: Json) -> bool:
 
 
 def read(run: Json) -> Run:
-    timeline, history = Timeline(), objects(run["history"])
-    answer = lead = code = ""
-    for number, turn in enumerate(history, 1):
-        speaker, text = label(first(turn, "name", "role")), result_text(turn.get("content"))
-        if not speaker:
-            raise LegomemError(f"Message {number} has no role.")
-        if "FINAL ANSWER:" in text and (final := _FINAL.search(text)):
-            answer, text = final[1].strip(), text[: final.start()]
-        if "Warning: " in text or "!#!#" in text:
-            text = _HARNESS.sub("", text)
-        if speaker.lower() in ("human", "user", "system"):
-            timeline.prompt("system" if speaker.lower() == "system" else "user", text)
-        elif marked := _SPEAKER.fullmatch(speaker):
-            lead = marked["role"]
-            _add_lead(timeline, lead, marked["to"], text.strip())
-        else:
-            _add_agent(timeline, speaker, text.strip(), code, led=bool(lead))
-        code = text if "```" in text else code
-    timeline.say("answer", lead or timeline.role, answer)
+    team, history = _Team(), objects(run["history"])
+    timeline = team.timeline
+    timeline.ledger.take(run["history"] if isinstance(run["history"], list) else history, team.add)
+    timeline.say("answer", team.lead or timeline.role, team.answer)
     fields = {
         "success": first(run, "is_corrected", "is_correct"),
         "task_id": run.get("question_id"),
         **run,
     }
     return Run("magentic-one", content_id(history), timeline, fields, label(run.get("question")))
+
+
+class _Team:
+    def __init__(self) -> None:
+        self.timeline = Timeline()
+        self.answer = self.lead = self._code = ""
+
+    def add(self, turn: Any) -> str:
+        speaker = label(first(mapping(turn), "name", "role"))
+        if not speaker or "content" not in turn:
+            raise NotUnderstoodError(described(turn, "a message"))
+        said = chat_message({"role": "user", "content": turn["content"]})
+        self.timeline.ledger.miss(said.lost)
+        text = said.text
+        if final := "FINAL ANSWER:" in text and _FINAL.search(text):
+            self.answer, text = final[1].strip(), text[: final.start()]
+        if "Warning: " in text or "!#!#" in text:
+            text = _HARNESS.sub("", text)
+        if speaker.lower() in ("human", "user", "system"):
+            self.timeline.prompt("system" if speaker.lower() == "system" else "user", text)
+        elif marked := _SPEAKER.fullmatch(speaker):
+            self.lead = marked["role"]
+            _add_lead(self.timeline, self.lead, marked["to"], text.strip())
+        else:
+            _add_agent(self.timeline, speaker, text.strip(), self._code, led=bool(self.lead))
+        self._code = text if "```" in text else self._code
+        return "read as the answer" if final else EMPTY
 
 
 def _add_lead(timeline: Timeline, role: str, to: str | None, text: str) -> None:
@@ -67,10 +81,10 @@ def _add_agent(timeline: Timeline, role: str, text: str, code: str, *, led: bool
     """The agents make no structured calls, but the browser and the terminal say what they did."""
     if action := browser_action(text):
         call, said = action
-        timeline.call(role, call, written=said)
+        timeline.call(role, call._replace(written=said))
         timeline.result(Result("", call.tool, text[len(said) :].strip()))
     elif (ran := _RAN.match(text)) and (script := code_blocks(code)):
-        timeline.call(role, Call("", "run_code", {"code": script}), written=script)
+        timeline.call(role, Call("", "run_code", {"code": script}, written=script))
         timeline.result(Result("", "run_code", text, (ran[1] or ran[2]) != "0"))
     else:
         timeline.say("report" if led else "message", role, text)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from legomem_core.ingest.identity import messages_id
-from legomem_core.ingest.messages.chat_events import add_messages
+from legomem_core.ingest.messages.dialects import add_messages
 from legomem_core.ingest.messages.loose_values import Json, label, mapping, objects
 from legomem_core.ingest.messages.timeline import Timeline
 from legomem_core.ingest.parsed_run import Run
@@ -32,6 +32,8 @@ def read(run: Json) -> Run:
     logged = run["messages"]
     messages = list(_seen_by_the_agent(logged)) if isinstance(logged, list) else logged
     add_messages(timeline := Timeline(), messages)
+    if isinstance(logged, list):
+        timeline.ledger.pass_over("the user's own tools", max(0, len(logged) - len(messages)))
     alone = all(event["kind"] != "user" for event in timeline.events)
     stated = label(run.get("task"))
     task = stated or (label(run.get("ticket")) if alone else "")
@@ -42,8 +44,10 @@ def read(run: Json) -> Run:
 def _seen_by_the_agent(messages: list[Any]) -> Iterator[Any]:
     """In some domains the user has tools too, whose calls and results the agent never sees."""
     for message in messages:
-        if not isinstance(message, dict) or message.get("role") != "tool":
-            yield message
+        role = message.get("role") if isinstance(message, dict) else None
+        if role != "tool":
+            if role != "user" or message.get("content") or not message.get("tool_calls"):
+                yield message
             continue
         for result in objects(message.get("tool_messages")) or [message]:
             if result.get("requestor") != "user":

@@ -8,6 +8,7 @@ _FAILURE = re.compile(
     r"\s*(?:error\b(?! (?:rate|log|count|budget|report)s?\b)|(?:\w+\.)*\w*(?:Error|Exception):"
     r"|Traceback \(most recent|failed(?::| to )|<tool_use_error>|fatal:|\[error\]|an error occurred"
     r"|[45]\d\d (?:client|server) error|\d+ validation errors? for|\w+ (?:error -?\d+:|err!)"
+    r"|<returncode>-?[1-9]|<exception>|your proposed edit has introduced|exitcode: [1-9]"
     r"|exit (?:code|status):? [1-9]|you (?:do not|don't) have (?:permission|access)"
     r"|(?:permission|access) denied|(?:\w+ ){0,2}(?:call|request|execution) (?:failed|timed out)\b"
     r"|(?:http )?[45]\d\d:? (?:bad|unauthorized|forbidden|not found|too many|internal|service)\b)",
@@ -61,7 +62,10 @@ def _says_so(text: str) -> bool:
 def _is_refusal(data: dict[str, Any]) -> bool:
     refused = data.get("success") is False or data.get("ok") is False
     marked = data.get("isError") is True or data.get("is_error") is True
-    exited = any(data.get(name) not in (None, 0, "0") for name in ("exit_code", "returncode"))
+    ended = (
+        data["metadata"] if "output" in data and isinstance(data.get("metadata"), dict) else data
+    )
+    exited = any(ended.get(name) not in (None, 0, "0") for name in ("exit_code", "returncode"))
     if refused or marked or exited or data.get("error"):
         return True
     # A record that was fetched may itself have the status "failed", and then has an id.

@@ -2,8 +2,10 @@
 
 import re
 
+from legomem_core.ingest.messages.content_parts import call_of, result_text
+from legomem_core.ingest.messages.ledger import NotUnderstoodError
 from legomem_core.ingest.messages.loose_values import label, mapping, objects, parsed
-from legomem_core.ingest.messages.message import Call
+from legomem_core.ingest.messages.message import Call, Message, Result
 
 _BROWSER = {
     tool: re.compile(sentence)
@@ -25,6 +27,15 @@ _FUNCTION = re.compile(r"<function=([\w.-]{1,100})>(.*?)(?:</function>|\Z)", re.
 _PARAMETER = re.compile(r"<parameter=([\w.-]{1,100})>(.*?)(?:</parameter>|\Z)", re.DOTALL)
 _FENCE = re.compile(r"```(\w*)[ \t]*\r?\n(.*?)(?:```|\Z)", re.DOTALL)
 _SHELLS = ("bash", "sh", "shell", "mswea_bash_command")
+_REACT = re.compile(r"^Action: *([\w.-]{1,100})\s*^Action Input: *(.*)", re.DOTALL | re.MULTILINE)
+_TAGGED_CALL = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.DOTALL)
+_TAGGED_RESULT = re.compile(r"<tool_response>(.*?)(?:</tool_response>|\Z)", re.DOTALL)
+_OTHER_CALL = re.compile(
+    r"^[ \t]*(?:<(?:function_?calls?|tool_use|invoke name=|\|python_tag\|)|\[TOOL_CALLS\])", re.M
+)
+OBSERVATIONS = ("<returncode>", "<exception>", "<output>", "Observation:", "OBSERVATION:")
+OBSERVATIONS += ("EXECUTION RESULT of", "exitcode: ", "Exit code: ")
+"""How a harness begins the turn in which it tells what an action did."""
 
 
 def browser_action(report: str) -> tuple[Call, str] | None:
@@ -41,20 +52,59 @@ def code_blocks(text: str) -> str:
     return "\n".join(code.strip() for language, code in _FENCE.findall(text) if language)
 
 
-def written_actions(text: str) -> tuple[str, list[tuple[Call, str]]]:
-    """What was said beside the actions, and each action with its own text."""
+def written_actions(text: str) -> tuple[str, list[Call]]:
+    """What was said beside the actions, and the actions."""
     if found := list(_FUNCTION.finditer(text)):
-        calls = [(Call("", f[1], dict(_PARAMETER.findall(f[2]))), f[0]) for f in found]
+        calls = [Call("", f[1], dict(_PARAMETER.findall(f[2])), written=f[0]) for f in found]
         return _FUNCTION.sub("", text).strip(), calls
     reply = mapping(parsed(text.strip().removeprefix("```json").removesuffix("```")))
     if "commands" in reply:
         said = " ".join(label(reply.get(name)) for name in ("analysis", "plan")).strip()
-        typed = [
-            (command, label(command.get("keystrokes"))) for command in objects(reply["commands"])
-        ]
-        return said, [(Call("", "bash_command", command), keys) for command, keys in typed if keys]
+        typed = [(made, label(made.get("keystrokes"))) for made in objects(reply["commands"])]
+        return said, [Call("", "bash_command", made, written=keys) for made, keys in typed if keys]
+    if "Action Input:" in text and (step := _REACT.search(text)):
+        arguments = mapping(parsed(step[2])) or {"input": step[2].strip()}
+        return text[: step.start()].strip(), [Call("", step[1], arguments, written=step[0])]
     blocks = [block for block in _FENCE.finditer(text) if block[1] in _SHELLS]
     if len(blocks) == 1:
-        call = Call("", "bash", {"command": blocks[0][2].strip()})
-        return text.replace(blocks[0][0], "").strip(), [(call, blocks[0][0])]
+        return text.replace(blocks[0][0], "").strip(), [shell_action(blocks[0][2], blocks[0][0])]
     return text, []
+
+
+def shell_action(command: str, written: str = "") -> Call:
+    return Call("", "bash", {"command": command.strip()}, written=written or command)
+
+
+def read_tags(message: Message) -> None:
+    """Open models write calls and results between tags, which a server would have parsed."""
+    text = message.text
+    if message.role == "assistant" and text and not message.calls:
+        if "<tool_call>" in text:
+            _read_calls(message)
+        elif ("<" in text or "[TOOL" in text) and _OTHER_CALL.search(text):
+            message.lost = "a call written as text"
+    elif message.role == "user" and text.startswith("<tool_response>"):
+        message.results, message.text = _results_in(text, Result("", "", "")), ""
+    elif len(message.results) == 1 and message.results[0].text.startswith("<tool_response>"):
+        message.results = _results_in(message.results[0].text, message.results[0])
+
+
+def _read_calls(message: Message) -> None:
+    for body in _TAGGED_CALL.findall(message.text):
+        try:
+            made = [call._replace(written="") for call in written_actions(body)[1][:1]]
+            message.calls += made if "<function=" in body else [call_of(parsed(body))]
+        except NotUnderstoodError:
+            message.lost = "a call written as text"
+    if not message.lost:
+        message.text = _TAGGED_CALL.sub("", message.text).strip()
+
+
+def _results_in(text: str, whole: Result) -> list[Result]:
+    results = []
+    for body in _TAGGED_RESULT.findall(text):
+        told, result = mapping(parsed(body)), whole._replace(text=body.strip())
+        if "name" in told and "content" in told:
+            result = result._replace(tool=label(told["name"]), text=result_text(told["content"]))
+        results.append(result)
+    return results

@@ -3,11 +3,14 @@
 from legomem_core.ingest.messages.call_pairing import Unanswered, arguments_of
 from legomem_core.ingest.messages.failed_results import reads_as_failure
 from legomem_core.ingest.messages.handoffs import hands_over, names_role, subagent_of
+from legomem_core.ingest.messages.harness_text import task_within, tells_of_interruption, typed_in
+from legomem_core.ingest.messages.ledger import Ledger
 from legomem_core.ingest.messages.loose_values import Json, first, label, mapping, parsed
 from legomem_core.ingest.messages.message import Call, Message, Result
 from legomem_core.ingest.messages.recalled_memory import is_recall, split_memory
+from legomem_core.ingest.messages.text_actions import OBSERVATIONS, read_tags, written_actions
 from legomem_core.records.errors import LegomemError
-from legomem_core.records.trajectory import Event
+from legomem_core.records.trajectory import Event, Mark
 
 MAX_DELEGATION_DEPTH = 32
 DEFAULT_ROLE = "assistant"
@@ -20,8 +23,18 @@ _INSTRUCTIONS = ("task_description", "task", "instruction", "instructions", "mes
 class Timeline:
     """Events are plain dictionaries until the end, since a later message may change one."""
 
-    def __init__(self, role: str = DEFAULT_ROLE, within: "Timeline | None" = None) -> None:
+    acts_in_text = False
+    """The agent is known to write its actions out, and to hear of them in the user's turn."""
+    _asked = False
+
+    def __init__(
+        self, role: str = DEFAULT_ROLE, within: "Timeline | None" = None, *, literal: bool = False
+    ) -> None:
         self.events: list[Json] = within.events if within else []
+        self.ledger: Ledger = within.ledger if within else Ledger(self.events)
+        self.literal: bool = within.literal if within else literal
+        """A person typed the prompts and the calls are structured, so no text is looked into for
+        a wrapped task or a written action."""
         self.depth: int = within.depth + 1 if within else 0
         self.role = role
         """Of a turn that names none."""
@@ -31,26 +44,49 @@ class Timeline:
         self._lead = ""
         self._delegate = ""
         self._start = len(self.events)
-        self._unanswered = Unanswered(self.events)
+        self._unanswered = Unanswered(self.events, self.ledger)
         if self.depth > MAX_DELEGATION_DEPTH:
             raise LegomemError(f"Its agents are nested more than {MAX_DELEGATION_DEPTH} deep.")
 
-    def add(self, message: Message) -> None:
+    def add(self, message: Message) -> str:
+        """Returns the reason, should the message lead to no event."""
+        if not self.literal:
+            read_tags(message)
+        if message.lost:
+            self.ledger.miss(message.lost)
         if message.role == "assistant":
             self._add_turn(message)
         for result in message.results:
             self.result(result)
         if message.text and message.role in ("system", "user"):
-            self.prompt(message.role, message.text)
+            self._hear(message)
+        for later in message.later:
+            self.add(later)
+        return message.passed
 
-    def say(self, kind: str, role: str, text: str) -> None:
+    def say(self, kind: str, role: str, text: str, mark: Mark = "") -> None:
+        if mark == "interrupted" and self.events and self.events[-1].get("mark") == mark:
+            mark = ""  # some tell of it twice
         if text and not text.isspace():
-            self.events.append({"kind": kind, "role": role, "text": text})
+            self.events.append({"kind": kind, "role": role, "text": text, "mark": mark})
 
-    def prompt(self, kind: str, text: str) -> None:
-        """What a sub-agent is told in the user's place is not what the user said."""
-        kind = "system" if self.depth else kind
-        self.say(kind, kind, self._without_memory(text, self._speaker))
+    def prompt(self, kind: str, text: str, typed: str | None = None, mark: Mark = "") -> None:
+        """What a harness adds to the user's words is not what the user said, nor is what a
+        sub-agent is told in the user's place."""
+        text = self._without_memory(text, self._speaker)
+        if kind == "system" or self.depth:
+            self.say("system", "system", text, "" if self.depth else mark)
+            return
+        own = typed_in(text if typed is None else split_memory(typed)[1])
+        if own and not self._asked and not self.literal:
+            own, self._asked = task_within(own), True
+        if own is not text and own.strip() != text.strip():
+            self.say("system", "system", text, "interrupted" if tells_of_interruption(text) else "")
+        self.say("user", "user", own, mark)
+
+    @property
+    def awaits_results(self) -> bool:
+        return bool(self._unanswered.positions)
 
     def turn(self, role: str) -> str:
         """`role` acts next. If the run was handed to it, that is a delegation."""
@@ -65,14 +101,16 @@ class Timeline:
         self._lead = self._lead or role
         return role
 
-    def call(self, role: str, call: Call, written: str = "") -> Json:
-        """With `written`, an action that the role wrote out as this text and that is no call."""
-        event: Json = {"kind": "message" if written else "call", "role": role, "tool": call.tool}
-        event["arguments"], malformed = arguments_of(call.arguments)
-        event["text"] = written or malformed
-        if hands_over(call.tool):
+    def call(self, role: str, call: Call) -> Json:
+        call_id, tool, given, lost, written = call
+        arguments, malformed = arguments_of(given)
+        event: Json = {"kind": "message" if written else "call", "role": role, "tool": tool}
+        event["arguments"], event["text"] = arguments, written or malformed
+        if lost:
+            self.ledger.miss(lost)
+        if hands_over(tool):
             self.handing_over = [*self.handing_over[-15:], event]
-        self._unanswered.add(call.id, len(self.events))
+        self._unanswered.positions.setdefault(call_id, []).append(len(self.events))
         self.events.append(event)
         return event
 
@@ -80,6 +118,8 @@ class Timeline:
         event: Json = {"kind": "result", "role": self._speaker, "tool": result.tool}
         text = result.text
         failed = result.failed or reads_as_failure(text)
+        if result.lost:
+            self.ledger.miss(result.lost)
         position = self._unanswered.take(result.id, result.tool)
         if is_recall(text):
             self.events.append({**event, "kind": "memory", "text": text, "call": position})
@@ -110,18 +150,47 @@ class Timeline:
             self.events.append({"kind": "report", "role": self.role, "text": text})
 
     def finish(self) -> list[Json]:
+        if self.acts_in_text:
+            self._has_acted()
         last = self.events[-1] if self.events else {"kind": ""}
         if last["kind"] == "message" and "tool" not in last:
             last["kind"] = "answer"
         return [_EMPTY | event for event in self.events]
 
+    def _hear(self, message: Message) -> None:
+        text = message.text
+        may_observe = message.role == "user" and message.typed is None and not self.literal
+        if may_observe and (self.acts_in_text or text.startswith(OBSERVATIONS)):
+            if self._has_acted():
+                self.acts_in_text = True
+                self.result(Result("", "", text.removeprefix("Observation:").strip()))
+                return
+            if text.startswith(OBSERVATIONS) and not self.acts_in_text and self._lead:
+                self.result(Result("", "", text))
+                return
+        self.prompt(message.role, text, message.typed, message.mark)
+
+    def _has_acted(self) -> bool:
+        """The last event is an action written as text, or a message that turns out to hold one."""
+        if not self.events or (last := self.events[-1])["kind"] != "message":
+            return False
+        said, actions = ("", []) if "tool" in last else written_actions(last["text"])
+        if actions:
+            self.events.pop()
+            self.say("thought", last["role"], said)
+            for action in actions:
+                self.call(last["role"], action)
+        return "tool" in self.events[-1]
+
     def _add_turn(self, message: Message) -> None:
         role = message.name or self.role
         if role != self._speaker or not self._lead:
             self.turn(role)
-        if message.continues and message.calls and self.events:
+        if not message.continues:
+            self._unanswered.turn_start = len(self.events)
+        elif message.calls and self.events:
             last = self.events[-1]
-            if last["kind"] == "message" and last["role"] == role:
+            if last["kind"] == "message" and last["role"] == role and "tool" not in last:
                 last["kind"] = "thought"
         if message.thought:
             self.say("thought", role, message.thought)

@@ -1,6 +1,5 @@
 """The task of a run whose log states none."""
 
-import re
 from collections.abc import Sequence
 
 from legomem_core.records.strings import one_line
@@ -9,17 +8,19 @@ from legomem_core.text.user_requests import requests_in, spoken, without_opener
 CONVERSATION_LIMIT = 360
 SINGLE_TURN_LIMIT = 1000
 
-_WRAPPED_TASK = re.compile(
-    r"(?:^-* ?(?:new )?task description:? ?-*\r?\n|<(?:task|\w+_description)>"
-    r"|^Please solve this issue: )(?P<task>.+?)(?=^-+ END OF|^Current terminal state:"
-    r"|</(?:task|\w+_description)>|^You can execute bash commands|\Z)",
-    re.IGNORECASE | re.MULTILINE | re.DOTALL,
-)
-"""Harnesses put the task inside their own instructions, in the user's turn."""
+NO_TASK = "(The log holds no task.)"
+"""Of a run whose producer leaves the prompt out. Its unit is flagged until a curator words one."""
 
 
-def task_of(user_turns: Sequence[str]) -> str:
-    """What the user asked for, in the user's words, short enough to read and to embed."""
+def task_of(user_turns: Sequence[str], mid_turn: Sequence[str] = ()) -> str:
+    """What the user asked for, in the user's words, short enough to read and to embed.
+
+    What was typed `mid_turn`, while the agent worked, always belongs to it.
+    """
+    if mid_turn:
+        parts = filter(None, [task_of(user_turns), *map(spoken, mid_turn)])
+        stopped = (f"{part}." if part[-1].isalnum() else part for part in parts)
+        return one_line(" ".join(stopped), SINGLE_TURN_LIMIT)
     turns = [text for turn in user_turns if (text := spoken(turn))]
     if len(turns) <= 1:
         text = "".join(turns)
@@ -29,11 +30,3 @@ def task_of(user_turns: Sequence[str]) -> str:
         if not task or len(task) + len(request) < CONVERSATION_LIMIT:
             task += f" {request}"
     return one_line(task or max(turns, key=len), CONVERSATION_LIMIT)
-
-
-def task_within(prompt: str) -> str:
-    """The task that a harness put into its prompt; else the whole prompt."""
-    lowered = prompt.lower()
-    marked = any(mark in lowered for mark in ("description", "<task>", "solve this issue"))
-    found = _WRAPPED_TASK.search(prompt) if marked else None
-    return (found["task"].strip() if found else "") or prompt

@@ -5,17 +5,26 @@ from collections.abc import Iterator
 from typing import Any
 
 from legomem_core.ingest.formats.otel.spans import Span
+from legomem_core.ingest.messages.content_parts import result_text
 from legomem_core.ingest.messages.dialects import is_message, message_of
+from legomem_core.ingest.messages.harness_text import task_within
+from legomem_core.ingest.messages.ledger import NotUnderstoodError
 from legomem_core.ingest.messages.loose_values import Json, first, label, mapping, objects, parsed
-from legomem_core.ingest.messages.message import Call, Message, result_text, role_of
-from legomem_core.records.errors import LegomemError
+from legomem_core.ingest.messages.message import Call, Message, flattened, not_understood, role_of
 
 _ADK = "gcp.vertex.agent."
 _ARGUMENTS = ("gen_ai.tool.call.arguments", "input.value", f"{_ADK}tool_call_args")
-_OTHER_ARGUMENTS = ("tool_arguments", "ai.toolCall.args", "traceloop.entity.input")
+_OTHER_ARGUMENTS = (
+    "tool_arguments",
+    "ai.toolCall.args",
+    "traceloop.entity.input",
+    "gen_ai.tool.args",
+)
 _RESULTS = ("gen_ai.tool.call.result", "output.value", f"{_ADK}tool_response", "tool_response")
-_OTHER_RESULTS = ("ai.toolCall.result", "traceloop.entity.output")
+_OTHER_RESULTS = ("ai.toolCall.result", "traceloop.entity.output", "gen_ai.output")
 _CALL_IDS = ("gen_ai.tool.call.id", "tool.id", "tool_call.id", "ai.toolCall.id")
+_HARNESS_ROLES = {"tool-call": "assistant", "tool-response": "user"}
+"""As smolagents has them."""
 
 
 def inputs(span: Span) -> list[Json]:
@@ -29,6 +38,7 @@ def inputs(span: Span) -> list[Json]:
         or _indexed(span, "gen_ai.prompt")
         or objects(request.get("contents"))
         or [_logged(name, body) for name, body in span.events if name.endswith(".message")]
+        or (_request(span.get("input.value", "ai.prompt.messages")) if span.kind == "model" else [])
     )
     return [{"role": "system", "content": result_text(system)}, *found] if system else found
 
@@ -40,19 +50,49 @@ def outputs(span: Span) -> list[Json]:
         or _indexed(span, "gen_ai.completion")
         or objects(mapping(parsed(span.get(f"{_ADK}llm_response"))).get("content"))
         or [_logged("assistant", body) for name, body in span.events if name == "gen_ai.choice"]
+        or (_reply(span.get("gen_ai.output", "output.value")) if span.kind == "model" else [])
     )
-    return [{**fields, "role": fields.get("role") or "assistant"} for fields in found]
+    return [f if is_message(f) else {**f, "role": f.get("role") or "assistant"} for f in found]
 
 
 def messages(written: list[Json]) -> list[Message]:
     """One that cannot be read costs only itself."""
     found = []
     for fields in written:
+        role = _HARNESS_ROLES.get(label(fields.get("role")))
         try:
-            found.append(message_of(fields))
-        except LegomemError:
-            continue
+            found += flattened(message_of({**fields, "role": role} if role else fields))
+        except NotUnderstoodError as error:
+            found.append(not_understood(str(error)))
     return found
+
+
+def _request(written: Any) -> list[Json]:
+    """From the whole of what a model was sent, where no attribute lists the messages."""
+    given = parsed(written)
+    if isinstance(given, dict):
+        given = first(given, "messages", "contents", "input", "prompt") or [given]
+    if isinstance(given, list) and len(given) == 1 and isinstance(given[0], list):
+        given = given[0]
+    if isinstance(given, str):
+        return [{"role": "user", "content": given}]
+    # Langfuse lists the tools that LangChain offered as messages.
+    return [f for f in objects(given) if mapping(f.get("content")).get("type") != "function"]
+
+
+def _reply(written: Any) -> list[Json]:
+    said = parsed(written)
+    if isinstance(said, dict) and not is_message(said):
+        chosen = next(iter(objects(first(said, "choices", "candidates"))), said)
+        inner = first(chosen, "message", "output", "content")
+        said = inner if any(map(is_message, objects(inner))) else said
+    listed = objects(said)
+    if listed and all("tool.name" in call for call in listed):  # any-agent
+        calls = [{"name": call["tool.name"], "args": call.get("tool.args")} for call in listed]
+        return [{"tool_calls": calls}]
+    if listed and all(is_message(f) or f.keys() & {"toolCalls", "tool_calls"} for f in listed):
+        return [f if is_message(f) else {"content": f.get("text"), **f} for f in listed]
+    return [{"content": result_text(written)}] if written else []
 
 
 def is_cut(span: Span) -> bool:
@@ -71,20 +111,29 @@ def request_of(span: Span) -> str:
         given = first(given, "messages", "task", "input", "query", "question", "prompt")
     listed = inputs(span) or [fields for fields in objects(given) if is_message(fields)]
     asked = [message.text for message in messages(listed) if message.role == "user"]
-    return asked[-1] if asked else label(given)
+    return task_within(asked[-1] if asked else label(given))
 
 
 def reply_of(span: Span) -> str:
     said = [message.text for message in messages(outputs(span)) if message.text]
-    return said[-1] if said else label(parsed(span.get("output.value", "final_result")))
+    return (
+        said[-1]
+        if said
+        else label(parsed(span.get("output.value", "final_result", "gen_ai.output")))
+    )
+
+
+def name_of(span: Span) -> str:
+    name = span.get("gen_ai.tool.name", "tool.name", "ai.toolCall.name", "traceloop.entity.name")
+    return label(name) or span.name.removeprefix("execute_tool ") or "tool"
 
 
 def call_of(span: Span) -> Call:
     """Its arguments are None if the span does not hold them."""
-    name = span.get("gen_ai.tool.name", "tool.name", "ai.toolCall.name", "traceloop.entity.name")
-    tool = label(name) or span.name.removeprefix("execute_tool ") or "tool"
+    tool = name_of(span)
     logged = (body.get("content") for event, body in span.events if event == "gen_ai.tool.message")
-    given = span.get(*_ARGUMENTS, *_OTHER_ARGUMENTS) or next(logged, None)
+    given = span.get(*_ARGUMENTS, *_OTHER_ARGUMENTS)
+    given = next(logged, None) if given is None else given
     return Call(label(span.get(*_CALL_IDS)), tool, None if given is None else _arguments(given))
 
 
@@ -92,10 +141,14 @@ def result_of(span: Span) -> str | None:
     logged = (parsed(body.get("message")) for name, body in span.events if name == "gen_ai.choice")
     got = span.get(*_RESULTS, *_OTHER_RESULTS)
     got = next(logged, None) if got is None else got
-    if isinstance(got, str) and '"tool_call_id"' in got:  # LangChain records its ToolMessage
+    if "tool_call_id" in mapping(got) or (
+        isinstance(got, str) and '"tool_call_id"' in got
+    ):  # LangChain records its ToolMessage
         told = mapping(parsed(got))
         wrapped = messages(objects(told.get("output") or told))
-        return next((result.text for message in wrapped for result in message.results), got)
+        return next(
+            (result.text for message in wrapped for result in message.results), result_text(got)
+        )
     return None if got is None else result_text(got)
 
 
@@ -128,8 +181,10 @@ def _arguments(given: Any) -> Json:
             given = parsed(result_text({"value": ast.literal_eval(given)}))["value"]
         except (ValueError, TypeError, SyntaxError, MemoryError):
             return {"input": given}
-    if isinstance(given, dict) and "args" in given and "kwargs" in given and not given["args"]:
-        given = given["kwargs"]
+    if isinstance(given, dict) and "args" in given and "kwargs" in given:
+        given = (
+            {"args": given["args"]} | mapping(given["kwargs"]) if given["args"] else given["kwargs"]
+        )
     return given if isinstance(given, dict) else {"input": given}
 
 
@@ -176,12 +231,13 @@ def _leaves(path: str, value: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _unflattened(fields: Json) -> Json:
-    content = fields.get("content") or fields.get("contents")
-    return {
-        **fields,
-        "content": _in_order(content) if isinstance(content, dict) else content,
-        "tool_calls": _in_order(mapping(fields.get("tool_calls"))),
-    }
+    message = {key: value for key, value in fields.items() if key != "contents"}
+    if (content := fields.get("content") or fields.get("contents")) is not None:
+        parts = isinstance(content, dict) and _in_order(content)
+        message["content"] = parts or content
+    if calls := mapping(fields.get("tool_calls")):
+        message["tool_calls"] = _in_order(calls) or calls
+    return message
 
 
 def _in_order(numbered: Json) -> list[Any]:

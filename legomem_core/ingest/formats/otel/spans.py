@@ -24,6 +24,7 @@ _TELLING = {
     **dict.fromkeys(("llm.input_messages.0.message.role", "gen_ai.prompt.0.role"), "model"),
 }
 """Attributes that give away a span whose kind is not stated, or not known."""
+_PARENT_CONTEXTS = ("parentSpanContext", "parent")
 _OTHER_STARTS = ("start_time_unix_nano", "startTime", "timestamp")
 _END_OF_TIME = 1e100
 """A larger number, like NaN, is no time."""
@@ -43,6 +44,9 @@ class Span:
     events: list[tuple[str, Json]]
     kind: str
     """`tool`, `agent`, `model`, or empty."""
+    has_stated_kind: bool
+    in_id: bool
+    """Whether the trace's id is made of it. That may never change, though `kind` may."""
     children: list["Span"] = field(default_factory=list)
 
     def get(self, *names: str) -> Any:
@@ -82,10 +86,11 @@ def span_of(fields: Json) -> Span:
     kind = _KINDS.get(label(stated or fields.get("span_kind")).lower(), "")
     if not kind and label(stated).lower() not in _NO_ACTS:
         kind = next((kind for name, kind in _TELLING.items() if name in attributes), "")
+    in_id, kind = bool(kind), kind or ("model" if stated == "call_llm" else "")
     events = objects(first(fields, "events", "span_events"))
     return Span(
         id=span_id(fields),
-        parent=_id(parent or mapping(fields.get("parentSpanContext")).get("spanId")),
+        parent=_id(parent or first(mapping(first(fields, *_PARENT_CONTEXTS)), "spanId", "span_id")),
         name=label(fields.get("name")),
         start=_time(first(fields, "start_time", "startTimeUnixNano", *_OTHER_STARTS)),
         end=_time(first(fields, "end_time", "endTimeUnixNano", "end_time_unix_nano", "endTime")),
@@ -96,6 +101,8 @@ def span_of(fields: Json) -> Span:
             for event in events
         ],
         kind=kind,
+        has_stated_kind=label(stated).lower() in _NO_ACTS,
+        in_id=in_id,
     )
 
 

@@ -1,21 +1,28 @@
 """A trace as a run. A span's status says how a call went, never how the task did."""
 
+import math
 from functools import cached_property
+from itertools import pairwise
 
-from legomem_core.ingest.formats.otel import content
+from legomem_core.ingest.formats.otel import content, smolagents
 from legomem_core.ingest.formats.otel.spans import Span, span_of
 from legomem_core.ingest.formats.otel.tree import acts_under, agent_name, graph_role, roots_of
 from legomem_core.ingest.identity import content_id
+from legomem_core.ingest.messages.content_parts import result_text
 from legomem_core.ingest.messages.handoffs import hands_over, subagent_of
+from legomem_core.ingest.messages.ledger import REPEATED
 from legomem_core.ingest.messages.loose_values import Json, label, mapping, parsed
-from legomem_core.ingest.messages.message import Call, Message, Result, result_text, role_of
+from legomem_core.ingest.messages.message import Call, Message, Result
 from legomem_core.ingest.messages.timeline import Timeline
 from legomem_core.ingest.parsed_run import Run
 from legomem_core.records.errors import LegomemError
-from legomem_core.records.strings import counted
+from legomem_core.records.strings import compact_json
 
 _SHORT_REPLY = 4
 """Words. A request this short means nothing without the turns before it."""
+_NO_ACT = "a span in which no model, tool or agent acted"
+_OUTPUT_TOOL = "final_result"
+"""Pydantic AI's model gives a structured answer as a call of this tool, which never runs."""
 
 
 def read(trace_id: str, written: list[Json]) -> Run | None:
@@ -24,13 +31,16 @@ def read(trace_id: str, written: list[Json]) -> Run | None:
     acts = [span for span in spans if span.kind]
     if not acts:
         return None
+    hashed = [span for span in acts if span.in_id] or acts
     essence = [
         [span.id, span.name, [v for _, v in sorted(span.attributes.items()) if isinstance(v, str)]]
-        for span in sorted(acts, key=lambda span: span.id)
+        for span in sorted(hashed, key=lambda span: span.id)
     ]
-    identity = content_id([trace_id, essence])
     timeline, trace = Timeline(), _Trace(spans)
     _Scope(trace, timeline).add(acts_under(roots_of(spans)))
+    for span, fields in zip(spans, written, strict=True):
+        if span not in trace.taken:
+            _account_for_other(timeline, span, fields)
     task = ""
     if all(event["kind"] != "user" for event in timeline.events):
         outer = (s for s in sorted(spans, key=lambda s: s.start) if s.kind in ("", "agent"))
@@ -44,15 +54,31 @@ def read(trace_id: str, written: list[Json]) -> Run | None:
         "session_id": _first(spans, "session.id", "gen_ai.conversation.id"),
         "model": _first(spans, "gen_ai.request.model", "llm.model_name"),
     }
-    notes = []
-    if cut := sum(map(content.is_cut, acts)):
-        notes.append(f"The messages of {counted(cut, 'span')} are cut off, and were left out.")
-    if trace.unreadable:
-        notes.append(
-            f"Left out {counted(trace.unreadable, 'message')} of an unknown role or shape."
-        )
+    identity, name = content_id([trace_id, essence]), "otel"
+    for _, told in sorted(enumerate(written), key=lambda pair: spans[pair[0]].start or math.inf):
+        if langfuse := mapping(told.get("langfuse")):
+            identity, name = label(langfuse.get("id")) or identity, "langfuse"
+            fields |= mapping(langfuse.get("fields"))
     tools = [content.tools_of(span) for span in acts]
-    return Run("otel", identity, timeline, fields, task, " ".join(notes), tools)
+    return Run(name, identity, timeline, fields, task, tools=tools)
+
+
+def _account_for_other(timeline: Timeline, span: Span, fields: Json) -> None:
+    """Of a span that no agent's work led to."""
+    if span.kind:
+        timeline.ledger.pass_over("a span within another act")
+    elif mapping(fields.get("langfuse")).get("unknown") or _looks_like_an_act(span, fields):
+        timeline.ledger.lose("a span of an unknown kind")
+    else:
+        timeline.ledger.pass_over(_NO_ACT)
+
+
+def _looks_like_an_act(span: Span, fields: Json) -> bool:
+    """A step of a workflow repeats what its children did, and says what it is."""
+    if span.children or span.has_stated_kind:
+        return False
+    names = " ".join(span.attributes) or compact_json(fields)[:2000]
+    return any(sign in names for sign in ("tool.", "toolCall", "messages", "tool_"))
 
 
 def _first(spans: list[Span], *names: str) -> str:
@@ -62,14 +88,12 @@ def _first(spans: list[Span], *names: str) -> str:
 class _Trace:
     def __init__(self, spans: list[Span]) -> None:
         self._spans = spans
-        self.traces_tools = any(span.kind == "tool" for span in spans)
-        """If not, calls and results are read from what the models said and were told."""
-        self.unreadable = 0
+        self.tools = {content.name_of(span) for span in spans if span.kind == "tool"}
+        """Those that have spans. Other calls are read from what the models said and were told."""
+        self.taken: set[Span] = set()
 
-    def messages(self, written: list[Json]) -> list[Message]:
-        found = content.messages(written)
-        self.unreadable += len(written) - len(found)
-        return found
+    def has_span(self, call: Call) -> bool:
+        return call.tool in self.tools or (bool(self.tools) and hands_over(call.tool))
 
     @cached_property
     def results(self) -> dict[str, str]:
@@ -86,20 +110,29 @@ class _Scope:
         self._trace, self._timeline = trace, timeline
         self._heard: set[str] = set()
         self._requested: list[tuple[str, Call]] = []
+        self._untraced: set[str] = set()
+        self._steps: smolagents.Steps | None = None
         self._answered = False
 
     def add(self, acts: list[Span], role: str = "") -> None:
         """`role` is the agent whose acts these are."""
         led = bool(role) and any(span.kind != "agent" for span in acts)
         repeated: set[Span] = set()
-        for span in acts:
+        before_tools = {span for span, following in pairwise(acts) if following.kind == "tool"}
+
+        def add(span: Span) -> str:
+            self._trace.taken.add(span)
             actor = graph_role(span) or role or label(span.get("gen_ai.agent.name"))
             if span.kind == "agent":
                 self._add_agent(span, role if led else "")
-            elif span.kind == "tool":
+                return "an agent's span that holds nothing"
+            if span.kind == "tool":
                 self._add_tool(span, actor)
-            elif span not in repeated and self._add_model(span, actor or self._timeline.role):
-                repeated.update(acts_under(span.children))  # two layers may record one call
+            elif span not in repeated:
+                return self._add_model(span, actor, repeated, explained=span in before_tools)
+            return REPEATED
+
+        self._timeline.ledger.take(acts, add)
 
     def _add_agent(self, span: Span, lead: str) -> None:
         timeline, acts, role = self._timeline, acts_under(span.children), agent_name(span)
@@ -125,35 +158,74 @@ class _Scope:
         _Scope(self._trace, timeline).add(acts)
         timeline.report(report)
 
-    def _add_model(self, span: Span, role: str) -> bool:
-        given, replies = content.inputs(span), self._trace.messages(content.outputs(span))
+    def _add_model(self, span: Span, role: str, repeated: set[Span], *, explained: bool) -> str:
+        """`explained` is true if a tool's span follows, which shows what the model asked for."""
+        given, replies = content.inputs(span), content.messages(content.outputs(span))
+        ledger, inner = self._timeline.ledger, acts_under(span.children)
+        if content.is_cut(span):
+            ledger.miss("a span whose messages are cut off")
+        elif not replies and not explained and not inner and span.failure is None:
+            ledger.miss("a model's span without its reply")
+        elif not given and not self._trace.tools and self._timeline.awaits_results:
+            ledger.miss("a model's span without its input")
         if not given and not replies:
-            return False
+            return "a model's span that holds no messages"
+        repeated.update(inner)  # two layers may record one call
+        role = role or self._timeline.role
+        if smolagents.asks(content.messages(given[:3])):
+            return self._add_step(content.messages(given), replies, role)
         self._timeline.turn(role)
-        for message in self._trace.messages(self._new_in(given)):
+        for message in self._new_in(given):
             message.name = role
             self._hear(message)
         for reply in replies:
-            reply.name, self._answered = role, not reply.calls
-            if self._trace.traces_tools and reply.calls:
-                self._requested = [*self._requested[-100:], *((role, c) for c in reply.calls)]
-                reply.thought = "\n".join(filter(None, [reply.thought, reply.text]))
-                reply.text, reply.calls = "", []
-            self._timeline.add(reply)
-        return True
+            reply.name = role
+            self._add_reply(reply)
+        return "a request for tools that have spans of their own"
 
-    def _new_in(self, given: list[Json]) -> list[Json]:
+    def _add_step(self, given: list[Message], replies: list[Message], role: str) -> str:
+        steps = self._steps = self._steps or smolagents.Steps(self._timeline)
+        if steps.plans(given, replies):
+            return "a plan, which is the next step's thought"
+        steps.hear(given, role)
+        self._timeline = steps.timeline
+        for reply in replies:
+            reply.name = role if steps.timeline.depth == 0 else steps.timeline.role
+            steps.act(reply)
+            self._add_reply(reply)
+        return "a request for tools that have spans of their own"
+
+    def _add_reply(self, reply: Message) -> None:
+        traced = [call for call in reply.calls if not call.written and self._trace.has_span(call)]
+        reply.calls = [call for call in reply.calls if call not in traced]
+        if self._trace.tools and [call.tool for call in reply.calls] == [_OUTPUT_TOOL]:
+            reply.text = result_text(reply.calls.pop().arguments)
+        self._untraced.update(call.id or call.tool for call in reply.calls)
+        self._answered = not reply.calls and not traced
+        if traced:
+            self._requested = [*self._requested[-100:], *((reply.name, call) for call in traced)]
+            reply.thought, reply.text = "\n".join(filter(None, [reply.thought, reply.text])), ""
+        self._timeline.add(reply)
+
+    def _new_in(self, given: list[Json]) -> list[Message]:
         """Every call of a model repeats the conversation so far."""
-        roles = [role_of(label(fields.get("role"))) for fields in given]
-        start = len(roles) - roles[::-1].index("assistant") if "assistant" in roles else 0
-        if start and not self._heard:
-            asked = " ".join(message.text for message in content.messages(given[start:]))
-            start = 0 if len(asked.split()) < _SHORT_REPLY else start
-        return [fields for at, fields in enumerate(given) if at >= start or roles[at] == "system"]
+        new: list[Message] = []
+        for start in range(len(given), 0, -1):
+            read = content.messages(given[start - 1 : start])
+            if any(message.role == "assistant" for message in read):
+                break
+            new[:0] = read
+        else:
+            return new
+        if not self._heard and len(" ".join(m.text for m in new).split()) < _SHORT_REPLY:
+            return content.messages(given)
+        prompts = [f for f in given[:start] if f.get("role") in ("system", "developer")]
+        return content.messages(prompts) + new
 
     def _hear(self, message: Message) -> None:
-        if self._trace.traces_tools:
-            message.calls, message.results = [], []
+        if self._trace.tools:
+            untraced = (r for r in message.results if (r.id or r.tool) in self._untraced)
+            message.calls, message.results = [], list(untraced)
         if message.role != "assistant":
             text, message.text = message.text, "" if message.text in self._heard else message.text
             self._heard.add(text)
@@ -175,9 +247,13 @@ class _Scope:
             timeline.turn(role or timeline.role), Call(span.id, call.tool, arguments)
         )
         got = content.result_of(span)
-        got = (
-            (span.failure or self._trace.results.get(call.id or "none", "")) if got is None else got
-        )
+        if got is None:
+            got = span.failure or self._trace.results.get(call.id or "none")
+        if (call.arguments is None or got is None) and not hands_over(call.tool):
+            if span.failure is None or call.arguments is None:
+                part = "result" if got is None else "arguments"
+                timeline.ledger.miss(f"a tool's span without its {part}")
+        got = got or ""
         agents = [act for act in acts_under(span.children) if act.kind == "agent"]
         if agents:
             named = (_innermost(agents[0]), _subtask_in(event, agents[0]))

@@ -32,9 +32,8 @@ def acts_under(spans: list[Span]) -> list[Span]:
 
 
 def agent_name(span: Span) -> str:
-    return label(span.get(*_NAMES)) or span.name.removeprefix("invoke_agent ").removesuffix(
-        ".agent"
-    )
+    named = span.name.removeprefix("invoke_agent ").removesuffix(".agent").removesuffix(".run")
+    return label(span.get(*_NAMES)) or named
 
 
 def graph_role(span: Span) -> str:

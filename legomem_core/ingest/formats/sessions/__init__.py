@@ -1,0 +1,1 @@
+"""The sessions of coding agents, which write an event on each line."""
