@@ -8,6 +8,7 @@ from legomem_core.checks.flags.argument_values import Comparer
 from legomem_core.checks.flags.call_matching import Matching
 from legomem_core.checks.flags.calls import call_flags
 from legomem_core.checks.flags.exposure import exposure_flags
+from legomem_core.checks.flags.partial_logs import reading_flags
 from legomem_core.checks.flags.plan_mismatch import plan_flags
 from legomem_core.checks.flags.prompt_injection import order_flags
 from legomem_core.checks.flags.structure import Known, role_flags, step_flags, tool_flags
@@ -55,6 +56,7 @@ def check_unit(
     flags = [
         *(() if unit.kind in ADVICE else step_flags(unit, readings)),
         *(call_flags(evidence.matching) if sources else ()),
+        *reading_flags(unit, sources),
         *order_flags(unit, readings),
         *exposure_flags(unit, sources, evidence.finder),
         *role_flags(unit, readings, known),

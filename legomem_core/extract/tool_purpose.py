@@ -37,7 +37,8 @@ _TWO_FACED = {"open", "load"}
 _READABLE = {"file", "page", "url", "link", "document", "tab", "browser", "image", "folder", "data"}
 _FACTS = {"details", "history", "info", "policy", "status"}
 _THINKING = {"think", "thinking", "reflect", "scratchpad", "sequentialthinking"}
-_TO_DO_LISTS = {"TodoWrite", "TodoRead", "write_todos"}
+_TO_DO_LISTS = {"TodoWrite", "TodoRead", "write_todos", "todo_write", "update_plan"}
+_TO_DO_LISTS |= {"TaskCreate", "TaskUpdate", "TaskList", "TaskGet"}
 """An agent's notes on its own plan."""
 _CLOSING = {"finish", "final_answer", "final_result", "attempt_completion"}
 _CLOSING_IF_BARE = {"mark_task_complete", "task_complete", "task_done"}

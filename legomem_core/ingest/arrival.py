@@ -47,11 +47,11 @@ def arrival(file: str, where: str, read: Callable[[], Run | None]) -> Read:
         own_ids=run.own_ids(),
         task_is_stated=bool(run.task),
     )
+    if run.note:
+        yield Problem(file, where, run.note, refused=False)
     if lost := run.timeline.ledger.not_understood:
         note = f"Not understood, and left out of the run: {listed_counts(lost)}."
         yield Problem(file, where, note, refused=False)
-    if run.note:
-        yield Problem(file, where, run.note, refused=False)
     if outcome == "unknown":
         note = f"The outcome is unknown: {reason}."
         yield Problem(file, where, note, refused=False, unjudged=trajectory.id)

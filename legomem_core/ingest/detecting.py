@@ -126,8 +126,18 @@ class LogFile:
             yield from self._each("simulation", tau2_bench.simulations(value))
         elif (samples := inspect_logs.samples(value)) is not None:
             yield from self._each("sample", samples)
+        elif spans := _spans_listed_in(value):
+            yield from self._spans(spans, item)
         elif not self._gathers(value, item):
             yield from self._whole_run(value, item)
+
+    def _spans(self, spans: list[Json], item: Value) -> Read:
+        traced = [(trace_id, span) for span in spans if (trace_id := trace_of(span))]
+        for trace_id, span in traced:
+            self._gathering.add_span(self._name, trace_id, span, item.size // len(spans))
+        if lost := len(spans) - len(traced):
+            cause = f"Left out {counted(lost, 'span')} without the id of a trace."
+            yield Problem(self._name, item.where, cause)
 
     def _each(self, noun: str, runs: Iterable[object]) -> Read:
         for number, run in enumerate(runs, 1):
@@ -158,10 +168,6 @@ class LogFile:
             self._lines.add_message(value, item)
         elif trace_id := trace_of(value):
             gathering.add_span(name, trace_id, value, item.size)
-        elif spans := list(spans_in(value)) if is_export(value) else langfuse.spans_in(value):
-            for span in (spans := [span for span in spans if trace_of(span)]):
-                gathering.add_span(name, trace_of(span), span, item.size // len(spans))
-            return bool(spans)
         elif atif.matches(value):
             gathering.add_document(name, item.where, value, item.size, self._text.path)
         else:
@@ -171,3 +177,10 @@ class LogFile:
     def _misfit(self, where: str, found: str) -> Problem:
         self._misfits += 1
         return Problem(self._name, where, f"{found} {ACCEPTED}" if self._misfits == 1 else found)
+
+
+def _spans_listed_in(value: Json) -> list[Json]:
+    if "sessionId" in value and "uuid" in value:  # a session's line, of which there are many
+        return []
+    spans = list(spans_in(value)) if is_export(value) else langfuse.spans_in(value)
+    return spans if any(map(trace_of, spans)) and not trace_of(value) else []

@@ -25,6 +25,8 @@ KINDS = {
     "near-duplicate": "A near-duplicate",
     "contradiction": "A contradiction",
     "source-outcome": "Source is no success",
+    "not-understood": "A log that was read in part",
+    "no-task": "No task",
 }
 
 

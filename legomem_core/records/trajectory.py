@@ -22,6 +22,8 @@ EventKind = Literal[
     "stall",  # the orchestrator noticed that the run is not moving
     "answer",
 ]
+NO_TASK = "(The log holds no task.)"
+"""Of a run whose producer leaves the prompt out. Its unit is flagged until a curator words one."""
 Mark = Literal[
     "",
     "interrupted",  # on a `system` event: the user stopped the agent here

@@ -12,8 +12,8 @@ def lines(*runs):
     return "".join(json.dumps(run) + "\n" for run in runs).encode()
 
 
-def zipped(files):
-    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", method) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
     return data.getvalue()
@@ -51,3 +51,21 @@ def result(call_id, content, **fields):
 
 def trajectory_of(*messages, task="Water the plants"):
     return only({"task": task, "messages": list(messages), "success": True}).trajectory
+
+
+def exchanges(run):
+    """Each call or written action: its tool, its arguments, its result, and whether it failed."""
+    results = run.results()
+    return [
+        (event.tool, event.arguments, *((got.text, got.error) if got else (None, False)))
+        for position, event in enumerate(run.events)
+        if event.tool and event.kind != "result"
+        for got in [results.get(position)]
+    ]
+
+
+def run_of(*values):
+    """The one run of these lines, all of which are understood."""
+    (judged,), problems = read(lines(*values))
+    assert not judged.trajectory.account.lost and not any(p.refused for p in problems)
+    return judged.trajectory

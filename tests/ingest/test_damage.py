@@ -71,7 +71,7 @@ def test_a_time_that_is_none_counts_as_missing(start):
 
 def test_a_message_of_a_span_that_cannot_be_read_is_told():
     _, problems = read(lines(*genai(Story())).replace(b'\\"tool\\"', b'\\"oracle\\"'))
-    assert problems[0].message == "Left out 2 messages of an unknown role or shape."
+    assert "a message with the role 'oracle'" in problems[0].message
 
 
 def test_calls_in_a_users_turn_of_a_session_are_no_calls():

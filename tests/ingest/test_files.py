@@ -143,7 +143,7 @@ REFUSED = {
     "csv": (b"task,success\nnap,true\n", "not JSON"),
     "other json": (b'{"name": "x"}', "no run in a known format (fields: name)"),
     "no messages": (b'{"task": "Nap", "messages": []}', "at least one message"),
-    "odd role": (b'{"messages": [{"role": "judge"}]}', "Message 1 has the role 'judge'"),
+    "odd role": (b'{"messages": [{"role": "judge"}]}', "a message with the role 'judge'"),
     "no task": (b'{"messages": [{"role": "assistant", "content": "Hi"}]}', 'no "task"'),
     "deep file": (f'{{"messages": {nested(100_000)}}}'.encode(), "nested too deeply"),
     "deep arguments": (
@@ -184,7 +184,7 @@ def test_any_value_in_a_message_is_read_or_refused(position, field, value):
     run = copy.deepcopy(RUNS[0])
     run["messages"][position][field] = value
     runs, problems = read(lines(run))
-    assert len(runs) + len(problems) == 1
+    assert len(runs) + sum(problem.refused for problem in problems) == 1
 
 
 def test_a_folder_gives_its_logs_whatever_they_are_called(tmp_path):

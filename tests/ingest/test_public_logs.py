@@ -28,6 +28,91 @@ def test_the_counts_equal_those_made_without_the_product(logs):
     assert import_paths(None, [logs / "atif-harbor"]).outcomes.total() == 4
 
 
+# Runs, tool calls, actions written as text, successes, and items that are not understood.
+COUNTS = {
+    "trajectories/any-agent": (1, 2, 0, 0, 0),
+    # Four of the calls are of hosted tools. The file has one more result than calls to answer.
+    "trajectories/coding-clis/codex.jsonl": (1, 8, 0, 0, 1),
+    "trajectories/coding-clis/gemini.json": (1, 2, 0, 0, 0),
+    "trajectories/coding-clis": (4, 12, 0, 0, 1),
+    "trajectories/inspect/inspect-dedup.eval": (1, 5, 0, 0, 0),
+    "trajectories/inspect": (5, 5, 0, 3, 0),
+    "trajectories/langfuse": (1, 3, 0, 0, 0),
+    "trajectories/otlp-smolagents": (1, 2, 2, 0, 0),
+    "trajectories/sharegpt": (30, 22, 0, 0, 0),
+    "trajectories/swe-agent/swe-fc.traj": (1, 11, 0, 0, 0),
+    "trajectories/swe-agent": (2, 11, 12, 0, 0),
+    "cases/logs/ai-sdk-model-messages.jsonl": (1, 3, 0, 1, 0),
+    "cases/logs/ai-sdk-ui-messages.jsonl": (1, 1, 0, 1, 0),
+    "cases/logs/camel.jsonl": (1, 1, 0, 1, 0),
+    "cases/logs/case.jsonl": (1, 1, 0, 1, 0),
+    "cases/logs/cc-agent-progress.jsonl": (1, 2, 0, 0, 0),
+    "cases/logs/cc-grow-1.jsonl": (1, 1, 0, 0, 0),
+    "cases/logs/cc-grow-2.jsonl": (1, 2, 0, 0, 0),
+    "cases/logs/cc-grow-3.jsonl": (1, 3, 0, 0, 0),
+    "cases/logs/cc-queued-message.jsonl": (1, 2, 0, 0, 0),
+    "cases/logs/cc-rewind.jsonl": (1, 3, 0, 0, 0),
+    "cases/logs/cc-stream-json.jsonl": (1, 1, 0, 0, 0),
+    "cases/logs/cc-task-list.jsonl": (1, 4, 0, 0, 0),
+    "cases/logs/cp1252.jsonl": (1, 1, 0, 1, 0),
+    "cases/logs/hermes-tags.jsonl": (1, 1, 0, 1, 0),
+    "cases/logs/inspect-sample.json": (1, 1, 0, 1, 0),
+    "cases/logs/otel-tool-args.jsonl": (1, 1, 0, 0, 0),
+    "cases/logs/pydantic-ai.json": (1, 1, 0, 0, 0),
+    "cases/logs/qwen-two-sessions": (2, 2, 0, 0, 0),
+    "cases/logs/responses-agents-md.jsonl": (1, 1, 0, 1, 0),
+    "cases/logs/reused-id-unanswered.jsonl": (1, 2, 0, 1, 0),
+    "cases/logs/swe-demo-task.jsonl": (1, 1, 0, 1, 0),
+    "cases/logs/text-actions-shell.jsonl": (1, 0, 2, 1, 0),
+}
+
+
+@pytest.mark.parametrize("name", COUNTS)
+def test_each_other_folder_and_each_case_gives_its_counts(shared_data, name):
+    items = list(read_file(shared_data / name))
+    assert not any(getattr(item, "refused", False) for item in items)
+    judged = [item for item in items if hasattr(item, "trajectory")]
+    runs = [item.trajectory for item in judged]
+    assert COUNTS[name] == (
+        len(runs),
+        sum(run.tool_calls for run in runs),
+        sum(e.kind == "message" and bool(e.tool) for run in runs for e in run.events),
+        sum(item.judgement.outcome == "success" for item in judged),
+        sum(run.account.lost for run in runs),
+    )
+
+
+def test_the_folders_with_counts_of_their_own_are_understood_whole(logs):
+    for folder in {
+        name.partition("/")[0] for name in json.loads((logs / "expected.json").read_text())
+    }:
+        runs = [item.trajectory for item in read_file(logs / folder) if hasattr(item, "trajectory")]
+        assert runs and not any(run.account.lost for run in runs), folder
+
+
+# The id, which banks may hold from before a log was read so well, and how its task begins.
+TASKS = {
+    "any-agent": ("t-71f65ca8232da786", "Find what year"),
+    "inspect/inspect-stream.eval": ("t-7ad5efbc45e13368", "Is the following"),
+    "otlp-smolagents": ("t-a528d5f3c7b19eb4", "What are the AI"),
+    "swe-agent/swe-fc.traj": ("t-6939010f32b9e6e1", "TimeDelta"),
+    "swe-agent/swe-text.traj": ("t-d71bdad7c928d4fd", "Pixel"),
+    "../cases/logs/camel.jsonl": ("t-6e935afcc8815026", "Book a room"),
+    "../cases/logs/cc-agent-progress.jsonl": ("t-1b3c768638d8345c", "Where is"),
+    "../cases/logs/cc-queued-message.jsonl": ("t-88a6f2acbf6e5611", "Rename"),
+    "../cases/logs/cc-rewind.jsonl": ("t-105b8b3377cf9908", "Find out"),
+    "../cases/logs/otel-tool-args.jsonl": ("t-9a6e4e90824328bb", "Refund"),
+    "../cases/logs/responses-agents-md.jsonl": ("t-8fb848f1e66f9856", "Fix the rounding"),
+    "../cases/logs/swe-demo-task.jsonl": ("t-ddc56cb427c4001b", "Fix the typo"),
+}
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_the_task_is_the_users_and_the_id_is_kept(logs, name):
+    run, (identity, opening) = next(read_file(logs / name)).trajectory, TASKS[name]
+    assert (run.id, run.task[: len(opening)]) == (identity, opening)
+
+
 # A subtask's position, role and a part of its text; a call in it and a part of that call's result.
 LESSONS = {
     "anthropic-messages/multiple_parallel_tool_calls.json": (

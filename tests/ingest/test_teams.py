@@ -249,7 +249,7 @@ def test_langchains_wrapping_of_a_tools_input_and_output_is_taken_off():
 
 def test_messages_that_an_exporter_cut_short_are_noted():
     cut = span("t", "chat", 1, 1, "lead", gen_ai__output__messages='[{"role": "assis')
-    assert "1 span are cut off" in read(lines(*TRACE, cut))[1][0].message
+    assert "messages are cut off" in read(lines(*TRACE, cut))[1][0].message
 
 
 def test_spans_without_content_or_without_a_model_say_so():

@@ -88,6 +88,7 @@ def test_spans_declare_tools_and_a_calls_arguments_are_no_schema(kind, attribute
 
     agent = span("1", {"openinference.span.kind": "AGENT", "input.value": "Water the fern"})
     act = span("2", {"openinference.span.kind": kind, **attributes})
+    act["attributes"]["output.value"] = "Done."
     assert only({"spans": [agent, act]}).trajectory.tools == expected
 
 

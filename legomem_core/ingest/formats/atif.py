@@ -120,8 +120,8 @@ class _Reader:
         if source not in ("agent", "assistant", "user", "system"):
             what = f"a step from {quoted(source)}" if source else described(step, "a step")
             raise NotUnderstoodError(what)
-        said = chat_message({"role": "user", "content": step.get("message")})
         step, unknown = _STEP.sort(step)
+        said = chat_message({"role": "user", "content": step.get("message")})
         lost = (name for name in unknown if isinstance(step[name], dict | list))
         timeline.ledger.miss(
             said.lost or unread(step, tuple(lost) if "message" in step else unknown, "a step")

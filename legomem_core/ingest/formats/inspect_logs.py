@@ -23,7 +23,8 @@ def samples(log: Json) -> list[Any] | None:
     """Of a whole log. None of the header, summaries and reductions that a `.eval` also holds."""
     if "eval" in log and "version" in log:
         return log["samples"] if isinstance(log.get("samples"), list) else []
-    is_summary = "epoch" in log and "target" in log and not log.keys() & {"messages", "output"}
+    is_summary = "epoch" in log and "target" in log and "messages" not in log
+    is_summary = is_summary and "'role'" not in str({**log, "input": "", "metadata": ""})
     return [] if is_summary or ("scorer" in log and "samples" in log) else None
 
 

@@ -25,10 +25,14 @@ def read(run: Json) -> Run:
     messages = parsed(messages_in(run))
     found = conversation(run, messages, stated_task(run))
     for name, value in run.items() if "messages" not in run else ():
-        others = value is not messages and name not in _READ and isinstance(value, list)
-        if others and any(map(is_message, objects(value[:1]))):
+        if value is not messages and name not in _READ and _holds_messages(value):
             found.timeline.ledger.lose(f"the messages in {quoted(name)}")
     return found
+
+
+def _holds_messages(value: Any) -> bool:
+    lists = value.values() if isinstance(value, dict) else [value]
+    return any(isinstance(v, list) and any(map(is_message, objects(v[:1]))) for v in lists)
 
 
 def stated_task(run: Json) -> str:

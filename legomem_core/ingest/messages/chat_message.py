@@ -1,5 +1,6 @@
 """A message with a role, as OpenAI's chat API has it, and as others have varied it."""
 
+import re
 from typing import Any
 
 from legomem_core.ingest.files.decoding import clean
@@ -25,6 +26,7 @@ _FIELDS = Fields(
     reasoning_content is_error error status is_demo function id type model usage timestamp
     stop_reason stop_sequence finish_reason annotations metadata index"""
 )
+_PROSE = re.compile(r"[^\W\d]{2} [^\W\d]{2}")
 _COMMONEST = frozenset(("role", "content", "name", "tool_calls", "tool_call_id"))
 
 
@@ -101,7 +103,7 @@ def _lost(message: Message, fields: Json, unknown: tuple[str, ...]) -> str:
     if "content" not in fields and "parts" not in fields:
         if not (message.calls or message.thought or message.text):
             return unread(fields, unknown, "a message") or "a message without content"
-        worded = tuple(name for name in unknown if " " in str(fields[name]).partition(": ")[0])
+        worded = tuple(name for name in unknown if _PROSE.search(str(fields[name])[:400]))
         return unread(fields, worded, "a message")
     if message.calls or message.role != "assistant":
         return ""

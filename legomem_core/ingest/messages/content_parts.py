@@ -56,9 +56,9 @@ def call_of(call: Any) -> Call:
     if not isinstance(call, dict):
         raise NotUnderstoodError("a call that is no JSON object")
     function = call.get("function")
-    if isinstance(function, dict) and "arguments" in function and "id" in call:
-        if tool := label(function.get("name")):  # as OpenAI writes it, which most do
-            return Call(label(call.get("call_id") or call["id"]), tool, function["arguments"] or {})
+    usual = function if isinstance(function, dict) and "arguments" in function else {}
+    if "id" in call and (tool := label(usual.get("name"))):  # as OpenAI writes it, and most do
+        return Call(label(call.get("call_id") or call["id"]), tool, usual["arguments"] or {})
     call, unknown = _CALL.sort(call)
     function = call.get("function") or call.get("custom")
     body, unknown = _CALL.sort(function) if isinstance(function, dict) else (call, unknown)

@@ -34,7 +34,7 @@ _OTHER_CALL = re.compile(
     r"^[ \t]*(?:<(?:function_?calls?|tool_use|invoke name=|\|python_tag\|)|\[TOOL_CALLS\])", re.M
 )
 OBSERVATIONS = ("<returncode>", "<exception>", "<output>", "Observation:", "OBSERVATION:")
-OBSERVATIONS += ("EXECUTION RESULT of", "exitcode: ", "Exit code: ")
+OBSERVATIONS += ("EXECUTION RESULT of", "exitcode: ")
 """How a harness begins the turn in which it tells what an action did."""
 
 

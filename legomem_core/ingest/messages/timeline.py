@@ -152,7 +152,8 @@ class Timeline:
     def finish(self) -> list[Json]:
         if self.acts_in_text:
             self._has_acted()
-        last = self.events[-1] if self.events else {"kind": ""}
+        said = (e for e in reversed(self.events) if e["kind"] != "system" or e["mark"])
+        last = next(said, {"kind": ""})
         if last["kind"] == "message" and "tool" not in last:
             last["kind"] = "answer"
         return [_EMPTY | event for event in self.events]

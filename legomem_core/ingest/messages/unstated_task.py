@@ -8,9 +8,6 @@ from legomem_core.text.user_requests import requests_in, spoken, without_opener
 CONVERSATION_LIMIT = 360
 SINGLE_TURN_LIMIT = 1000
 
-NO_TASK = "(The log holds no task.)"
-"""Of a run whose producer leaves the prompt out. Its unit is flagged until a curator words one."""
-
 
 def task_of(user_turns: Sequence[str], mid_turn: Sequence[str] = ()) -> str:
     """What the user asked for, in the user's words, short enough to read and to embed.

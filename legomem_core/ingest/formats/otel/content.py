@@ -22,6 +22,8 @@ _OTHER_ARGUMENTS = (
 )
 _RESULTS = ("gen_ai.tool.call.result", "output.value", f"{_ADK}tool_response", "tool_response")
 _OTHER_RESULTS = ("ai.toolCall.result", "traceloop.entity.output", "gen_ai.output")
+_NAMES = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name", "traceloop.entity.name")
+_REPLIES = ("gen_ai.output", "output.value", "ai.response.text", "ai.response.object")
 _CALL_IDS = ("gen_ai.tool.call.id", "tool.id", "tool_call.id", "ai.toolCall.id")
 _HARNESS_ROLES = {"tool-call": "assistant", "tool-response": "user"}
 """As smolagents has them."""
@@ -50,7 +52,7 @@ def outputs(span: Span) -> list[Json]:
         or _indexed(span, "gen_ai.completion")
         or objects(mapping(parsed(span.get(f"{_ADK}llm_response"))).get("content"))
         or [_logged("assistant", body) for name, body in span.events if name == "gen_ai.choice"]
-        or (_reply(span.get("gen_ai.output", "output.value")) if span.kind == "model" else [])
+        or (_reply(span.get(*_REPLIES)) if span.kind == "model" else [])
     )
     return [f if is_message(f) else {**f, "role": f.get("role") or "assistant"} for f in found]
 
@@ -124,8 +126,13 @@ def reply_of(span: Span) -> str:
 
 
 def name_of(span: Span) -> str:
-    name = span.get("gen_ai.tool.name", "tool.name", "ai.toolCall.name", "traceloop.entity.name")
-    return label(name) or span.name.removeprefix("execute_tool ") or "tool"
+    return label(span.get(*_NAMES)) or span.name.removeprefix("execute_tool ") or "tool"
+
+
+def is_named(span: Span) -> bool:
+    """Traceloop and the GenAI conventions name a tool's span after the tool."""
+    by_span = span.name.startswith("execute_tool ") or "traceloop.span.kind" in span.attributes
+    return by_span or bool(label(span.get(*_NAMES)))
 
 
 def call_of(span: Span) -> Call:
@@ -231,7 +238,7 @@ def _leaves(path: str, value: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _unflattened(fields: Json) -> Json:
-    message = {key: value for key, value in fields.items() if key != "contents"}
+    message = {key: value for key, value in fields.items() if key not in ("content", "contents")}
     if (content := fields.get("content") or fields.get("contents")) is not None:
         parts = isinstance(content, dict) and _in_order(content)
         message["content"] = parts or content

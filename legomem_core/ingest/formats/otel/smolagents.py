@@ -29,6 +29,10 @@ class Steps:
     def timeline(self) -> Timeline:
         return self._agents[-1][1]
 
+    def actor(self, role: str) -> str:
+        """`role` is what the spans call the agent, which may be nothing or its manager."""
+        return role if role and len(self._agents) == 1 else self.timeline.role
+
     def plans(self, given: list[Message], replies: list[Message]) -> bool:
         """A plan comes before its agent's task is seen, so it waits for the next step."""
         if not given[0].text.startswith(_PLANNING):
@@ -41,7 +45,7 @@ class Steps:
         if tasks and tasks[-1] != self._agents[-1][0]:
             self._turn_to(tasks[-1], given[0])
         timeline = self.timeline
-        timeline.say("thought", role if len(self._agents) == 1 else timeline.role, self._plan)
+        timeline.say("thought", self.actor(role), self._plan)
         self._plan = ""
         for message in reversed(given):
             if message.role == "assistant":
@@ -53,8 +57,6 @@ class Steps:
 
     def act(self, reply: Message) -> None:
         """An agent that acts by code has it in its reply."""
-        if len(self._agents) > 1:
-            reply.name = self.timeline.role
         if not reply.calls and (code := _CODE.search(reply.text)):
             reply.calls = [
                 Call("", "python_interpreter", {"code": code[1].strip()}, written=code[0])

@@ -26,6 +26,7 @@ _TELLING = {
 """Attributes that give away a span whose kind is not stated, or not known."""
 _PARENT_CONTEXTS = ("parentSpanContext", "parent")
 _OTHER_STARTS = ("start_time_unix_nano", "startTime", "timestamp")
+NO_TIME = -1
 _END_OF_TIME = 1e100
 """A larger number, like NaN, is no time."""
 _NAMESPACES = ("gen_ai", "llm", "openinference", "input", "output", "tool", "agent", "session")
@@ -122,14 +123,14 @@ def _time(value: Any) -> float:
         return _time(value[0]) * 1e9 + _time(value[1])
     try:
         number = value if isinstance(value, int | float) else int(value)
-        return number if abs(number) < _END_OF_TIME else 0
+        return number if abs(number) < _END_OF_TIME else NO_TIME
     except (TypeError, ValueError):
         pass
     try:
         moment = datetime.fromisoformat(label(value))
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1e9
     except ValueError:
-        return 0
+        return NO_TIME
 
 
 def _attributes(written: Any) -> Json:

@@ -1,16 +1,16 @@
 """A trace as a run. A span's status says how a call went, never how the task did."""
 
-import math
+import re
 from functools import cached_property
 from itertools import pairwise
 
 from legomem_core.ingest.formats.otel import content, smolagents
-from legomem_core.ingest.formats.otel.spans import Span, span_of
+from legomem_core.ingest.formats.otel.spans import NO_TIME, Span, span_of
 from legomem_core.ingest.formats.otel.tree import acts_under, agent_name, graph_role, roots_of
 from legomem_core.ingest.identity import content_id
 from legomem_core.ingest.messages.content_parts import result_text
 from legomem_core.ingest.messages.handoffs import hands_over, subagent_of
-from legomem_core.ingest.messages.ledger import REPEATED
+from legomem_core.ingest.messages.ledger import EMPTY, REPEATED
 from legomem_core.ingest.messages.loose_values import Json, label, mapping, parsed
 from legomem_core.ingest.messages.message import Call, Message, Result
 from legomem_core.ingest.messages.timeline import Timeline
@@ -20,7 +20,11 @@ from legomem_core.records.strings import compact_json
 
 _SHORT_REPLY = 4
 """Words. A request this short means nothing without the turns before it."""
+_SIGN_OF_AN_ACT = re.compile(
+    r'"(?:tool\.|ai\.toolCall\.|gen_ai\.(?:tool|input|output)|llm\.(?:in|out)put_messages)'
+)
 _NO_ACT = "a span in which no model, tool or agent acted"
+_ASKS_FOR_TOOLS = "a request for tools that have spans of their own"
 _OUTPUT_TOOL = "final_result"
 """Pydantic AI's model gives a structured answer as a call of this tool, which never runs."""
 
@@ -55,7 +59,9 @@ def read(trace_id: str, written: list[Json]) -> Run | None:
         "model": _first(spans, "gen_ai.request.model", "llm.model_name"),
     }
     identity, name = content_id([trace_id, essence]), "otel"
-    for _, told in sorted(enumerate(written), key=lambda pair: spans[pair[0]].start or math.inf):
+    for _, told in sorted(
+        enumerate(written), key=lambda pair: (spans[pair[0]].start == NO_TIME, spans[pair[0]].start)
+    ):
         if langfuse := mapping(told.get("langfuse")):
             identity, name = label(langfuse.get("id")) or identity, "langfuse"
             fields |= mapping(langfuse.get("fields"))
@@ -77,8 +83,7 @@ def _looks_like_an_act(span: Span, fields: Json) -> bool:
     """A step of a workflow repeats what its children did, and says what it is."""
     if span.children or span.has_stated_kind:
         return False
-    names = " ".join(span.attributes) or compact_json(fields)[:2000]
-    return any(sign in names for sign in ("tool.", "toolCall", "messages", "tool_"))
+    return bool(_SIGN_OF_AN_ACT.search(compact_json(fields)))
 
 
 def _first(spans: list[Span], *names: str) -> str:
@@ -90,6 +95,7 @@ class _Trace:
         self._spans = spans
         self.tools = {content.name_of(span) for span in spans if span.kind == "tool"}
         """Those that have spans. Other calls are read from what the models said and were told."""
+        self.is_timed = any(span.start != NO_TIME for span in spans)
         self.taken: set[Span] = set()
 
     def has_span(self, call: Call) -> bool:
@@ -122,6 +128,8 @@ class _Scope:
 
         def add(span: Span) -> str:
             self._trace.taken.add(span)
+            if self._trace.is_timed and span.start == NO_TIME:
+                self._timeline.ledger.miss("a span without its time")
             actor = graph_role(span) or role or label(span.get("gen_ai.agent.name"))
             if span.kind == "agent":
                 self._add_agent(span, role if led else "")
@@ -166,22 +174,21 @@ class _Scope:
             ledger.miss("a span whose messages are cut off")
         elif not replies and not explained and not inner and span.failure is None:
             ledger.miss("a model's span without its reply")
-        elif not given and not self._trace.tools and self._timeline.awaits_results:
+        elif self._timeline.awaits_results and all(f.get("role") == "system" for f in given):
             ledger.miss("a model's span without its input")
         if not given and not replies:
             return "a model's span that holds no messages"
         repeated.update(inner)  # two layers may record one call
-        role = role or self._timeline.role
         if smolagents.asks(content.messages(given[:3])):
             return self._add_step(content.messages(given), replies, role)
-        self._timeline.turn(role)
+        role = self._timeline.turn(role or self._timeline.role)
         for message in self._new_in(given):
             message.name = role
             self._hear(message)
         for reply in replies:
             reply.name = role
             self._add_reply(reply)
-        return "a request for tools that have spans of their own"
+        return _ASKS_FOR_TOOLS if self._requested else EMPTY
 
     def _add_step(self, given: list[Message], replies: list[Message], role: str) -> str:
         steps = self._steps = self._steps or smolagents.Steps(self._timeline)
@@ -190,10 +197,10 @@ class _Scope:
         steps.hear(given, role)
         self._timeline = steps.timeline
         for reply in replies:
-            reply.name = role if steps.timeline.depth == 0 else steps.timeline.role
+            reply.name = steps.actor(role)
             steps.act(reply)
             self._add_reply(reply)
-        return "a request for tools that have spans of their own"
+        return _ASKS_FOR_TOOLS if self._requested else EMPTY
 
     def _add_reply(self, reply: Message) -> None:
         traced = [call for call in reply.calls if not call.written and self._trace.has_span(call)]
@@ -249,10 +256,13 @@ class _Scope:
         got = content.result_of(span)
         if got is None:
             got = span.failure or self._trace.results.get(call.id or "none")
-        if (call.arguments is None or got is None) and not hands_over(call.tool):
-            if span.failure is None or call.arguments is None:
-                part = "result" if got is None else "arguments"
-                timeline.ledger.miss(f"a tool's span without its {part}")
+        missing = {
+            "its tool's name": not content.is_named(span),
+            "its arguments": call.arguments is None,
+            "its result": got is None and span.failure is None,
+        }
+        if any(missing.values()) and not hands_over(call.tool):
+            timeline.ledger.miss(f"a tool's span without {next(filter(missing.get, missing))}")
         got = got or ""
         agents = [act for act in acts_under(span.children) if act.kind == "agent"]
         if agents:

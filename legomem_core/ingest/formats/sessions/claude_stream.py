@@ -24,9 +24,9 @@ def read(written: list[Json]) -> Run | None:
     if not (timeline := session.timeline()):
         return None
     ends = [line for line in lines if line.get("type") == "result"]
-    if ends and not is_true(ends[-1].get("is_error")) and timeline.events[-1:]:
-        if timeline.events[-1]["kind"] != "message":
-            timeline.say("message", timeline.role, label(ends[-1].get("result")))
+    unanswered = all(event["kind"] != "message" for event in timeline.events[-1:])
+    if ends and unanswered and not is_true(ends[-1].get("is_error")):
+        timeline.say("message", timeline.role, label(ends[-1].get("result")))
     said = [mapping(line["message"]).get("content") for line in lines if is_turn(line)]
     return promptless_run("claude-code", content_id(said), timeline, written)
 

@@ -1,4 +1,4 @@
-"""Codex's rollouts: the items of the Responses API, among events that repeat them for the screen."""
+"""Codex's rollouts: items of the Responses API, among events that repeat them for the screen."""
 
 import re
 
@@ -18,10 +18,12 @@ from legomem_core.ingest.messages.unread_fields import looks_like_call
 from legomem_core.ingest.parsed_run import Run
 
 _RECORDS = ("session_meta", "response_item", "event_msg", "turn_context")
+_DEEDS = {"role", "call_id", "num_turns"}
 _OLD_HEADER = {"id", "timestamp", "instructions", "git"}
 _CONTEXT = re.compile(
-    r"\s*(?:<([\w -]{1,40})\b[^<>]{0,200}>.*</\1[^<>]{0,40}>\s*\Z|Warning: (?:apply_patch|The maximum number of unified|Your account was))",
-    re.S,
+    r"\s*(?:<([\w-]{1,40})\b[^<>]{0,200}>.*</\1[^<>]{0,40}>\s*\Z|</?image\b[^<>]{0,300}>\Z"
+    r"|Warning: (?:apply_patch was|The maximum number of unified|Your account was))",
+    re.DOTALL,
 )
 """A part of the user's turn that Codex wrote."""
 _IDE_REQUEST = "## My request for Codex:"
@@ -86,9 +88,9 @@ class _Rollout:
             return self._event(payload)
         if kind == "turn_context":
             self.model = self.model or label(payload.get("model"))
-        elif kind not in ("session_meta", "compacted", "world_state"):
-            if payload.keys() & {"role", "call_id"} or looks_like_call(payload):
-                raise NotUnderstoodError(described(line, "a line"))
+        known = kind in (*_RECORDS, "compacted", "world_state")
+        if not known and (payload.keys() & _DEEDS or looks_like_call(payload)):
+            raise NotUnderstoodError(described(line, "a line"))
         return passed_over(BOOKKEEPING)
 
     def _item(self, item: Json) -> Message:

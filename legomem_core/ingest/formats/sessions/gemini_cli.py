@@ -17,9 +17,11 @@ from legomem_core.ingest.messages.ledger import (
 from legomem_core.ingest.messages.loose_values import Json, label, mapping, objects
 from legomem_core.ingest.messages.message import Message, Result, interruption, passed_over
 from legomem_core.ingest.messages.timeline import Timeline
+from legomem_core.ingest.messages.unread_fields import Fields
 from legomem_core.ingest.parsed_run import Run
 
 _ROLES = {"user": "user", "gemini": "assistant", "model": "assistant"}
+_FIELDS = Fields("toolCalls")
 _COMMAND = re.compile(r"/[\w:-]+(?:\s|\Z)|\?")
 _EXIT_CODE = re.compile(r"(?:^|\\n)Exit Code: -?[1-9]", re.MULTILINE)
 
@@ -95,7 +97,7 @@ def _message(fields: Json, answered: set[str]) -> Message:
         label(t.get("description") or t.get("subject")) for t in objects(fields.get("thoughts"))
     )
     message.thought = joined(list(thoughts)) or message.thought
-    if made := objects(fields.get("toolCalls")):
+    if made := objects(_FIELDS.sort(fields)[0].get("toolCalls")):
         message.calls = message.calls[-len(made) :]  # the content may hold them too
         done = Message("tool")
         done.results = [_result(call) for call in made if "result" in call or "status" in call]

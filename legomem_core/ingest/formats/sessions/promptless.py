@@ -2,9 +2,9 @@
 
 from legomem_core.ingest.messages.loose_values import Json, label
 from legomem_core.ingest.messages.timeline import Timeline
-from legomem_core.ingest.messages.unstated_task import NO_TASK
 from legomem_core.ingest.outcomes.outcome_values import FIELDS
 from legomem_core.ingest.parsed_run import Run
+from legomem_core.records.trajectory import NO_TASK
 
 _NEEDS_A_TASK = (
     'It holds no prompt, so it needs a task. Add "task": "..." to its first line and import it '
