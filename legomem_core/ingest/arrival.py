@@ -14,7 +14,6 @@ class Arrival(JudgedTrajectory):
     """With what a file of outcomes may call it."""
 
     file: str
-    own_ids: list[str]
     task_is_stated: bool = False
 
 
@@ -44,7 +43,6 @@ def arrival(file: str, where: str, read: Callable[[], Run | None]) -> Read:
         trajectory=trajectory,
         judgement=judgement,
         file=file,
-        own_ids=run.own_ids(),
         task_is_stated=bool(run.task),
     )
     if run.note:

@@ -121,7 +121,7 @@ class Gathering:
 
     def _session(self, main: Pile, subagents: Pile | None) -> Run | None:
         lines = self.spool.take(main) + (self.spool.pieces(subagents) if subagents else [])
-        return (qwen_code if qwen_code.wrote(lines) else claude_code).read(lines)
+        return qwen_code.read(lines) if qwen_code.wrote(lines) else claude_code.read(lines)
 
     def _trace(self, trace_id: str, piles: list[Pile]) -> Iterator[Waiting]:
         """Files hold parts of one trace, unless they have a span in common."""

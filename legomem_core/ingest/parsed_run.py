@@ -56,9 +56,6 @@ class Run:
         )
         return without_memory_calls(trajectory)
 
-    def own_ids(self) -> list[str]:
-        return [label(self.fields[name]) for name in ID_FIELDS if name in self.fields]
-
 
 def _task_in(events: list[Json]) -> str:
     turns = [event for event in events if event["kind"] == "user"]

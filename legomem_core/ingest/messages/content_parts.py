@@ -66,7 +66,7 @@ def call_of(call: Any) -> Call:
         raise NotUnderstoodError("a call without a name")
     holder = body if any(map(body.__contains__, _ARGUMENTS)) else call
     given = [holder[name] for name in _ARGUMENTS if name in holder]
-    arguments = next(filter(None, given), {})
+    arguments: Any = next(filter(None, given), {})
     if isinstance(arguments, str) and ("custom" in call or call.get("type") == "custom_tool_call"):
         arguments = {"input": arguments}  # such a tool takes free text
     lost = "" if given else unread(body, unknown, "a call")

@@ -33,8 +33,15 @@ _TAGGED_RESULT = re.compile(r"<tool_response>(.*?)(?:</tool_response>|\Z)", re.D
 _OTHER_CALL = re.compile(
     r"^[ \t]*(?:<(?:function_?calls?|tool_use|invoke name=|\|python_tag\|)|\[TOOL_CALLS\])", re.M
 )
-OBSERVATIONS = ("<returncode>", "<exception>", "<output>", "Observation:", "OBSERVATION:")
-OBSERVATIONS += ("EXECUTION RESULT of", "exitcode: ")
+OBSERVATIONS = (
+    "<returncode>",
+    "<exception>",
+    "<output>",
+    "Observation:",
+    "OBSERVATION:",
+    "EXECUTION RESULT of",
+    "exitcode: ",
+)
 """How a harness begins the turn in which it tells what an action did."""
 
 

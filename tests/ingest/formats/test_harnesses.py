@@ -138,11 +138,7 @@ def test_a_shell_block_is_a_step_only_where_a_harness_answers_it():
             asks("Mend the tap"),
         ],
         [asks("<environment_context>\n<cwd>/home</cwd>\n</environment_context>\nMend the tap")],
-        [
-            asks(
-                "Files are in /src.\n<pr_description>\nMend the tap\n</pr_description>\nFollow these steps"
-            )
-        ],
+        [asks("In /src.\n<pr_description>\nMend the tap\n</pr_description>\nFollow these steps")],
         [asks("Please solve this issue: Mend the tap\n\nYou can execute bash commands now")],
         [asks("Here's the issue text:\nISSUE:\nMend the tap\n\nINSTRUCTIONS:\nWork alone")],
     ],

@@ -42,7 +42,7 @@ def opens(line: Json) -> bool:
 
 def continues(opening: Json, line: Json) -> bool:
     """Until September 2025, items stood on their lines without a wrapping."""
-    is_bare = "payload" not in opening and ("type" in line or "record_type" in line)
+    is_bare = "payload" not in opening and bool(line.keys() & {"type", "role", "record_type"})
     return "payload" in line or is_bare
 
 
