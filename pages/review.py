@@ -1,6 +1,5 @@
 import streamlit as st
 
-from legomem_core.records.errors import NotFoundError
 from legomem_core.ui.checked import checked_entries
 from legomem_core.ui.frame import header
 from legomem_core.ui.review.activity_view import activity_view
@@ -10,14 +9,9 @@ from legomem_core.ui.review.review_state import desk, follow_address, put_in_add
 from legomem_core.ui.review.snapshots_view import snapshots_view
 from legomem_core.ui.review.table_view import bin_view, table_view
 from legomem_core.ui.review.whole_bank.tools_view import tools_view
-from legomem_core.ui.safe import md
 from legomem_core.ui.undo import show_refusal
 
-try:
-    follow_address()
-except NotFoundError as error:
-    st.toast(md(error), icon=":material/link_off:", duration="long")
-
+follow_address()
 header("Review", "Is this unit right?", view_switch)
 with st.container():
     show_refusal()

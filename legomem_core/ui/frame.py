@@ -11,6 +11,8 @@ import streamlit as st
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.read_only import is_read_only
 from legomem_core.ui.guards.presses import guard_presses
+from legomem_core.ui.guards.unsaved import guard_unsaved
+from legomem_core.ui.review.edit.draft import any_unsaved
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import (
     author,
@@ -31,6 +33,7 @@ def run_page(page: Callable[[], None]) -> None:
     st.html(_STYLES)
     with st.container(key="guards"):
         guard_presses()
+        guard_unsaved(any_unsaved=any_unsaved())
     try:
         follow_link()
         page()

@@ -42,6 +42,13 @@ def test_a_click_opens_the_unit_as_typed_and_a_lasso_decides_for_several(filled,
     page.undo()
     assert ids(filled, "pending") == ["odd", *rooms]
 
+    filled.approve("room-0")
+    tab.choose("Status", "pending")
+    page.act("Reject 2")
+    assert ids(filled, "rejected") == rooms[1:]
+    page.undo()
+    tab.choose("Status", "approved")
+
     page.choose("Near-duplicates")
     page.act("Delete")
     assert "invoice-0" in ids(filled, "approved")

@@ -195,6 +195,14 @@ def test_a_saved_query_is_scored_again_after_a_change(tab, bank):
     expect(values).to_have_text(["0.00", "0.00"])
     expect(page.get_by_text("Missed by every variant: It is rejected")).to_be_visible()
 
+    bank.approve("u-room")
+    tab.click("Refresh")
+    expect(values).to_have_text(["1.00", "1.00"])
+    tab.click("Remove")
+    expect(page.get_by_text("No query is saved yet")).to_be_visible()
+    tab.click("Undo")
+    expect(values).to_have_text(["1.00", "1.00"])
+
 
 def test_a_file_of_tasks_is_run_and_exported(tab, bank, tmp_path):
     units = filled(bank, tmp_path)
@@ -211,6 +219,13 @@ def test_a_file_of_tasks_is_run_and_exported(tab, bank, tmp_path):
         tab.click("Results as CSV")
     first = next(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
     assert (first["task"], first["id"]) == ("'=Order more printer paper", units[2].id)
+
+    expect(page.get_by_text("for the 2 tasks of tasks.csv")).to_be_visible()
+    expect(page.get_by_text("Out of date")).to_have_count(0)
+    bank.reject(units[2].id)
+    expect(page.get_by_text("Out of date. Units have changed since.")).to_be_visible()
+    tab.click(page.get_by_text("All trajectories", exact=True))
+    expect(page.get_by_text("These are not the tasks chosen above.")).to_be_visible()
 
 
 @pytest.mark.slow

@@ -94,6 +94,10 @@ def test_a_slip_of_the_hand_decides_nothing_unseen_and_says_so(tab, bank, units)
         "A double click counts once.",
         "X did nothing: close what is open first.",
     }
+    tab.open("review", unit="u-purged")
+    tab.press("a")
+    expect(page.get_by_text("This bank has no unit u-purged")).to_be_visible()
+    assert approved() == 1
 
 
 def test_skip_reject_with_a_reason_and_undo_by_key(tab, bank, units):
@@ -150,15 +154,25 @@ def test_an_edited_and_a_rejected_subtask_show_in_every_prompt(tab, bank, units)
     assert "cancel room" in bank.retrieve(unit.task).prompt("calendar")
 
 
-def test_three_are_rejected_in_bulk_and_come_back_with_one_undo(tab, bank, units):
+def test_ticks_outlast_anothers_decisions_and_one_undo_takes_back_a_bulk_rejection(
+    tab, bank, units
+):
     page = tab.open("review", view="table")
-    tick(tab, 0, 2, 3)
-    expect(page.get_by_text("3 of 5 units ticked")).to_be_visible()
+    tick(tab, 0, 2, 3, 4)
+    listed = sorted(unit.id for unit in units)
+    bank.curation.by("Bo").decide([listed[1], listed[4]], "deleted")
+    tab.fill("Search", " ")
+    expect(page.get_by_text("3 of 3 units ticked")).to_be_visible()
+    expect(page.get_by_text("Unticked 1 unit that changed meanwhile")).to_be_visible()
+    bank.restore(listed[1], listed[4])
+    tab.click("Merge…")
+    expect(page.get_by_role("dialog")).to_contain_text("To the bin: 2 units")
+    tab.press("Escape")
     tab.click("Reject")
     expect(page.get_by_text("Rejected 3 units")).to_be_visible()
-    assert statuses(bank) == ["pending"] * 2 + ["rejected"] * 3
+    assert [unit.id for unit in bank.units("rejected")] == [listed[n] for n in (0, 2, 3)]
     tab.click("Undo")
-    expect(page.get_by_text("Rejected 3 units")).to_have_count(0)
+    expect(page.get_by_text("Undone: Rejected 3 units")).to_be_visible()
     assert statuses(bank) == ["pending"] * 5
 
 
@@ -183,16 +197,26 @@ def test_filter_unit_and_draft_outlast_a_visit_to_the_source(tab, bank, units):
 def test_the_second_curator_sees_the_first_ones_change_and_keeps_both(tab, bank, units):
     page = tab.open("review", unit=units[0].id, edit=1)
     base = bank.history(units[0].id)[-1]
+    asked = []
+    page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
+    page.get_by_role("textbox", name="Final answer").click()
     page.get_by_role("textbox", name="Final answer").fill("Mine")
-    bank.curation.author = "Bo"
-    bank.edit(units[0].model_copy(update={"reflections": "Theirs"}), base=base.id)
-    page.get_by_role("textbox", name="Final answer").blur()
-    expect(page.get_by_text("Bo changed this unit while you were editing")).to_be_visible()
-    expect(page.locator(".lm-added").first).to_have_text("+ Reflections: Theirs")
+    with page.expect_event("dialog"):
+        page.evaluate("setTimeout(() => location.reload())")
+    assert asked == ["beforeunload"]
+    tab.fill("Plan, a step a line", f"First mine\n{units[0].plan[1]}")
+    theirs = {"answer": "Theirs", "plan": [units[0].plan[0], "Then theirs"]}
+    bank.curation.by("Bo").edit(units[0].model_copy(update=theirs), base.id)
+    tab.click("Save")
+    expect(page.get_by_text("Bo changed this unit while you were editing")).to_be_in_viewport()
+    expect(page.get_by_role("button", name="Put mine on top").first).to_be_disabled()
+    tab.click(page.get_by_text("Keep mine"))
     tab.click("Put mine on top of theirs")
     tab.click("Save")
     expect(in_focus(tab)).to_be_visible()
-    assert (stored(bank, units[0]).answer, stored(bank, units[0]).reflections) == ("Mine", "Theirs")
+    saved = stored(bank, units[0])
+    assert (saved.answer, saved.plan) == ("Mine", ["First mine", "Then theirs"])
+    expect(page.locator("[data-unsaved]")).to_have_count(0)
 
 
 @pytest.mark.slow

@@ -141,26 +141,10 @@ class Curation:
         With `merge` the kept unit takes over their sources and tags, and they go to the bin.
         """
         with self._store.lock():
-            unit = self._store.head(kept).unit.model_copy(update={"status": "approved"})
             rest = [self._store.head(i).unit for i in others if i != kept]
-            if any(other.kind != unit.kind for other in rest):
-                raise LegomemError("Only units of one kind can be duplicates of each other.")
-            if merge and any(other.scope != unit.scope for other in rest):
-                raise LegomemError("Units of different scopes cannot be merged: runs would leak.")
-            if merge:
-                sources = [source for u in (unit, *rest) for source in u.sources]
-                tags = [tag for u in (unit, *rest) for tag in u.tags]
-                unit = unit.model_copy(
-                    update={
-                        "sources": list(dict.fromkeys(sources)),
-                        "tags": list(dict.fromkeys(tags)),
-                    }
-                )
-            dropped = [
-                u.model_copy(update={"status": "deleted" if merge else "rejected"}) for u in rest
-            ]
+            units = kept_alone(self._store.head(kept).unit, rest, merge=merge)
             action = "merge" if merge else "keep one"
-            return self.save([unit, *dropped], action, reason=f"Duplicates: kept {kept}", seen=seen)
+            return self.save(units, action, reason=f"Duplicates: kept {kept}", seen=seen)
 
     def undo(self, change: str) -> Change:
         """Put each unit of a change back as it was before. One that it created goes to the bin.
@@ -249,6 +233,20 @@ class Curation:
             f"{head.author} changed unit {head.unit_id} meanwhile ({head.action}), "
             f"so nothing was saved.\n{difference}".rstrip()
         )
+
+
+def kept_alone(kept: Unit, rest: Sequence[Unit], *, merge: bool) -> list[Unit]:
+    """What `keep_one` makes of the kept unit, and then of the rest."""
+    if any(other.kind != kept.kind for other in rest):
+        raise LegomemError("Only units of one kind can be duplicates of each other.")
+    if merge and any(other.scope != kept.scope for other in rest):
+        raise LegomemError("Units of different scopes cannot be merged: runs would leak.")
+    if merge:
+        sources = dict.fromkeys(source for u in (kept, *rest) for source in u.sources)
+        tags = dict.fromkeys(tag for u in (kept, *rest) for tag in u.tags)
+        kept = kept.model_copy(update={"sources": list(sources), "tags": list(tags)})
+    dropped = (u.model_copy(update={"status": "deleted" if merge else "rejected"}) for u in rest)
+    return [kept.model_copy(update={"status": "approved"}), *dropped]
 
 
 def require_complete(unit: Unit) -> None:

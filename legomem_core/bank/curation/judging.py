@@ -57,7 +57,7 @@ def undo_judgement(
         present = [i for i in judged.earlier if i in known]
         left_alone = {
             i: judgement.author or f"the {judgement.judge}"
-            for i, judgements in store.trajectories.judgements_of(present).items()
+            for i, judgements in store.trajectories.judgements_within(present).items()
             for judgement in judgements
             if judgement.at > judged.at and judgement.at not in cancelled
         }

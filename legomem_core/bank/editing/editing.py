@@ -5,17 +5,17 @@ import uuid
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
+from legomem_core.bank.editing.three_way import KeepsMine, Sides, ThreeWay
 from legomem_core.extract.skills.alignment import plan_of
-from legomem_core.records.base import Record, new_id
+from legomem_core.records.base import new_id
 from legomem_core.records.unit import Step, Subtask, Unit
 from legomem_core.text.plan_lines import plan_lines
 
 Item = TypeVar("Item")
-Part = TypeVar("Part", bound=Record)
 
 
-def blank_unit() -> Unit:
-    return Unit(id=new_id("u"), task="", made_by="curator")
+def blank_unit(unit_id: str = "") -> Unit:
+    return Unit(id=unit_id or new_id("u"), task="", made_by="curator")
 
 
 def moved(items: Sequence[Item], place: int, by: int) -> list[Item]:
@@ -136,30 +136,11 @@ def _reworded(line: str, old: Subtask, new: Subtask) -> str:
     return opening + (new.description if outdated else step)
 
 
-def on_top_of(theirs: Unit, mine: Unit, base: Unit) -> Unit:
-    """Their unit with what I changed since `base`. Where we changed the same field, mine wins."""
-    combined = _fields_on_top(theirs, mine, base)
-    order, before, now = ({s.id: s for s in unit.subtasks} for unit in (mine, base, theirs))
-    if list(order) == list(before):
-        ids = list(now) + [i for i in order if i not in now and order[i] != before[i]]
-    else:
-        ids = [i for i in order if i in now or order[i] != before.get(i)]
-        ids += [i for i in now if i not in before and i not in order]
-    return with_subtasks(
-        combined,
-        [
-            _fields_on_top(now[i], order[i], before[i])
-            if i in now and i in order and i in before
-            else order.get(i) or now[i]
-            for i in ids
-        ],
-    )
-
-
-def _fields_on_top(theirs: Part, mine: Part, base: Part) -> Part:
-    return theirs.model_copy(
-        update={name: value for name, value in mine if value != getattr(base, name)}
-    )
+def on_top_of(
+    theirs: Unit, mine: Unit, base: Unit, keeps_mine: KeepsMine = lambda conflict: True
+) -> Unit:
+    """Their unit with what I changed since `base`. `keeps_mine` settles each conflict."""
+    return ThreeWay(keeps_mine).unit(Sides(base, mine, theirs))
 
 
 def _new_subtask_id(unit: Unit) -> str:

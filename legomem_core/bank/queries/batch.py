@@ -130,7 +130,7 @@ class BatchReport:
 
 def trajectory_tasks(bank: Bank) -> list[BatchTask]:
     """Every trajectory's task. Its own units are those of any run with its task id or its text."""
-    summaries = [s for s in bank.store.trajectories.summaries().values() if s.task.strip()]
+    summaries = [s for s in bank.store.trajectories.summaries().runs.values() if s.task.strip()]
     trials = {s.id: [("text", normal(s.task)), ("id", s.task_id or s.id)] for s in summaries}
     units_of: dict[tuple[str, str], set[str]] = defaultdict(set)
     for head in bank.store.heads().values():

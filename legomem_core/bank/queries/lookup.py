@@ -1,10 +1,12 @@
 """Reading units, and finding a few among very many by words or by an id."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import islice
 from typing import NamedTuple, get_args
 
-from legomem_core.records.base import ORCHESTRATOR
+from legomem_core.records.base import ORCHESTRATOR, now
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.revision import Changes, Cursor, Revision, covered_units
 from legomem_core.records.unit import LIVE, Status, Unit, UnitKind
@@ -27,6 +29,25 @@ class SkillCover(NamedTuple):
     """Runs that are a source of an approved skill."""
     coverable: int
     """The same, were the pending skills approved too."""
+
+
+@dataclass(frozen=True)
+class BankState:
+    """The bank as a result found it."""
+
+    cursor: Cursor
+    embedder: str
+    approved: int
+    at: datetime = field(default_factory=now, compare=False)
+
+    def __str__(self) -> str:
+        return f"the bank of {self.at:%Y-%m-%d %H:%M:%S} UTC, with {self.approved:,} approved"
+
+    def change_since(self, earlier: "BankState") -> str:
+        """Empty if there is none. A bank gets its first embedder at its first search."""
+        if self.cursor != earlier.cursor:
+            return "Units have changed since."
+        return "The embedder has changed since." * (earlier.embedder not in ("", self.embedder))
 
 
 class Lookup:
@@ -60,7 +81,9 @@ class Lookup:
     def skill_cover(self) -> SkillCover:
         heads = self._store.heads().values()
         passed = {
-            s.id for s in self._store.trajectories.summaries().values() if s.outcome == "success"
+            s.id
+            for s in self._store.trajectories.summaries().runs.values()
+            if s.outcome == "success"
         }
         skills = [head for head in heads if head.kind == "skill" and head.status in LIVE]
         approved = [skill for skill in skills if skill.status == "approved"]
@@ -75,6 +98,11 @@ class Lookup:
     def cursor(self) -> Cursor:
         """Another after any change to a unit."""
         return self._store.changes_since(Cursor()).cursor
+
+    def state(self) -> BankState:
+        everything = self._store.changes_since(Cursor())
+        approved = sum(head.status == "approved" for head in everything.revisions)
+        return BankState(everything.cursor, self._store.embedder, approved)
 
     def changes_since(self, cursor: Cursor) -> Changes:
         return self._store.changes_since(cursor)

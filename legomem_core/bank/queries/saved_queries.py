@@ -101,6 +101,21 @@ def remove_queries(bank: Bank, ids: Sequence[str]) -> None:
     bank.store.documents.queries.delete(ids)
 
 
+def restore_query(bank: Bank, query: SavedQuery) -> None:
+    """Undo its removal."""
+    with bank.store.lock():
+        if query.id in bank.store.documents.queries.all():
+            raise LegomemError("A query with that task has been saved since.")
+        units = {
+            i
+            for given in (*query.expected, *query.quotes)
+            for i in (given, given.rpartition(".")[0])
+        }
+        if not units.isdisjoint(bank.store.purged()):
+            raise LegomemError("A unit that it names has been purged since.")
+        bank.store.documents.queries.put(query.id, query)
+
+
 def score_queries(
     bank: Bank, options: RetrievalOptions | None = None, progress: Progress = unwatched
 ) -> Scorecard:

@@ -63,7 +63,10 @@ def clusters(atlas: Atlas, shown: Rows) -> Rows:
 
 
 def selected(atlas: Atlas, shown: Rows) -> Rows:
-    rows = atlas.rows_of(selection(atlas.level).ids)
+    picked = atlas.rows_of(selection(atlas.level).ids)
+    rows = picked[np.isin(picked, shown)]
+    if hidden := len(picked) - len(rows):
+        st.caption(f"The filters hide {hidden:,} of those selected. No button here reaches them.")
     points = [atlas.points[row] for row in rows.tolist()]
     if len(points) == 1:
         _one(atlas.level, points[0])
@@ -103,7 +106,9 @@ def duplicates(atlas: Atlas, shown: Rows) -> Rows:
     cosines = (atlas.vectors[rows] @ atlas.vectors[rows[0]]).tolist()
     st.caption("Alike in wording, with the same roles and tools. All but the first are ticked.")
     rest = range(1, len(points))
-    ticked = point_table("group", atlas.level, points, ticked=rest, height=270, cosines=cosines)
+    ticked = point_table(
+        f"group-{points[0].id}", atlas.level, points, ticked=rest, height=270, cosines=cosines
+    )
     actions(atlas.level, ticked)
     return rows
 

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import streamlit as st
 
 from legomem_core.atlas.points import Level, Point
-from legomem_core.records.strings import digest, one_line
+from legomem_core.records.strings import one_line
 from legomem_core.records.unit import Status
+from legomem_core.ui.guards.presses import about
+from legomem_core.ui.guards.ticks import ticks
 from legomem_core.ui.links import url
 from legomem_core.ui.session import curation
 from legomem_core.ui.undo import attempt, undo_button
@@ -31,7 +33,7 @@ def point_table(
     height: int,
     cosines: Sequence[float] | None = None,
 ) -> list[Point]:
-    """Gives the ticked points. Ticks start afresh when the rows change, so none slips a row."""
+    """Gives the ticked points. `ticked` are the rows that start so."""
     review = url("review", unit="UNIT")
     columns: dict[str, Sequence[object]] = {
         "Open": [review.replace("UNIT", point.unit_id, 1) for point in points],
@@ -42,14 +44,12 @@ def point_table(
         columns["Cosine"] = cosines
     if level == "subtask":
         columns["Role"] = [point.roles[0] for point in points]
-    event = st.dataframe(
+    rows = ticks(f"map-{level}-{name}").table(
         columns,
-        key=f"map-{name}-{digest(' '.join(point.id for point in points))}",
+        [point.id for point in points],
+        {points[row].id for row in ticked},
         height=min(height, 33 * len(points) + 36),
         hide_index=True,
-        on_select="rerun",
-        selection_mode="multi-row",
-        selection_default={"selection": {"rows": list(ticked)}},
         column_config={
             "Open": st.column_config.LinkColumn("", display_text="Open", width=48),
             level.title(): st.column_config.TextColumn(width=330 - 60 * (len(columns) - 3)),
@@ -58,7 +58,7 @@ def point_table(
             "Cosine": st.column_config.NumberColumn(format="%.2f", width=58),
         },
     )
-    return [points[row] for row in event.selection.rows]
+    return [points[row] for row in rows]
 
 
 def actions(level: Level, points: Sequence[Point]) -> None:
@@ -68,7 +68,7 @@ def actions(level: Level, points: Sequence[Point]) -> None:
             changed = [point for point in points if point.status != status]
             st.button(
                 f"{verb} {len(changed):,}" if changed and len(points) > 1 else verb,
-                key=f"map-{status}",
+                key=about(f"map-{status}", [(p.id, p.revision.id) for p in changed]),
                 disabled=not changed,
                 on_click=_decide,
                 args=(changed, status, done),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from legomem_core.atlas.points import Level
+from legomem_core.ui.guards.ticks import ticks
 from legomem_core.ui.session import remembered
 
 PANEL = "map-panel"
@@ -24,5 +25,6 @@ def selection(level: Level) -> Selection:
 def select(level: Level, ids: Iterable[str]) -> None:
     """For a callback. Shows these in the panel."""
     selection(level).ids = list(dict.fromkeys(ids))
+    ticks(f"map-{level}-selected").clear()
     if selection(level).ids:
         st.session_state[PANEL] = SELECTION

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import streamlit as st
 
 from legomem_core.atlas.atlas import Atlas
+from legomem_core.bank.queries.lookup import BankState
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.errors import EmbedderUnavailableError
 from legomem_core.records.recall import LONE_AGENT, Given, Recall, Variant
 from legomem_core.records.strings import one_line
 from legomem_core.records.unit import ADVICE, kind_of
 from legomem_core.ui.colours import role_chip
+from legomem_core.ui.guards.freshness import result_of
 from legomem_core.ui.links import page_link, unit_link
 from legomem_core.ui.map.figure import Query
 from legomem_core.ui.map.loading import keeper
@@ -26,11 +28,13 @@ class TypedTask:
     recall: Recall
     given: dict[str, list[Given]]
     query: Query | None
+    state: BankState
 
 
 def place_task(task: str, atlas: Atlas) -> TypedTask:
     """On the map of tasks, what the orchestrator or a lone agent gets; else what the agents get."""
     variant: Variant = st.session_state.get(_VARIANT, "vanilla")
+    state = current_bank().lookup.state()
     with st.spinner("Retrieving…"):
         recall = current_bank().retrieve(task, variant if atlas.level == "subtask" else "vanilla")
     if atlas.level == "task" and hides_orchestrator():
@@ -47,8 +51,8 @@ def place_task(task: str, atlas: Atlas) -> TypedTask:
     try:
         place = atlas.place_of(keeper(atlas.level).vector_of(task, atlas))
     except EmbedderUnavailableError:  # the recall's notes say so
-        return TypedTask(recall, given, None)
-    return TypedTask(recall, given, Query(place, found))
+        return TypedTask(recall, given, None, state)
+    return TypedTask(recall, given, Query(place, found), state)
 
 
 def retrieved(typed: TypedTask, atlas: Atlas) -> None:
@@ -65,6 +69,7 @@ def retrieved(typed: TypedTask, atlas: Atlas) -> None:
         )
     with st.container(height=370, border=False, gap="xxsmall"):
         st.caption("The star is your task. Its lines end at what would be given.")
+        result_of("For this task", typed.state)
         for note in typed.recall.notes:
             st.caption(md(note))
         if not typed.given:

@@ -45,7 +45,7 @@ def _start_editing(lens: Lens, hit: Hit) -> None:
     head, draft = current_bank().lookup.heads().get(hit.unit), drafts().get(hit.unit)
     if head is None:  # purged since it was shown
         return
-    if draft is None or (draft.base and draft.unit == draft.base.unit):
+    if draft is None or not draft.is_changed:
         start_draft(head.unit, head)
     draft = drafts()[hit.unit]
     draft.part = next((n for n, s in enumerate(draft.unit.subtasks) if s.id == hit.id), WHOLE)
@@ -68,4 +68,4 @@ def _edit(unit_id: str) -> None:
         st.rerun()
     editor_actions(draft, head)
     show_refusal()
-    editor(draft, head)
+    editor(draft)

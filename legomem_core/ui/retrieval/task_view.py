@@ -10,6 +10,7 @@ from legomem_core.bank.queries.saved_queries import VARIANTS, query_id, saved_qu
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.strings import one_line
 from legomem_core.records.unit import ADVICE
+from legomem_core.ui.guards.freshness import result_of
 from legomem_core.ui.retrieval.controls import controls, left_out_notice
 from legomem_core.ui.retrieval.many.saving import save_button
 from legomem_core.ui.retrieval.notes import has_units, show_notes
@@ -88,6 +89,7 @@ def _examples(bank: Bank) -> list[str]:
 
 def _answer(bank: Bank, lens: Lens) -> None:
     query = lens.query
+    result_of("For this task", bank.lookup.state())
     recalls = {v: bank.retrieve(query.task, v, options=query.options) for v in VARIANTS}
     moves = remembered("retrieval-moves", Moves)
     moves.see(query.task, recalls)

@@ -4,9 +4,11 @@ import streamlit as st
 
 from legomem_core.bank.curation.activity import Activity, recent_activity
 from legomem_core.records.strings import counted
+from legomem_core.ui.guards.presses import about
+from legomem_core.ui.guards.ticks import ticks
 from legomem_core.ui.links import trajectory_link, unit_link
 from legomem_core.ui.safe import md
-from legomem_core.ui.session import curation, current_bank
+from legomem_core.ui.session import author, curation, current_bank
 from legomem_core.ui.undo import attempting
 
 _ROWS = 1000
@@ -29,14 +31,11 @@ def activity_view() -> None:
         }
         for a in activities
     ]
-    picked = left.dataframe(
-        rows,
-        key=f"activity-{activities[0].at}",
-        on_select="rerun",
-        selection_mode="single-row",
-        height=500,
-        placeholder="",
-    ).selection.rows
+    ids = [a.change or f"{a.at} {a.author} {a.action} {a.reason}" for a in activities]
+    with left:
+        picked = ticks("activity").table(
+            rows, ids, selection_mode="single-row", height=500, placeholder=""
+        )
     if len(activities) == _ROWS:
         left.caption(f"The latest {_ROWS:,} changes. A unit's own history is complete.")
     with right.container(height=500, border=False):
@@ -47,8 +46,10 @@ def _detail(activity: Activity) -> None:
     bank = current_bank()
     st.write(f"**{md(activity.action.capitalize())}** by {md(activity.author)}")
     if activity.change:
+        own = activity.author == author()
         st.button(
-            "Undo this change",
+            "Undo this change" if own else f"Undo this change by {md(activity.author)}",
+            about("undo-change", activity.change),
             on_click=attempting("Put back", lambda: curation().undo(activity.change)),
         )
     heads, summaries = bank.lookup.heads(), bank.trajectories.summaries()

@@ -5,12 +5,14 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from legomem_core.bank.curation import flag_fixes
-from legomem_core.bank.curation.decisions import Change
+from legomem_core.bank.curation.decisions import Change, kept_alone
 from legomem_core.bank.curation.inspection import Entry, as_seen
 from legomem_core.bank.curation.review_queue import TURNS, stood_for
+from legomem_core.records.errors import LegomemError
 from legomem_core.records.flag import KINDS, Flag
 from legomem_core.records.strings import counted, one_line
 from legomem_core.ui.checked import inspection
+from legomem_core.ui.guards.presses import about
 from legomem_core.ui.review.review_state import desk
 from legomem_core.ui.safe import esc, md
 from legomem_core.ui.session import curation, current_bank
@@ -91,6 +93,26 @@ def approve_dialog(candidates: Sequence[Entry]) -> None:
         _finish(
             "Approved", lambda: curation().decide(seen, "approved", reason="No flags", seen=seen)
         )
+
+
+@st.dialog("Merge units", width="medium")
+def merge_dialog(entries: Sequence[Entry], merged: Callable[[], None]) -> None:
+    heads, seen = {entry.head.unit_id: entry.head for entry in entries}, as_seen(entries)
+    lines = {i: f"{one_line(head.task, 70)} ({head.status}) · {i}" for i, head in heads.items()}
+    kept = st.selectbox("Keep", list(heads)[:_LISTED], format_func=lines.__getitem__)
+    rest = [i for i in heads if i != kept]
+    try:
+        after, *_ = kept_alone(heads[kept].unit, [heads[i].unit for i in rest], merge=True)
+    except LegomemError as error:
+        st.error(md(error))
+        return
+    st.write("It is approved, and takes over the others' sources and tags.")
+    st.html(diff_html(heads[kept].unit, after))
+    st.write(f"**To the bin: {counted(len(rest), 'unit')}.** Their steps are not carried over.")
+    st.html(f'<div class="lm-capped">{"<br>".join(esc(lines[i]) for i in rest[:_LISTED])}</div>')
+    if st.button(f"Merge {counted(len(heads), 'unit')}", about("merge", kept), type="primary"):
+        merged()
+        _finish("Merged", lambda: curation().keep_one(kept, rest, merge=True, seen=seen))
 
 
 def _finish(label: str, act: Callable[[], Change]) -> None:

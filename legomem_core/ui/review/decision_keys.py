@@ -15,6 +15,7 @@ from legomem_core.bank.curation.decisions import Change
 from legomem_core.bank.intake.extraction import Curator
 from legomem_core.records.revision import Revision
 from legomem_core.records.unit import Status
+from legomem_core.ui.guards.presses import about
 from legomem_core.ui.jobs import start_job
 from legomem_core.ui.review.edit.draft import start_draft
 from legomem_core.ui.review.review_state import desk
@@ -62,15 +63,21 @@ def actions(head: Revision) -> None:
 
 
 def decision_button(
-    head: Revision, label: str, act: Callable[[], object], key: str | None, **options: Any
+    head: Revision,
+    label: str,
+    act: Callable[[], object],
+    key: str | None,
+    *others: str,
+    **options: Any,
 ) -> None:
+    """`others` are the revisions of further units that it decides."""
     queue = desk().queue
 
     def once() -> None:
         if queue.focus == head.unit_id:
             act()
 
-    st.button(label, f"{label}-{head.id}", on_click=once, shortcut=key, **options)
+    st.button(label, about(label, head.id, others), on_click=once, shortcut=key, **options)
 
 
 def review_undo() -> None:
@@ -97,7 +104,7 @@ def _rare_actions(head: Revision) -> None:
             lambda job: bank.proposals.extract_again(head.unit_id, curator),
         )
 
-    st.button("Mask personal data", "mask-unit", on_click=mask)
+    st.button("Mask personal data", about("mask", head.id), on_click=mask)
     if head.sources and head.kind == "run":
         st.button("Extract again by rules", on_click=extract_again, args=("rules",))
         st.button("Extract again with the chat model", on_click=extract_again, args=("llm",))

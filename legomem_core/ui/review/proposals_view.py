@@ -12,6 +12,7 @@ from legomem_core.records.stored.amendment import Amendment
 from legomem_core.records.strings import counted
 from legomem_core.records.unit import kind_of
 from legomem_core.ui.colours import WARNING, chip
+from legomem_core.ui.guards.presses import about
 from legomem_core.ui.jobs import find_job, start_job, watch_job
 from legomem_core.ui.review.edit.related import links_html, unit_anchor
 from legomem_core.ui.review.unit_history import accept_proposals, proposal
@@ -80,7 +81,12 @@ def _waiting(amendments: Sequence[Amendment], versions: list[str]) -> None:
             _decisions(own, every, f"all-{kind}")
         else:
             accept_proposals(versions, f"Accept{every}", "all-versions")
-            st.button(f"Discard{every}", on_click=bank.proposals.discard, args=tuple(versions))
+            st.button(
+                f"Discard{every}",
+                about("discard", versions),
+                on_click=bank.proposals.discard,
+                args=tuple(versions),
+            )
     for unit_id in [] if own else versions[:_AT_ONCE]:
         proposal(bank.lookup.head(unit_id), unit_anchor(unit_id))
     for amendment in own[:_AT_ONCE]:
@@ -125,5 +131,9 @@ def _decisions(chosen: Sequence[Amendment], which: str, key: str) -> None:
         bank.amendments.discard(ids)
         return Change()
 
-    st.button(f"Accept{which}", f"accept-{key}", on_click=attempting("Changed", accept))
-    st.button(f"Discard{which}", f"discard-{key}", on_click=attempting("Discarded", discard))
+    st.button(
+        f"Accept{which}", about(f"accept-{key}", ids, seen), on_click=attempting("Changed", accept)
+    )
+    st.button(
+        f"Discard{which}", about(f"discard-{key}", ids), on_click=attempting("Discarded", discard)
+    )

@@ -47,6 +47,9 @@ def queue_view(entries: Mapping[str, Entry]) -> None:
         st.rerun()
     selected = queue.filter.select(entries.values(), current_bank().lookup.covered())
     unsaved = drafts().get(queue.focus) if queue.focus not in entries else None
+    if queue.focus not in entries and st.query_params.get("unit") == queue.focus:
+        _gone(queue.focus)
+        return
     entry = None if unsaved and not unsaved.base else queue.current(entries, selected)
     put_in_address(entry.head.unit_id if entry else "")
     _toolbar(entries, selected)
@@ -55,9 +58,21 @@ def queue_view(entries: Mapping[str, Entry]) -> None:
     elif unsaved and not unsaved.base:
         editor_actions(unsaved, None, skip=desk().queue.move_on)
         with st.container(key="pane-unit", height=460, width=760):
-            editor(unsaved, None)
+            editor(unsaved)
     else:
         _empty(bool(entries))
+
+
+def _gone(unit_id: str) -> None:
+    """The address names a unit that is not there, so no key may decide another in its place."""
+    drafts().pop(unit_id, None)
+    put_in_address(unit_id)
+    st.warning(
+        f"This bank has no unit {md(one_line(unit_id, 60))}. It was purged, or the link is to "
+        "another bank.",
+        icon=":material/link_off:",
+    )
+    st.button("Go to the queue", type="primary", on_click=desk().show, args=("",))
 
 
 def _toolbar(entries: Mapping[str, Entry], selected: Sequence[Entry]) -> None:
@@ -139,7 +154,7 @@ def _focus(entry: Entry, entries: Mapping[str, Entry], selected: Sequence[Entry]
     left, right = st.container(key="panes").columns([11, 9])
     with left.container(key=f"pane-unit-{unit.id}", height=460, gap="xsmall"):
         if draft:
-            editor(draft, head)
+            editor(draft)
         else:
             quotes = [quote for flag in flags for quote in flag.quotes]
             st.html(task_html(unit, quotes) + consequence_html(unit, stands_for))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from legomem_core.bank.curation.review_queue import Queue, UnitFilter
+from legomem_core.records.errors import NotFoundError
 from legomem_core.records.unit import Origin
 from legomem_core.ui.distil_button import start_button
 from legomem_core.ui.review.edit.draft import drafts, start_draft
@@ -69,14 +70,22 @@ def follow_address() -> None:
     # A key pressed twice sends the address of the unit just decided once more.
     echo = wanted == here.left[0] and time.monotonic() - here.left[1] < _ECHO_SECONDS
     if wanted and (edit or (wanted != here.in_address and not echo)):
-        del asked["unit"]
-        head = current_bank().lookup.head(current_bank().curation.unit_id_of(wanted))
-        here.show(head.unit_id)
-        if edit and head.unit_id not in drafts():
-            start_draft(head.unit, head)
+        _show_linked(wanted, edit=bool(edit))
     source, event = asked.pop("source", ""), asked.pop("event", "")
     if source and event.isdecimal() and len(event) < 10:
         here.sought = Origin(trajectory=source, event=int(event))
+
+
+def _show_linked(wanted: str, *, edit: bool) -> None:
+    bank = current_bank()
+    try:
+        head = bank.lookup.head(bank.curation.unit_id_of(wanted))
+    except NotFoundError:
+        desk().show(wanted)  # the queue says that it is gone, and offers no other in its place
+        return
+    desk().show(head.unit_id)
+    if edit and head.unit_id not in drafts():
+        start_draft(head.unit, head)
 
 
 def put_in_address(unit_id: str) -> None:

@@ -5,6 +5,7 @@ import streamlit as st
 from legomem_core.bank.curation import snapshots
 from legomem_core.records.revision import Revision
 from legomem_core.records.strings import counted
+from legomem_core.ui.guards.freshness import result_of
 from legomem_core.ui.links import unit_link
 from legomem_core.ui.session import author, current_bank
 from legomem_core.ui.views.diff_view import diff_html
@@ -38,13 +39,17 @@ def snapshots_view() -> None:
 
 def _comparison(names: list[str]) -> None:
     bank, choices = current_bank(), [*names, ""]
+    state, chosen = bank.lookup.state(), []
 
     def side(label: str, index: int) -> list[Revision]:
         name = st.selectbox(label, choices, index, lambda name: name or "The approved units now")
+        chosen.append(name)
         return bank.snapshots.revisions(name)
 
     with st.container(horizontal=True):
         diff = snapshots.compare_snapshots(side("From", len(names) - 1), side("To", len(names)))
+    if "" in chosen:
+        result_of("Compared", state)
     counts = len(diff.added), len(diff.removed), len(diff.changed)
     st.write("**{:,} added, {:,} removed, {:,} changed**".format(*counts))
     with st.container(height=400, border=False):

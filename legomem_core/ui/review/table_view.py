@@ -1,6 +1,6 @@
 """All units as a table, and the bin, with actions on the rows that are ticked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from heapq import nsmallest
 from urllib.parse import quote
@@ -8,17 +8,21 @@ from urllib.parse import quote
 import streamlit as st
 
 from legomem_core.bank.curation import flag_fixes
+from legomem_core.bank.curation.decisions import Change
 from legomem_core.bank.curation.inspection import Entry, as_seen
 from legomem_core.bank.curation.review_queue import TURNS
 from legomem_core.records.flag import KINDS
-from legomem_core.records.strings import counted, digest, one_line
+from legomem_core.records.strings import counted, one_line
 from legomem_core.records.unit import Status
 from legomem_core.study.attribution.evidence import READINGS, Evidence, evidence
+from legomem_core.ui.guards.presses import about
+from legomem_core.ui.guards.ticks import Ticks, ticks
 from legomem_core.ui.links import url
+from legomem_core.ui.review.bulk import merge_dialog
 from legomem_core.ui.review.review_state import desk
 from legomem_core.ui.review.unit_filters import filter_widgets
 from legomem_core.ui.session import curation, current_bank
-from legomem_core.ui.undo import attempt, attempting, last_done, undo_button
+from legomem_core.ui.undo import attempt, last_done, undo_button
 from legomem_core.ui.views.purge_dialog import purge_dialog
 from legomem_core.ui.widgets import bind
 
@@ -46,7 +50,7 @@ def table_view(entries: Mapping[str, Entry]) -> None:
     if not here.table.status:
         found = [entry for entry in found if entry.head.status != "deleted"]
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
-    ticked = _table(found, "No unit fits this filter.")
+    ticked = _table(found, entries, "No unit fits this filter.")
     with bar:
         for decision in _DECISIONS:
             _decision(*decision, ticked)
@@ -58,7 +62,7 @@ def bin_view(entries: Mapping[str, Entry]) -> None:
     found = [entry for entry in entries.values() if entry.head.status == "deleted"]
     st.caption("Deleted units stay here, whole, until they are restored or purged.")
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
-    ticked = _table(found, "The bin is empty.")
+    ticked = _table(found, entries, "The bin is empty.")
     with bar:
         _decision(*_DECISIONS[-1], ticked)
         if st.button("Purge…", disabled=not ticked):
@@ -66,7 +70,13 @@ def bin_view(entries: Mapping[str, Entry]) -> None:
         _footer(ticked, len(found))
 
 
-def _table(found: Sequence[Entry], when_empty: str) -> list[Entry]:
+def _ticks() -> Ticks:
+    return ticks(f"units-{desk().view}")
+
+
+def _table(found: Sequence[Entry], entries: Mapping[str, Entry], when_empty: str) -> list[Entry]:
+    if changed := _ticks().untick_changed(as_seen(entries.values())):
+        st.toast(f"Unticked {counted(changed, 'unit')} that changed meanwhile.", duration="long")
     if not found:
         st.info(when_empty)
         return []
@@ -86,7 +96,7 @@ def _table(found: Sequence[Entry], when_empty: str) -> list[Entry]:
         "Broke": [each.broke for each in seen],
     }
     address = url("review", unit="UNIT")
-    event = st.dataframe(
+    rows = _ticks().table(
         {
             "Unit": [address.replace("UNIT", e.head.unit_id, 1) for e in shown],
             "Kind": [e.head.kind for e in shown],
@@ -103,6 +113,7 @@ def _table(found: Sequence[Entry], when_empty: str) -> list[Entry]:
             "Changed": [e.head.at for e in shown],
             "By": [e.head.author for e in shown],
         },
+        [entry.head.unit_id for entry in shown],
         column_config={
             "Unit": st.column_config.LinkColumn(display_text="Open", width=55),
             "Task": st.column_config.TextColumn(width=400),
@@ -110,13 +121,9 @@ def _table(found: Sequence[Entry], when_empty: str) -> list[Entry]:
             "Evidence": st.column_config.TextColumn(width=105),
             "Changed": st.column_config.DatetimeColumn("Changed (UTC)", format="D MMM HH:mm"),
         },
-        # Ticks are row numbers: they must not outlive the rows that they were set on.
-        key=f"units-{digest(' '.join(entry.head.id for entry in shown))}",
-        on_select="rerun",
-        selection_mode="multi-row",
         height=430,
     )
-    return [shown[row] for row in event.selection.rows]
+    return [shown[row] for row in rows]
 
 
 def _title(entry: Entry) -> str:
@@ -136,36 +143,43 @@ def _covered_by(shown: Sequence[Entry]) -> dict[str, list[str]]:
     return {"Covered by": column} if any(column) else {}
 
 
+def _change(label: str, act: Callable[[], Change]) -> None:
+    """The ticks have served, unless the change is refused."""
+    own = _ticks()
+    if attempt(label, act):
+        own.clear()
+
+
 def _decision(label: str, done: str, status: Status, ticked: Sequence[Entry]) -> None:
     seen = as_seen(ticked)
     st.button(
         label,
+        about(label, seen),
         disabled=not ticked,
-        on_click=attempting(done, lambda: curation().decide(seen, status, seen=seen)),
+        on_click=_change,
+        args=(done, lambda: curation().decide(seen, status, seen=seen)),
     )
 
 
 def _edits(ticked: Sequence[Entry]) -> None:
-    seen, ids = as_seen(ticked), [entry.head.unit_id for entry in ticked]
+    seen = as_seen(ticked)
 
     def mask() -> None:
         units = flag_fixes.masked(current_bank(), [entry.head.unit for entry in ticked])
-        attempt("Masked", lambda: curation().save(units, "mask", seen=seen))
-
-    def merge() -> None:
-        attempt("Merged", lambda: curation().keep_one(ids[0], ids, merge=True, seen=seen))
+        _change("Masked", lambda: curation().save(units, "mask", seen=seen))
 
     def tag() -> None:
         if added := st.session_state["new-tag"].strip():
             units = [flag_fixes.tagged(entry.head.unit, added) for entry in ticked]
-            attempt("Tagged", lambda: curation().save(units, "tag", seen=seen))
+            _change("Tagged", lambda: curation().save(units, "tag", seen=seen))
 
-    st.button("Mask", on_click=mask, disabled=not ticked, help="Masks personal data and keys.")
-    merged = "The first ticked unit is approved and takes over the others' sources."
-    st.button("Merge", on_click=merge, disabled=len(ticked) < 2, help=merged)
+    masks = "Masks personal data and keys."
+    st.button("Mask", about("mask", seen), on_click=mask, disabled=not ticked, help=masks)
+    if st.button("Merge…", disabled=len(ticked) < 2, help="Shows first what would be kept."):
+        merge_dialog(ticked, _ticks().clear)
     with st.popover("Tag", disabled=not ticked), st.form("tag", border=False):
         st.text_input("Tag to add", key="new-tag")
-        st.form_submit_button("Add tag", on_click=tag)
+        st.form_submit_button("Add tag", key=about("tag", seen), on_click=tag)
 
 
 def _footer(ticked: Sequence[Entry], found: int) -> None:

@@ -2,8 +2,11 @@
 
 import streamlit as st
 
+from legomem_core.bank.curation.decisions import Change
+from legomem_core.records.errors import StaleEditError
 from legomem_core.records.revision import Revision
 from legomem_core.records.strings import counted
+from legomem_core.ui.guards.presses import about
 from legomem_core.ui.safe import esc
 from legomem_core.ui.session import curation, current_bank
 from legomem_core.ui.undo import attempt, attempting
@@ -26,7 +29,12 @@ def history(head: Revision) -> None:
                 f'<div class="lm-text"><i>{esc(revision.reason)}</i></div>'
             )
             if revision.body != head.body:
-                st.button(f"Revert to {revision.n}", on_click=_revert, args=(head, revision.n))
+                st.button(
+                    f"Revert to {revision.n}",
+                    about("revert", head.id, revision.n),
+                    on_click=_revert,
+                    args=(head, revision.n),
+                )
         if revision.n > 1:
             st.html(diff_html(revisions[revision.n - 2].unit, revision.unit))
 
@@ -37,18 +45,28 @@ def proposal(head: Revision, title_html: str = "") -> None:
     if proposed is None:
         return
 
+    def require_as_shown() -> None:
+        if bank.proposals.of(unit) not in (proposed, None):
+            raise StaleEditError("The proposal was replaced meanwhile, so nothing was done.")
+
+    def accept() -> Change:
+        require_as_shown()
+        return bank.proposals.accept(curation(), unit.id, {unit.id: head.id})
+
+    def discard() -> Change:
+        require_as_shown()
+        bank.proposals.discard(unit.id)
+        return Change()
+
     new = len(set(proposed.sources) - set(unit.sources))
     what = f"{counted(new, 'new run')} would extend it." if new else "Another version is proposed."
     with st.container(border=True, gap="xsmall"):
         st.html(f"<div>{title_html}</div><b>{what}</b> Nothing changes until you accept it.")
         with st.container(horizontal=True):
-            accept_proposals([unit.id], "Accept proposal", unit.id)
-            st.button(
-                "Discard proposal",
-                f"discard-{unit.id}",
-                on_click=bank.proposals.discard,
-                args=(unit.id,),
-            )
+            for label, act in (("Accept proposal", accept), ("Discard proposal", discard)):
+                st.button(
+                    label, about(label, head.id, proposed), on_click=attempting("Replaced", act)
+                )
             offer_test(proposed, "Test the proposal")
         st.html(diff_html(unit, proposed))
 
@@ -59,7 +77,7 @@ def accept_proposals(unit_ids: list[str], label: str, key: str) -> None:
     heads = bank.lookup.heads()
     seen = {unit_id: heads[unit_id].id for unit_id in unit_ids}
     accept = attempting("Replaced", lambda: bank.proposals.accept_many(curation(), unit_ids, seen))
-    st.button(label, f"accept-{key}", on_click=accept)
+    st.button(label, about(f"accept-{key}", seen), on_click=accept)
 
 
 def _revert(head: Revision, n: int) -> None:

@@ -2,7 +2,14 @@ import json
 
 import pytest
 
-from legomem_core.bank.queries.saved_queries import Score, save_query, saved_queries, score_queries
+from legomem_core.bank.queries.saved_queries import (
+    Score,
+    remove_queries,
+    restore_query,
+    save_query,
+    saved_queries,
+    score_queries,
+)
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.recall import DraftStep, RetrievalOptions
 
@@ -92,3 +99,17 @@ def test_the_command_line_saves_scores_and_removes(legomem, units):
     legomem("queries", "remove", "q-none", status=1)
     legomem("queries", "remove", scored["queries"][0]["id"])
     assert json.loads(legomem("queries", "score", "--json").stdout)["queries"] == []
+
+
+def test_a_removed_query_comes_back_unless_it_was_saved_anew_or_purged(bank, units):
+    room = units[0]
+    query = save_query(bank, room.task, [room.subtasks[0].id])
+    remove_queries(bank, [query.id])
+    restore_query(bank, query)
+    assert saved_queries(bank) == {query.id: query}
+    with pytest.raises(LegomemError, match="saved since"):
+        restore_query(bank, query)
+    bank.purge(room.id)
+    with pytest.raises(LegomemError, match="purged since"):
+        restore_query(bank, query)
+    assert saved_queries(bank) == {}

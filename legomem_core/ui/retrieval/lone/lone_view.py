@@ -4,6 +4,7 @@ import streamlit as st
 
 from legomem_core.bank.bank import Bank
 from legomem_core.bank.queries.saved_queries import query_id, saved_queries
+from legomem_core.ui.guards.freshness import result_of
 from legomem_core.ui.retrieval.controls import controls
 from legomem_core.ui.retrieval.lone.lone_memory import recall_alone, show_memory
 from legomem_core.ui.retrieval.lone.run_steps import pick_run, step_through
@@ -33,6 +34,7 @@ def lone_view(bank: Bank, lens: Lens) -> None:
     if not query.run and not query.task.strip():
         offer_examples(bank, lens)
     elif ready(bank, query.options):
+        result_of(f"For this {'run' if query.run else 'task'}", bank.lookup.state())
         (step_through if query.run else _answer)(bank, lens)
         edit_dialog(lens)
 

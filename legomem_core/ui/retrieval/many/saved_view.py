@@ -10,21 +10,27 @@ from legomem_core.bank.queries.saved_queries import (
     Scorecard,
     ScoredQuery,
     remove_queries,
+    restore_query,
     saved_queries,
     score_queries,
 )
 from legomem_core.records.base import ORCHESTRATOR, new_id
 from legomem_core.records.recall import Variant
+from legomem_core.records.stored.saved_query import SavedQuery
 from legomem_core.records.strings import counted, one_line
 from legomem_core.ui.colours import BAD, GOOD, WARNING, chip, role_chip
+from legomem_core.ui.guards.freshness import result_of
+from legomem_core.ui.guards.presses import about
 from legomem_core.ui.jobs import find_job, forget_job, start_job, watch_job
-from legomem_core.ui.retrieval.controls import controls, left_out_notice
+from legomem_core.ui.retrieval.controls import controls
 from legomem_core.ui.retrieval.hits import unit_anchor
 from legomem_core.ui.retrieval.notes import show_notes
 from legomem_core.ui.retrieval.retrieval_state import Lens
+from legomem_core.ui.retrieval.task_view import notices
 from legomem_core.ui.retrieval.warming import UNNOTICED_SECONDS, ready
 from legomem_core.ui.safe import esc
 from legomem_core.ui.session import remembered
+from legomem_core.ui.undo import Done, done_here
 from legomem_core.ui.widgets import VARIANT_NAMES
 
 _PER_PAGE = 20
@@ -40,16 +46,26 @@ class _Scoring:
 
 
 def saved_view(bank: Bank, lens: Lens) -> None:
-    if not saved_queries(bank):
+    queries = saved_queries(bank)
+    if not queries:
+        notices(lens)
         st.info(
             "No query is saved yet. Try a task, press Save query and pick the units that it"
             " should find. The set is then scored here after every change."
         )
         return
     controls(lens)
-    left_out_notice(lens)
+    notices(lens)
     scoring = remembered("retrieval-scoring", _Scoring)
+    state = bank.lookup.state()
     if ready(bank, lens.query.options) and (card := _scorecard(bank, lens, scoring)):
+        result_of(
+            f"For {counted(len(card.queries), 'saved query', 'saved queries')}",
+            state,
+            input_change=lambda: (
+                "The queries have changed since." * (saved_queries(bank) != queries)
+            ),
+        )
         scoring.means = {variant: card.mean(variant) for variant in VARIANT_NAMES}
         show_notes(card.notes)
         _totals(scoring, len(card.queries), lone=lens.is_lone)
@@ -121,9 +137,21 @@ def _query(bank: Bank, lens: Lens, scored: ScoredQuery) -> None:
             f'<b class="lm-text">{esc(one_line(query.task, 300))}</b> {_verdicts(scored)}{expected}'
         )
         st.button("Open", f"lens-open-{query.id}", on_click=_open, args=(lens, scored))
-        if st.button("Remove", f"lens-remove-{query.id}"):
-            remove_queries(bank, [query.id])
-            st.rerun()
+        st.button("Remove", about("lens-remove", query), on_click=_remove, args=(bank, query))
+
+
+def _remove(bank: Bank, query: SavedQuery) -> None:
+    def restore() -> str:
+        restore_query(bank, query)
+        return ""
+
+    stack = done_here()
+    if saved_queries(bank).get(query.id) != query:
+        st.toast("Not removed: the query has changed since it was shown.")
+        return
+    remove_queries(bank, [query.id])
+    stack.append(Done("Removed a saved query", restore))
+    st.toast("Removed. Undo is at the bottom right.")
 
 
 def _verdicts(scored: ScoredQuery) -> str:

@@ -56,9 +56,9 @@ def _keep_buttons(head: Revision, group: Sequence[Entry]) -> None:
 
     in_use = sum(entry.head.status == "approved" for entry in group)
     label = f"Keep this one, reject {len(group):,}" + f" ({in_use:,} in use)" * bool(in_use)
-    decision_button(head, label, keep(merge=False), "K")
+    decision_button(head, label, keep(merge=False), "K", *seen.values())
     merged = "This unit is approved and takes over the others' sources. They go to the bin."
-    decision_button(head, "Merge", keep(merge=True), None, help=merged)
+    decision_button(head, "Merge", keep(merge=True), None, *seen.values(), help=merged)
 
 
 def _duplicate_html(unit: Unit, entry: Entry) -> str:

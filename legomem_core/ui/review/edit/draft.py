@@ -1,15 +1,18 @@
 """An edit in progress. It lives in the tab, so it survives a visit to another page."""
 
+import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
+from legomem_core.bank.editing.editing import blank_unit
+from legomem_core.bank.editing.three_way import Conflict
 from legomem_core.records.base import new_id
 from legomem_core.records.revision import Revision
 from legomem_core.records.unit import Unit
-from legomem_core.ui.session import remembered
+from legomem_core.ui.session import bank_name
 
 WHOLE = -1
 
@@ -24,6 +27,12 @@ class Draft:
     reason: str = ""
     layout: str = ""
     """In every widget's key. Renewed when parts move, so that no widget keeps another's text."""
+    keeps_mine: dict[Conflict, bool] = dataclasses.field(default_factory=dict)
+    """The choices made so far, where somebody else has changed the same thing."""
+
+    @property
+    def is_changed(self) -> bool:
+        return self.unit != (self.base.unit if self.base else blank_unit(self.unit.id))
 
     def reshape(self, unit: Unit, part: int | None = None) -> None:
         self.unit, self.layout = unit, new_id("form")
@@ -74,7 +83,17 @@ class Draft:
 
 
 def drafts() -> dict[str, Draft]:
-    return remembered("drafts", dict)
+    """Those of this tab's bank."""
+    return _by_bank().setdefault(bank_name(), {})
+
+
+def any_unsaved() -> bool:
+    return any(draft.is_changed for own in _by_bank().values() for draft in own.values())
+
+
+def _by_bank() -> dict[str, dict[str, Draft]]:
+    kept: dict[str, dict[str, Draft]] = st.session_state.setdefault("drafts", {})
+    return kept
 
 
 def start_draft(unit: Unit, base: Revision | None) -> None:

@@ -1,4 +1,4 @@
-"""The form for a unit: its own fields, saving, and what to do when someone else was quicker."""
+"""The form for a unit: its own fields, and saving."""
 
 from collections.abc import Callable
 from typing import get_args
@@ -9,15 +9,16 @@ from legomem_core.bank.editing import editing
 from legomem_core.records.revision import Revision
 from legomem_core.records.strings import one_line
 from legomem_core.records.unit import Authority, MemoryType, Resolution, Unit
+from legomem_core.ui.guards.unsaved import UNSAVED
 from legomem_core.ui.review.edit.advice_form import advice_form
+from legomem_core.ui.review.edit.conflicts import conflict_panel
 from legomem_core.ui.review.edit.draft import WHOLE, Draft, drafts
 from legomem_core.ui.review.edit.related import links_form
 from legomem_core.ui.review.edit.skill_form import skill_form
 from legomem_core.ui.review.edit.subtask_form import subtask_form
 from legomem_core.ui.safe import md
-from legomem_core.ui.session import curation
+from legomem_core.ui.session import curation, current_bank
 from legomem_core.ui.undo import attempt
-from legomem_core.ui.views.diff_view import diff_html
 from legomem_core.ui.views.evidence_view import offer_test
 
 
@@ -43,12 +44,19 @@ def editor_actions(
             on_change=lambda: setattr(draft, "reason", st.session_state[key]),
             width=320,
         )
-        st.caption("The draft is kept while you look at other units and pages.")
+        mark = UNSAVED * draft.is_changed  # in a dialog, the rest of the page is not drawn anew
+        st.html(f'<div class="lm-quiet">The draft is kept while you look around.{mark}</div>')
+    with st.container():
+        if head and draft.base and _overtaken(draft, head):
+            conflict_panel(draft, draft.base, head)
 
 
-def editor(draft: Draft, head: Revision | None) -> None:
-    if head and draft.base and _overtaken(draft, head):
-        _conflict(draft, draft.base, head)
+def editor(draft: Draft) -> None:
+    with st.container(key="draft-form", gap="xsmall"):
+        _form(draft)
+
+
+def _form(draft: Draft) -> None:
     if draft.unit.kind == "run":
         _run_form(draft)
     elif draft.unit.kind == "skill":
@@ -142,27 +150,9 @@ def _overtaken(draft: Draft, head: Revision | None) -> bool:
     return bool(head and draft.base and head.id != draft.base.id)
 
 
-def _conflict(draft: Draft, base: Revision, head: Revision) -> None:
-    def combine() -> None:
-        draft.base = head
-        draft.reshape(editing.on_top_of(head.unit, draft.unit, base.unit))
-
-    with st.container(border=True):
-        st.warning(f"**{md(head.author)}** changed this unit while you were editing it.")
-        st.caption("Their change")
-        st.html(diff_html(base.unit, head.unit))
-        st.caption("Yours")
-        st.html(diff_html(base.unit, draft.unit))
-        with st.container(horizontal=True):
-            st.button(
-                "Put mine on top of theirs",
-                on_click=combine,
-                help="Keeps both. Where you both changed a field, yours wins. Then save.",
-            )
-            st.button("Keep theirs only", on_click=draft.discard)
-
-
 def _save(draft: Draft) -> None:
+    if _overtaken(draft, current_bank().lookup.heads().get(draft.unit.id)):
+        return  # and the page says who was quicker
     base = draft.base.id if draft.base else None
     if attempt("Edited", lambda: curation().edit(draft.unit, base, reason=draft.reason)):
         drafts().pop(draft.unit.id, None)
