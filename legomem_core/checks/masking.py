@@ -1,7 +1,8 @@
 """Personal details and secrets replaced by placeholders such as `[NAME_1]`."""
 
+import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, get_args
 
 from legomem_core.checks.privacy.detail import PLACEHOLDER, Detail, Kind
@@ -15,12 +16,30 @@ _MOST_PASSES = 4
 
 
 def mask(
-    unit: Unit, sources: Sequence[Trajectory], kinds: Collection[Kind] = get_args(Kind)
+    unit: Unit,
+    sources: Sequence[Trajectory],
+    kinds: Collection[Kind] = get_args(Kind),
+    *,
+    shown: Iterable[str] = (),
+    identifying: bool = False,
 ) -> Unit:
-    """One value has one placeholder in all fields. Masking again changes nothing."""
+    """One value has one placeholder in all fields. Masking again changes nothing.
+
+    A value that stands in one of the `shown` texts stays. With `identifying`, so does a given name
+    alone, which may be an ordinary word.
+    """
+    open_text = "\n".join(shown)
+
+    def hides(value: str, detail: Detail) -> bool:
+        if detail.kind not in kinds or (identifying and not detail.identifies):
+            return False
+        return not (
+            value in open_text and re.search(rf"(?<!\w){re.escape(value)}(?!\w)", open_text)
+        )
+
     for _ in range(_MOST_PASSES):
         # Masking one detail can lay bare another that it overlapped.
-        masked = _Masker(unit, sources, kinds).unit(unit)
+        masked = _Masker(unit, sources, hides).unit(unit)
         if masked == unit:
             break
         unit = masked
@@ -29,22 +48,32 @@ def mask(
 
 def masked_like(before: Unit, unit: Unit, sources: Sequence[Trajectory]) -> Unit:
     """`unit` with as much masked as an earlier version of it had."""
-    masked = {kind for kind, _ in PLACEHOLDER.findall(before.to_json())}
-    if masked - {"SECRET"}:
-        return mask(unit, sources)
-    return mask(unit, sources, ["SECRET"]) if masked else unit
+    kinds = masked_kinds(before.to_json())
+    return mask(unit, sources, kinds) if kinds else unit
+
+
+def masked_kinds(stored_unit: str) -> set[Kind]:
+    """Secrets may be masked alone. Any other placeholder shows that all kinds were."""
+    masked = {kind for kind, _ in PLACEHOLDER.findall(stored_unit)}
+    return set(get_args(Kind)) if masked - {"SECRET"} else masked
+
+
+def own_texts(unit: Unit) -> list[str]:
+    own = [unit.task, *unit.plan, unit.answer, unit.reflections, unit.notes, *unit.tags]
+    own += [unit.context, unit.when, *unit.keywords, *(wording.text for wording in unit.wordings)]
+    own += [f"{subtask.description}\n{subtask.observations}" for subtask in unit.subtasks]
+    return own + [step_text(placed.step) for placed in all_steps(unit)]
 
 
 class _Masker:
     """The sources' values are numbered first, so that a step restored from a source, or typed
     again after masking, gets the placeholders that the rest of the unit has."""
 
-    def __init__(self, unit: Unit, sources: Sequence[Trajectory], kinds: Collection[Kind]) -> None:
-        own = [unit.task, *unit.plan, unit.answer, unit.reflections, unit.notes, *unit.tags]
-        own += [unit.context, unit.when, *unit.keywords]
-        own += [f"{subtask.description}\n{subtask.observations}" for subtask in unit.subtasks]
-        own += [step_text(placed.step) for placed in all_steps(unit)]
-        self._kinds = kinds
+    def __init__(
+        self, unit: Unit, sources: Sequence[Trajectory], hides: Callable[[str, Detail], bool]
+    ) -> None:
+        own = own_texts(unit)
+        self._hides = hides
         self._finder = Finder(source_texts(sources))
         self._placeholders: dict[str, str] = {}
         self._counts: Counter[str] = Counter()
@@ -57,11 +86,21 @@ class _Masker:
     def unit(self, unit: Unit) -> Unit:
         changes: dict[str, Any] = self._fields(unit, "task", "answer", "reflections", "notes")
         changes |= self._fields(unit, "context", "when")
-        changes["keywords"] = [self._text(word) for word in unit.keywords]
+        changes["keywords"] = self._keywords(unit.keywords)
         changes["plan"] = [self._text(line) for line in unit.plan]
         changes["tags"] = [self._text(tag) for tag in unit.tags]
+        changes["wordings"] = [w.model_copy(update=self._fields(w, "text")) for w in unit.wordings]
         changes["subtasks"] = [self._subtask(subtask) for subtask in unit.subtasks]
         return unit.model_copy(update=changes)
+
+    def _keywords(self, keywords: list[str]) -> list[str]:
+        """They are in small letters, and may be a piece of a detail, which nothing gives away."""
+        known = self._finder.known.items() if keywords else ()
+        hidden = " ".join(
+            value for value, found in known if self._hides(value, Detail(0, 0, *found))
+        )
+        pieces = set(re.findall(r"\w+", hidden.casefold()))
+        return [word for word in map(self._text, keywords) if word.casefold() not in pieces]
 
     def _subtask(self, subtask: Subtask) -> Subtask:
         changes = self._fields(subtask, "description", "observations")
@@ -96,7 +135,7 @@ class _Masker:
     def _text(self, text: str, also: Iterable[Detail] = ()) -> str:
         pieces, position = [], 0
         for detail in self._finder.find(text, also) if text else []:
-            if detail.kind in self._kinds:
+            if self._hides(text[detail.start : detail.end], detail):
                 value = self._whole(text, detail)
                 pieces += [text[position : detail.start], self._placeholder(value, detail.kind)]
                 position = detail.end

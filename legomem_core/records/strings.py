@@ -5,6 +5,9 @@ import json
 import re
 from typing import Any
 
+PURGED = "[purged]"
+"""Stands where a purge has cut text out of a record that stays."""
+
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 

@@ -15,12 +15,13 @@ from legomem_core.records.errors import LegomemError
 from legomem_core.records.strings import one_line
 from legomem_core.store.lock import WAIT_SECONDS, BankBusyError, WriteLock
 from legomem_core.store.place import Listing, Lock
+from legomem_core.text.shell_commands import install_command
 
 try:
     from obstore import exceptions
     from obstore.store import S3Store
 except ImportError:
-    raise LegomemError("A bank on S3 needs the extra: pip install 'legomem[s3]'") from None
+    raise LegomemError(f"A bank on S3 needs an extra. Run: {install_command('s3')}") from None
 
 _LEASE = "write.lock"
 _NO_BUCKET = "NoSuchBucket"

@@ -60,6 +60,14 @@ class TypedCollection(Generic[R]):
                 self._kept = kept
         return kept[1]
 
+    def readable(self, names: Iterable[str]) -> dict[str, R]:
+        """Those of these records that are not damaged."""
+        records, found = self.all(), {}
+        for name in names:
+            with suppress(ValidationError):
+                found[name] = records[name]
+        return found
+
     def put(self, name: str, record: R) -> None:
         """Add a record, or replace the one of that name."""
         self.put_many({name: record})

@@ -6,6 +6,8 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import reduce
+from operator import or_
 from typing import Any, TypeVar
 
 import pyarrow as pa
@@ -32,7 +34,7 @@ _KEEP_REMOTE_VERSIONS = timedelta(minutes=10)  # a read over a network is too sl
 _ROWS_READ_IN_A_SECOND = 2000  # far fewer than any disk gives
 _SMALL = 20_000  # rows; such a table is read between two compactions
 _READS = 8
-_VALUES_PER_FILTER = 2000
+_VALUES_PER_FILTER, _TEXTS_PER_FILTER = 2000, 32
 
 
 class DamagedTableError(LegomemError):
@@ -116,6 +118,13 @@ class Table:
         if not self.stamp():
             return []
         return [row for where in _one_of(name, values) for row in self.rows(columns, where)]
+
+    def keys_holding(self, name: str, texts: Iterable[str]) -> Iterator[str]:
+        """Of the rows whose column `name` contains one of `texts`."""
+        tests = [column(name).contains(text) for text in texts] if self.stamp() else []
+        for start in range(0, len(tests), _TEXTS_PER_FILTER):
+            where = reduce(or_, tests[start : start + _TEXTS_PER_FILTER])
+            yield from self.scan(["key"], where)["key"].to_pylist()
 
     def insert(self, rows: Sequence[Row] | pa.Table, *, derived: bool = False) -> int:
         """Add, in one commit, the rows whose key is new. Returns how many those were.

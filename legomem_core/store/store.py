@@ -23,6 +23,8 @@ from legomem_core.store.revisions import Revisions
 from legomem_core.store.trajectories import Trajectories
 from legomem_core.store.vectors import VectorTable
 
+OWN_FILES = (MANIFEST, POINTER, "tables", "mirror", "write.lock")
+
 
 class Store:
     """Safe to share between threads, and to open in several processes at once."""

@@ -156,6 +156,10 @@ class Trajectories:
             self._sessions.renew(trajectories, reread=True)
             self._put(trajectories)
 
+    def holding(self, texts: Iterable[str]) -> set[str]:
+        """Ids of the trajectories whose stored JSON holds one of `texts`."""
+        return set(self._table.keys_holding("body", texts))
+
     def destroy(self, ids: Iterable[str], *, rewritten: Sequence[Trajectory] = ()) -> None:
         """Remove `ids`, and replace the trajectories from which purged text has been cut."""
         doomed = list(ids)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from legomem_core.bank.curation.decisions import Change, Curation, Seen
+from legomem_core.bank.intake.recording_terms import Limits
 from legomem_core.records.errors import NotFoundError
 from legomem_core.records.stored.amendment import Amendment, AmendmentKind
 from legomem_core.records.unit import LIVE, Subtask, Unit
@@ -70,7 +71,7 @@ class Amendments:
         if unit.authority == "checker" and amendment.kind == "correction":
             fields |= {"authority": "none", "vouched_by": ""}
         binned = [other.model_copy(update={"status": "deleted"}) for other in absorbed]
-        return [unit.model_copy(update=fields), *binned]
+        return [Limits(self._store).hold(unit.model_copy(update=fields), unit), *binned]
 
     def accept(self, curation: Curation, ids: Sequence[str], seen: Seen | None = None) -> Change:
         """As one change, which one undo takes back. Of two for one unit, the second waits on."""

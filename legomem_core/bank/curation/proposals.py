@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from legomem_core.bank.curation.decisions import Change, Curation, Seen
 from legomem_core.bank.intake.extraction import Curator, extractor
+from legomem_core.bank.intake.recording_terms import RESTRICT, Limits
 from legomem_core.bank.intake.tool_knowledge import Tools
 from legomem_core.checks.masking import masked_like
 from legomem_core.extract.by_rules import extract_by_rules
@@ -121,15 +122,18 @@ class Proposals:
         self._store.documents.proposals.delete(unit_ids)
 
     def _applied(self, unit: Unit, fresh: Unit) -> Unit:
-        """An edited skill or pitfall keeps the curator's lines, and gains only the runs."""
+        """An edited skill or pitfall keeps the curator's lines, and gains only the runs. The unit
+        may have been masked since the proposal was made."""
         if unit.kind != "run" and fresh.sources != unit.sources and self._was_edited(unit.id):
-            return with_runs_of(unit, fresh)
-        names = EXTRACTED if unit.kind == "run" else _DISTILLED
-        return unit.model_copy(update={name: getattr(fresh, name) for name in names})
+            applied = with_runs_of(unit, fresh)
+        else:
+            names = EXTRACTED if unit.kind == "run" else _DISTILLED
+            applied = unit.model_copy(update={name: getattr(fresh, name) for name in names})
+        return Limits(self._store).hold(applied, unit)
 
     def _was_edited(self, unit_id: str) -> bool:
         return any(
-            later.action not in ("distil", _ACCEPT)
+            later.action not in ("distil", _ACCEPT, RESTRICT)
             and earlier.unit.content_digest() != later.unit.content_digest()
             for earlier, later in pairwise(self._store.revisions.history([unit_id]))
         )

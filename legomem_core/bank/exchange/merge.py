@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence, Set
+from dataclasses import replace
+from itertools import pairwise
 
 from legomem_core.bank.curation.proposals import EXTRACTED
 from legomem_core.bank.exchange.export_lines import (
@@ -11,15 +13,17 @@ from legomem_core.bank.exchange.export_lines import (
     TrajectoryLine,
     UnitLine,
 )
-from legomem_core.bank.upkeep.purge import without_memory
+from legomem_core.bank.intake.recording_terms import RESTRICT, Limits, tighten
+from legomem_core.bank.upkeep.recalled_copies import without_memory
 from legomem_core.extract.skills.support import revision_without
-from legomem_core.records.revision import Revision
-from legomem_core.records.stored.bookkeeping import Offered, Snapshot, Tombstone
+from legomem_core.records.revision import Revision, next_revision
+from legomem_core.records.stored.bookkeeping import Offered, Snapshot, Terms, Tombstone
 from legomem_core.records.trajectory import Judgement
 from legomem_core.store.documents import Document
 from legomem_core.store.store import Store
 
 _BY_MACHINE = ("extract", "import")
+_MAY_LOOSEN = ("edit", "label", "undo", "revert")
 
 
 class Merge:
@@ -33,6 +37,9 @@ class Merge:
         """Runs that were given something purged."""
         self._not_taken: set[str] = set()
         """Revisions of units that went another way here."""
+        self._in_step: set[str] = set()
+        """Units that are here as they are there."""
+        self._limits = Limits(store)
 
     def take(self, lines: Sequence[Line]) -> None:
         with self._store.lock():
@@ -43,9 +50,11 @@ class Merge:
 
     def _purges(self, lines: list[PurgeLine]) -> None:
         """Only `purge` destroys, so what this bank holds stays."""
+        if not lines:
+            return
         stones, tombstones = [], self._store.documents.tombstones
+        heads, runs = self._store.heads(), self._store.trajectories.summaries()
         for line in lines:
-            heads, runs = self._store.heads(), self._store.trajectories.summaries()
             if held := [i for i in line.ids if i in heads or i in runs]:
                 self.notes.append(f"Purged in the other bank, and still here: {', '.join(held)}.")
             else:
@@ -66,14 +75,34 @@ class Merge:
             if unit_id in purged or any(i in purged for r in theirs for i in r.sources):
                 self._barred.add(unit_id)
                 self.counts["purged"] += 1
-            elif later := _continuation(ours, theirs):
+            elif later := self._within_limits(ours, theirs):
                 self.counts["updated" if ours else "units"] += 1
                 adopted += later
                 ours += later
             else:
                 offers += self._set_aside(ours, theirs)
+            if ours and ours[-1].id == theirs[-1].id:
+                self._in_step.add(unit_id)
         self._store.revisions.adopt(adopted)
         self._store.documents.adopt(offers)
+
+    def _within_limits(self, ours: list[Revision], theirs: list[Revision]) -> list[Revision]:
+        """Their revisions to add. They lift a scope or a masking of this bank only if their unit
+        had it too, and a curator took it away."""
+        if not (later := _continuation(ours, theirs)):
+            return []
+        mine, unit = ours[-1].unit if ours else None, theirs[-1].unit
+        if (held := self._limits.hold(unit, mine)) == unit:
+            return later
+        for before, after in reversed(list(pairwise(theirs))):
+            if self._limits.hold(before.unit, mine) == before.unit:
+                if after.action in _MAY_LOOSEN and after in later:
+                    return later
+                break
+        self.notes.append(f"Unit {unit.id} keeps the scope and masking that its runs have here.")
+        if ours:
+            return []
+        return [*later, next_revision(held, None, action=RESTRICT, author="import")]
 
     def _set_aside(self, ours: list[Revision], theirs: list[Revision]) -> list[Document]:
         """The unit stays as it is. Returns the proposal, if the other version says anything new."""
@@ -83,6 +112,7 @@ class Merge:
         if other.id in known or other.unit == mine.unit or other.id in documents.offered.all():
             self.counts["already"] += 1
             return []
+        other = replace(other, body=self._limits.hold(other.unit, mine.unit).to_json())
         stays = f"Unit {unit_id} stays as it is here ({mine.status})"
         if any(_taught(other) == _taught(revision) for revision in ours):
             self.counts["already" if _untouched(theirs) else "kept"] += 1
@@ -101,16 +131,22 @@ class Merge:
         ]
 
     def _documents(self, lines: list[DocumentLine]) -> None:
-        gone, documents = {*self._store.purged(), *self._barred}, self._store.documents
-        welcome = []
+        purged, documents = self._store.purged(), self._store.documents
+        welcome, terms = [], []
         for line in lines:
-            if documents.kinds[line.kind].references(line.body) & gone:
+            refers_to = documents.kinds[line.kind].references(line.body)
+            if any(i in purged or i in self._barred for i in refers_to):
                 self._tainted.add(line.name)
+                self.counts["purged"] += 1
+            elif line.name in purged and line.at <= purged[line.name].at:
                 self.counts["purged"] += 1
             elif line.kind == documents.snapshots.kind and (why := self._unfit_snapshot(line)):
                 self.notes.append(f"The snapshot {line.name} was left out: {why}.")
             else:
                 welcome.append(Document(line.kind, line.name, line.at, line.body))
+                if line.kind == documents.terms.kind:
+                    terms.append(Terms.model_validate_json(line.body))
+        tighten(self._store, terms, but=self._in_step)
         documents.adopt(welcome)
 
     def _unfit_snapshot(self, line: DocumentLine) -> str:

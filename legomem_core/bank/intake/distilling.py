@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from legomem_core.bank.intake.extraction import extract_successes
+from legomem_core.bank.intake.recording_terms import Limits
 from legomem_core.bank.intake.tool_knowledge import Tools
 from legomem_core.extract.moves import Reading
 from legomem_core.extract.skills.alignment import MADE_BY
@@ -145,7 +146,7 @@ def _store(store: Store, made: Sequence[Unit], report: DistilReport) -> None:
     """Against the bank as it is now: a curator or a purge may have come between."""
     heads, purged = store.heads(), store.purged().keys()
     written, proposed = [], {}
-    for unit in made:
+    for unit in map(Limits(store).hold, made):
         head = heads.get(unit.id)
         if not purged.isdisjoint([unit.id, *unit.sources]):
             continue

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
-from legomem_core.bank.intake.recording_terms import on_its_terms
+from legomem_core.bank.intake.recording_terms import Limits, tighten
 from legomem_core.bank.intake.tool_knowledge import Tools
 from legomem_core.extract.by_rules import extract_by_rules
 from legomem_core.extract.tools.tool_table import ToolTable
@@ -14,6 +14,7 @@ from legomem_core.models.cluster import Cluster
 from legomem_core.records.errors import LegomemError, ModelError
 from legomem_core.records.progress import Progress, unwatched
 from legomem_core.records.protocols import ChatModel
+from legomem_core.records.stored.bookkeeping import Terms
 from legomem_core.records.trajectory import Trajectory
 from legomem_core.records.unit import Unit, unit_id_for
 from legomem_core.store.store import Store
@@ -113,7 +114,14 @@ def extract_successes(
         trajectories = store.trajectories.get_many(waiting[start : start + size])
         with ThreadPoolExecutor(at_once) as pool:
             made = list((pool.map if cluster else map)(attempt, trajectories))
-        report.units += _add_new(store, [on_its_terms(store, unit) for unit in made if unit])
+        with store.lock():
+            limits = Limits(store)
+            report.units += _add_new(store, [limits.hold(unit) for unit in made if unit])
+            if mask:  # so that it holds for whatever else is made of these runs
+                kept = (run.id for run in trajectories if run.id not in store.purged())
+                tighten(
+                    store, [Terms(trajectory=run, mask=True) for run in kept], but=set(report.units)
+                )
     return report
 
 

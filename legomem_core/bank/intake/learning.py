@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from legomem_core.bank.bank import Bank
+from legomem_core.bank.intake.recording_terms import Limits, strictest
 from legomem_core.bank.queries.leaks import copied_particulars
 from legomem_core.extract.by_rules import extract_by_rules
 from legomem_core.extract.tool_purpose import purpose_of
@@ -49,6 +50,7 @@ def keep_run(bank: Bank, run: Run) -> Unit:
         bank.store.trajectories.add([run.judged(SOURCE)])
         if bank.store.trajectories.summaries()[run.id].outcome != "success":
             raise LegomemError("A curator has judged that this run was no success.")
+        unit = Limits(bank.store).hold(unit)
         bank.store.revisions.commit([unit], action="extract", author=unit.made_by)
     return unit
 
@@ -83,9 +85,8 @@ def suspects(run: Run) -> list[str]:
 
 def _scope_of(store: Store, run: Run) -> str:
     given = store.revisions.by_id({given.revision for given in run.given})
-    scopes = {revision.unit.scope for revision in given} - {""}
-    # Of several, none is open to all the others' callers: a scope that nobody has, until curated.
-    return " + ".join(sorted(scopes))
+    now = (head for g in run.given if (head := store.heads().get(g.unit)))
+    return strictest(revision.unit.scope for revision in (*given, *now))
 
 
 def _calls(run: Run) -> list[tuple[Event, Event]]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from legomem_core.bank.intake.extraction import extractor
 from legomem_core.bank.intake.given_memory import RecentRecalls
-from legomem_core.bank.intake.recording_terms import on_its_terms
+from legomem_core.bank.intake.recording_terms import RESTRICT, Limits, tighten
 from legomem_core.bank.intake.tool_knowledge import Tools
 from legomem_core.ingest.read import read_run
 from legomem_core.records.errors import LegomemError
@@ -57,8 +57,8 @@ def record_run(
     with store.lock():
         if trajectory.id in store.purged():
             raise LegomemError("This run was purged from the bank, so it is not kept again.")
-        if (terms.scope or mask) and trajectory.id not in store.documents.terms.all():
-            store.documents.terms.put(trajectory.id, terms)
+        if terms.scope or mask:
+            tighten(store, [terms])
         if (given := recalls.given_to(trajectory)) and trajectory.id not in store.documents.given:
             kept = [pair for pair in given.given if pair[1] in store.heads()]
             store.documents.given.put(trajectory.id, given.model_copy(update={"given": kept}))
@@ -102,17 +102,24 @@ def _settle(store: Store, tools: Tools, trajectory: Trajectory) -> Recorded:
     """Only a success has a unit, until a curator has a say in it."""
     outcome, head = store.trajectories.outcome(trajectory.id), _head_of(store, trajectory.id)
     commit = store.revisions.commit
+    action = _last_action(store, head) if head else ""
     if head is None and outcome == "success":
-        unit = on_its_terms(store, extractor("rules", None, False, tools.table())(trajectory))
+        unit = Limits(store).hold(extractor("rules", None, False, tools.table())(trajectory))
         [head] = commit([unit], action="extract", author=unit.made_by)
-    elif head and head.action == _WITHDRAW and outcome == "success":
+    elif head and action == _WITHDRAW and outcome == "success":
         pending = head.unit.model_copy(update={"status": "pending"})
         [head] = commit([pending], action=_REINSTATE, author=_AUTHOR, reason="Its run succeeded")
-    elif head and (head.action, head.status) in _UNREVIEWED and outcome == "failure":
+    elif head and (action, head.status) in _UNREVIEWED and outcome == "failure":
         binned = head.unit.model_copy(update={"status": "deleted"})
         [head] = commit([binned], action=_WITHDRAW, author=_AUTHOR, reason="Its run failed")
     unit_id, status = (head.unit_id, head.status) if head else (None, None)
     return Recorded(trajectory.id, outcome, unit_id, status)
+
+
+def _last_action(store: Store, head: Revision) -> str:
+    """Stricter terms are no curator's word on a unit."""
+    history = store.revisions.history([head.unit_id]) if head.action == RESTRICT else [head]
+    return next((r.action for r in reversed(history) if r.action != RESTRICT), "")
 
 
 def _head_of(store: Store, run_id: str) -> Revision | None:

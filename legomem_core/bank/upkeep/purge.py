@@ -1,24 +1,31 @@
 """The one operation that destroys: units, their sources, and all else that holds their text."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Set
+from dataclasses import dataclass, replace
+from itertools import groupby
 
+from legomem_core.bank.exchange.paper import paper_id
 from legomem_core.bank.queries.search import Search
-from legomem_core.bank.upkeep.study_records import destroy_records, studies_holding
-from legomem_core.extract.skills.support import revision_without
+from legomem_core.bank.upkeep.purged_documents import PurgedDocuments
+from legomem_core.bank.upkeep.recalled_copies import Copies, recalled_copies
+from legomem_core.bank.upkeep.study_records import destroy_records, studies_holding, study_folders
+from legomem_core.bank.upkeep.thinning import thinned
+from legomem_core.bank.upkeep.traces import without_traces
 from legomem_core.records.base import now
 from legomem_core.records.errors import LegomemError, NotFoundError
+from legomem_core.records.revision import Revision
 from legomem_core.records.stored.bookkeeping import Tombstone
-from legomem_core.records.strings import counted, one_line, storable
+from legomem_core.records.strings import PURGED, counted, one_line, storable
 from legomem_core.records.trajectory import Trajectory
-from legomem_core.records.unit import kind_of
-from legomem_core.store.store import Store
+from legomem_core.records.unit import Unit, kind_of
+from legomem_core.store.store import OWN_FILES, Store
 
 STOP_OTHERS = (
     "This bank is on S3. Stop every other process that writes to it before you purge. Old "
     "versions in a versioned bucket, and studies on other machines, are not reached."
 )
+OUT_OF_REACH = "your logs, exports, copies of the bank, and studies outside its folder"
 
 
 @dataclass(frozen=True)
@@ -28,23 +35,30 @@ class PurgePlan:
     """Their tasks, by id. So too for `trajectories`."""
     trajectories: dict[str, str]
     documents: dict[str, list[str]]
-    """By kind, the names of the runs, proposals and the like that refer to any of them."""
-    redacted: list[str]
-    """Runs that were given a purged unit and are another unit's source: they lose the memory."""
+    """By kind, the names of the runs, proposals and the like that refer to or quote any of them."""
+    redacted: list[Trajectory]
+    """Other runs, as they will be without the memory that they were shown and what they quoted."""
+    rewritten: list[Revision]
+    """Of the units that stay, but lose a purged run or a quotation."""
     studies: list[str]
-    thinned: list[str] = field(default_factory=list)
-    """Skills and pitfalls that lose a run, in their history too, and stay."""
+    strangers: list[str]
+    """What else is in the bank's folder. The bank did not write it, and does not touch it."""
 
     def lines(self) -> list[str]:
         kinds = {kind: len(names) for kind, names in sorted(self.documents.items()) if names}
+        changed = dict.fromkeys(revision.unit_id for revision in self.rewritten)
         return [
             *(f"unit {i}, with its history: {one_line(t, 70)}" for i, t in self.units.items()),
             *(f"trajectory {i}: {one_line(t, 70)}" for i, t in self.trajectories.items()),
             *(counted(count, f"stored {kind} record") for kind, count in kinds.items()),
-            *(f"what {i} has from these runs, in its history too" for i in self.thinned),
-            *(f"the memory shown in trajectory {i}" for i in self.redacted),
-            *(f"the memory, prompts and cached replies of study {name}" for name in self.studies),
+            *(f"what {i} has from these, in its history too" for i in changed),
+            *(f"the memory shown or quoted in trajectory {run.id}" for run in self.redacted),
+            *(f"the memory, prompts and cached replies of study {s}" for s in self.studies),
         ]
+
+    def out_of_reach(self) -> str:
+        also = f" Nor are these, in the bank's folder: {one_line(', '.join(self.strangers), 300)}"
+        return f"Not touched: {OUT_OF_REACH}.{also * bool(self.strangers)}"
 
 
 def plan_purge(store: Store, ids: Iterable[str]) -> PurgePlan:
@@ -55,22 +69,29 @@ def plan_purge(store: Store, ids: Iterable[str]) -> PurgePlan:
         if given not in heads and given not in summaries and given not in buried:
             raise NotFoundError(f"This bank has no unit or trajectory {storable(given)}.")
     links, distilled = _links(store)
-    skills_runs = [run for i in asked if kind_of(i) == "skill" for run in distilled.get(i, ())]
-    doomed = _reachable([*asked, *skills_runs], links)
-    doomed |= {i for i, sources in distilled.items() if sources <= doomed}
-    documents = _documents_about(store, doomed)
-    runs = (summaries.keys() & documents[store.documents.runs.kind]) - doomed
-    redacted = {run for run in runs if run in links}
-    gone = doomed | runs - redacted
-    thinned = sorted(i for i, sources in distilled.items() if i not in doomed and sources & gone)
+    documents, stored = PurgedDocuments(store), store.documents
+    doomed = _doomed(store, asked, links, distilled, documents)
+    runs = documents.names[stored.runs.kind] - doomed
+    given = {i for i in runs | documents.names[stored.given.kind] if i in summaries} - doomed
+    versions = _versions(store, doomed)
+    had_one = stored.runs.readable(documents.names[stored.runs.kind]).values()
+    copies = recalled_copies(store, versions, doomed, given, list(had_one))
+    losing = {i for i, sources in distilled.items() if i not in doomed and sources & doomed}
+    rewritten = list(_rewritten(store, losing, doomed, copies))
+    changed = {*losing, *(revision.unit_id for revision in rewritten)}
+    trajectories = {i: summaries[i].task for i in sorted(doomed) if i in summaries}
+    documents.add_quoting(changed.union(copies.trajectories), copies.private)
+    documents.add_queries({*trajectories.values(), *(u.task for u in versions)}, copies.private)
+    documents.add_what_rests_on_runs()
     return PurgePlan(
         asked=asked,
         units={i: heads[i].task for i in sorted(doomed) if i in heads},
-        trajectories={i: summaries[i].task for i in sorted(gone) if i in summaries},
-        documents=documents,
-        redacted=sorted(redacted),
-        studies=studies_holding(store, doomed | set(thinned)),
-        thinned=thinned,
+        trajectories=trajectories,
+        documents={kind: sorted(names) for kind, names in documents.names.items()},
+        redacted=[run for _, run in sorted(copies.trajectories.items())],
+        rewritten=rewritten,
+        studies=studies_holding(store, doomed | changed),
+        strangers=_strangers(store),
     )
 
 
@@ -80,40 +101,86 @@ def purge(store: Store, search: Search, plan: PurgePlan, author: str) -> None:
     What ties the pieces together goes last, so that an interrupted purge can be run again.
     """
     with store.lock():
-        current = plan_purge(store, plan.asked)
-        if (current.units.keys(), current.trajectories.keys()) != (
+        seen, plan, documents = plan, plan_purge(store, plan.asked), store.documents
+        if (seen.units.keys(), seen.trajectories.keys()) != (
             plan.units.keys(),
             plan.trajectories.keys(),
         ):
             raise LegomemError("The bank changed after the preview, so nothing was purged.")
+        versions = _versions(store, plan.units.keys())
+        # An export would bring these back under ids that follow from their text.
+        by_text = [*_paper_ids(versions), *plan.documents[documents.queries.kind]]
+        by_text += plan.documents[documents.amendments.kind]
         stone = Tombstone(at=now(), author=author)
-        store.documents.tombstones.put_many(dict.fromkeys([*plan.units, *plan.trajectories], stone))
-        history = store.revisions.history([*plan.units, *current.thinned])
-        gone = store.purged().keys()
-        thinned = [revision_without(r, gone) for r in history if r.unit_id not in plan.units]
-        store.vectors.destroy({h for revision in history for h in search.hashes_of(revision.unit)})
-        rewritten = [without_memory(t) for t in store.trajectories.get_many(current.redacted)]
-        store.trajectories.destroy(plan.trajectories, rewritten=rewritten)
-        for kind, names in current.documents.items():
-            store.documents.kinds[kind].delete(names)
-        store.documents.shred()
-        for name in current.studies:
-            destroy_records(store, name)
-        store.revisions.destroy(plan.units, rewritten=thinned)
-
-
-def _documents_about(store: Store, ids: set[str]) -> dict[str, list[str]]:
-    """A record that cannot be read may hold their text, so it goes too."""
-    if unknown := store.documents.unknown_kinds():
-        raise LegomemError(
-            f"This bank holds records of a later release ({one_line(', '.join(unknown))}), and "
-            "this one cannot tell what they refer to. Upgrade legomem to purge."
+        documents.tombstones.put_many(
+            dict.fromkeys([*plan.units, *plan.trajectories, *by_text], stone)
         )
-    return {
-        kind: [name for name, to in collection.all_references().items() if to is None or to & ids]
-        for kind, collection in store.documents.kinds.items()
-        if collection is not store.documents.tombstones
-    }
+        versions += _versions(store, {revision.unit_id for revision in plan.rewritten})
+        store.vectors.destroy({found for unit in versions for found in search.hashes_of(unit)})
+        for name in plan.studies:
+            destroy_records(store, name)
+        ties = (documents.runs.kind, documents.given.kind)
+        for kind in plan.documents.keys() - ties:
+            documents.kinds[kind].delete(plan.documents[kind])
+        if plan.rewritten:
+            store.revisions.destroy([], rewritten=plan.rewritten)
+        store.trajectories.destroy(plan.trajectories, rewritten=plan.redacted)
+        for kind in ties:
+            documents.kinds[kind].delete(plan.documents[kind])
+        documents.shred()
+        store.revisions.destroy(plan.units)
+
+
+def _doomed(
+    store: Store,
+    asked: list[str],
+    links: dict[str, set[str]],
+    distilled: dict[str, set[str]],
+    documents: PurgedDocuments,
+) -> set[str]:
+    """The units and trajectories that go whole. Adds the documents that refer to them."""
+    skills_runs = [run for i in asked if kind_of(i) == "skill" for run in distilled.get(i, ())]
+    doomed = _reachable([*asked, *skills_runs], links)
+    twins = _paper_ids(_versions(store, doomed)) & store.heads().keys()
+    doomed, summaries = _reachable(doomed | twins, links), store.trajectories.summaries()
+    while True:
+        doomed |= {i for i, sources in distilled.items() if sources <= doomed}
+        documents.add_about(doomed)
+        runs = documents.names[store.documents.runs.kind] - doomed
+        if not (unused := {run for run in runs if run in summaries and run not in links}):
+            return doomed
+        doomed |= unused
+
+
+def _versions(store: Store, ids: Set[str]) -> list[Unit]:
+    bodies = {r.body: r for r in store.revisions.history(store.heads().keys() & ids)}
+    return [revision.unit for revision in bodies.values()]
+
+
+def _paper_ids(units: Iterable[Unit]) -> set[str]:
+    """The ids that these units get when they come back in the paper's shape."""
+    return {paper_id(unit) for unit in units if unit.kind == "run"}
+
+
+def _rewritten(
+    store: Store, losing: Set[str], doomed: Set[str], copies: Copies
+) -> Iterator[Revision]:
+    revisions = store.revisions.history({*losing, *copies.quoted})
+    for unit_id, group in groupby(revisions, lambda revision: revision.unit_id):
+        history = list(group)
+        units = [revision.unit for revision in history]
+        if unit_id in losing:
+            units = thinned(store, units, doomed, PURGED)
+        for revision, version in zip(history, units, strict=True):
+            unit = without_traces(version, copies.quoted.get(unit_id, set()), PURGED)
+            if unit != revision.unit:
+                yield replace(revision, task=unit.task, sources=unit.sources, body=unit.to_json())
+
+
+def _strangers(store: Store) -> list[str]:
+    studies = study_folders(store)
+    others = (path for path in store.folder.iterdir() if path.name not in (*OWN_FILES, "studies"))
+    return sorted(storable(path.name) for path in others if path not in studies)
 
 
 def _links(store: Store) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
@@ -137,11 +204,3 @@ def _reachable(start: Iterable[str], links: dict[str, set[str]]) -> set[str]:
         frontier = {other for i in frontier for other in links.get(i, ())} - reached
         reached |= frontier
     return reached
-
-
-def without_memory(trajectory: Trajectory) -> Trajectory:
-    events = [
-        event.model_copy(update={"text": "[purged]"}) if event.kind == "memory" else event
-        for event in trajectory.events
-    ]
-    return trajectory.model_copy(update={"events": events})

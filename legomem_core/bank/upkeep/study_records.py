@@ -1,6 +1,7 @@
 """Where a bank keeps its studies, as far as a purge has to know."""
 
 import json
+import os
 import shutil
 from collections.abc import Collection
 from pathlib import Path
@@ -15,19 +16,29 @@ def studies_folder(store: Store) -> Path:
 
 
 def studies_holding(store: Store, unit_ids: Collection[str]) -> list[str]:
-    """By name. A manifest lists the ids of its study's units."""
+    """By name, or by path if elsewhere in the bank. A manifest lists the ids of its units."""
     return sorted(
-        manifest.parent.name
-        for manifest in studies_folder(store).glob(f"*/{MANIFEST}")
-        if (manifest.parent / RECORDS).exists() and _lists_any(manifest, unit_ids)
+        folder.name if folder.parent == studies_folder(store) else str(folder)
+        for folder in study_folders(store)
+        if (folder / RECORDS).exists() and _lists_any(folder / MANIFEST, unit_ids)
     )
+
+
+def study_folders(store: Store) -> set[Path]:
+    """`--out` may name any folder in the bank. There a study is known by its memory, since a
+    manifest and records alone may be the user's own."""
+    found = {manifest.parent for manifest in studies_folder(store).glob(f"*/{MANIFEST}")}
+    for parent, _, files in os.walk(store.folder):
+        if MEMORY in files and Path(parent).name == RECORDS and Path(parent) != store.folder:
+            found.add(Path(parent).parent)
+    return found
 
 
 def _lists_any(manifest: Path, unit_ids: Collection[str]) -> bool:
     try:
         memory = json.loads(manifest.read_bytes())["memory"]
         return bool(memory) and any(unit_id in unit_ids for unit_id in memory["units"])
-    except (ValueError, KeyError, TypeError):
+    except (OSError, ValueError, KeyError, TypeError):
         return True  # A study that cannot say what it holds may hold them.
 
 

@@ -27,11 +27,12 @@ def snapshot(name: str | None) -> None:
 def purge(ids: tuple[str, ...], yes: bool) -> None:
     """Destroy units or trajectories, and all that holds their text."""
     bank = open_bank()
-    listing = "".join(f"\n  {line}" for line in bank.upkeep.plan_purge(ids).lines())
+    plan = bank.upkeep.plan_purge(ids)
+    listing = "".join(f"\n  {line}" for line in plan.lines())
     if not yes:
         if bank.upkeep.is_remote:
             warn(STOP_OTHERS)
-        click.echo(f"This would destroy:{listing}")
+        click.echo(f"This would destroy:{listing}\n{plan.out_of_reach()}")
         raise click.UsageError("Nothing was purged. Add --yes to go ahead.")
-    bank.purge(*ids)
-    click.echo(f"Destroyed:{listing}" if listing else "Purged already.")
+    bank.upkeep.purge(plan, bank.curation.author)
+    click.echo(f"Destroyed:{listing}\n{plan.out_of_reach()}" if listing else "Purged already.")

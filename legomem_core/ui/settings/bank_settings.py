@@ -5,6 +5,7 @@ import streamlit as st
 from legomem_core.bank.bank import Bank
 from legomem_core.models.embedding.choose import DEFAULT_EMBEDDER, canonical_name
 from legomem_core.records.errors import LegomemError
+from legomem_core.text.shell_commands import install_command
 from legomem_core.ui.frame import bank_and_curator
 from legomem_core.ui.jobs import Job, start_job, watch_job
 from legomem_core.ui.safe import md
@@ -57,7 +58,7 @@ def _embedder(bank: Bank) -> None:
             accept_new_options=True,
             key=f"settings-embedder-{bank_name()}-{now}",
             help="Or type any sentence-transformers name or folder, or `openai:MODEL@URL`. "
-            "Local ones other than the default need `pip install 'legomem[embedders]'`. "
+            f"Local ones other than the default need `{install_command('embedders')}`. "
             "A server is sent every task and subtask.",
         )
         name = canonical_name(chosen or now)

@@ -1,8 +1,13 @@
+import json
+
 import pytest
 
-from legomem_core import Bank, LegomemError
+from legomem_core import Bank, LegomemError, RetrievalOptions
+from legomem_core.bank.intake.learning import keep_run, propose_correction
+from legomem_core.bank.queries.saved_queries import save_query, saved_queries
 from legomem_core.bank.upkeep.purge import plan_purge, purge
 from legomem_core.records.recall import Given
+from legomem_core.records.runs.environment import Verdict
 from legomem_core.records.runs.run import Run
 from legomem_core.records.trajectory import Event
 from tests.samples import RUNS, filled, logged_run, write_log
@@ -109,3 +114,130 @@ def test_nothing_is_destroyed_beyond_the_preview(tmp_path):
     with pytest.raises(LegomemError, match="changed after the preview"):
         purge(bank.store, bank.search, shown, "Ana")
     assert len(bank.units()) == 2
+
+
+ANY = RetrievalOptions(retriever="words", floor=0)
+
+
+def left_of(bank, *words):
+    """Those that the export, a row of a table or the bytes of a file still hold."""
+    texts = [b"".join(bank.exports.pieces("bank")).decode(), *stored_values(bank.folder)]
+    return [w for w in words if any(w in text for text in texts) or holding(bank.folder, w)]
+
+
+def prompted(task, system, answer="Done."):
+    call = ("shop", "create_order", {"item": "toner"}, "Ordered.")
+    messages = logged_run(task, call, answer=answer)["messages"]
+    return {"task": task, "messages": [{"role": "system", "content": system}, *messages]}
+
+
+def test_recalled_text_leaves_the_other_runs_which_keep_their_ids_and_their_other_memory(tmp_path):
+    bank = Bank.open(tmp_path / "bank")
+    private, paper = filled(bank, tmp_path, [PRIVATE_RUN, RUNS[2]])
+    rule = bank.add_rule("Never wire money to vexmoraine")
+    bank.approve(private.id, paper.id, rule, bank.add_rule("Be brief in every answer"))
+    recall = bank.retrieve(f"{private.task}. {paper.task}", options=ANY)
+    plans, alone = recall.prompt("orchestrator"), bank.retrieve(private.task, options=ANY).prompt()
+    assert all(word in plans for word in ("zorvathek", "vexmoraine", "printer paper"))
+    known = bank.record(**prompted("Buy toner", plans)).id
+    quoting = prompted("Buy ink", f"Be kind.\n\n{plans}", "Done, as with the zorvathek settlement.")
+    over_mcp = logged_run("Buy pens", ("a", "legomem_retrieve", {}, json.dumps({"memory": alone})))
+    own_template = prompted("Buy clips", f"An example: {private.task}. Be kind.")
+    unrelated = prompted("Buy tape", "Be kind.", "I have no settlement to wire.")
+    runs = [quoting, over_mcp, own_template, unrelated]
+    _, *others = filled(bank, tmp_path, [run | {"success": True} for run in runs])
+    before = {i: bank.trajectories.get(i) for i in bank.trajectories.summaries()}
+
+    bank.purge(private.id, rule)
+
+    assert left_of(bank, *SECRETS) == []
+    assert set(bank.trajectories.summaries()) == before.keys() - set(private.sources) > {known}
+    after = {run.task: run for run in bank.trajectories.get_many(before)}
+    ink = "\n".join(event.text for event in after["Buy ink"].events)
+    assert all(kept in ink for kept in ("Be kind.", "printer paper", "Be brief", "Done, as with"))
+    assert after["Buy clips"].events[0].text == "An example: [purged]. Be kind."
+    assert after["Buy tape"] == before[after["Buy tape"].id]
+    assert all(unit in bank.units() for unit in others)
+
+
+def run_that_quotes(unit, run_id, *, passed):
+    given = Given(role="a", unit=unit.id, revision="", content_digest="", text=unit.task, score=1)
+    call = {"role": "bank", "tool": "send_money"}
+    events = [
+        Event(kind="memory", role="bank", text=f'Past task: {unit.task}\n{{"to": "quillimbra"}}'),
+        Event(kind="thought", role="bank", text=f"This is like “{unit.task}”."),
+        Event(kind="call", **call, arguments={"to": "quillimbra", "for": "rent"}),
+        Event(kind="result", **call, text="Tried quillimbra.", call=2, error=not passed),
+        Event(kind="answer", role="bank", text="The rent is paid."),
+    ]
+    ended = {"ending": "answered", "verdict": Verdict(passed=passed), "recalls": {0: [given]}}
+    return Run(id=run_id, task="Pay the rent", model="m", agent_model="m", events=events, **ended)
+
+
+def test_what_was_learnt_from_a_run_that_quoted_the_unit_loses_the_quotation(tmp_path):
+    bank = Bank.open(tmp_path / "bank")
+    bill = logged_run("Pay the bill", ("bank", "send_money", {"to": "utility"}, "Paid."))
+    private, other = filled(bank, tmp_path, [PRIVATE_RUN, bill])
+    passed = run_that_quotes(private, "run-1", passed=True)
+    failed = run_that_quotes(private, "run-2", passed=False)
+    failed.recalls[0].append(failed.given[0].model_copy(update={"unit": other.id}))
+    bank.store.documents.runs.put_many({run.id: run for run in (passed, failed)})
+    learnt = keep_run(bank, passed)
+    bank.amendments.accept(bank.curation, [propose_correction(bank, failed, other.id).id])
+    bank.proposals.extract_again(learnt.id, "rules")
+    assert all("quillimbra" in bank.history(i)[-1].body for i in (learnt.id, other.id))
+
+    bank.purge(private.id)
+
+    assert left_of(bank, *SECRETS) == []
+    assert bank.lookup.head(learnt.id).unit.steps[0].arguments == {"to": "[purged]", "for": "rent"}
+    assert bank.history(other.id)[0].unit == other
+
+
+def test_no_export_brings_back_a_purged_unit_or_a_query_that_asked_for_it(tmp_path):
+    bank = Bank.open(tmp_path / "bank")
+    private, paper = filled(bank, tmp_path, [PRIVATE_RUN, RUNS[2]])
+    for task in (private.task.upper(), "Pay quillimbra", "Buy paper"):
+        save_query(bank, task, [paper.id], ANY)
+    bank.export(tmp_path / "paper.json", status="all")
+    bank.export(tmp_path / "whole.jsonl")
+    bank.purge(private.id)
+    bank.import_logs(tmp_path / "paper.json", tmp_path / "whole.jsonl")
+    assert left_of(bank, *SECRETS, "ZORVATHEK") == []
+    assert bank.units() == [paper]
+    assert [query.task for query in saved_queries(bank).values()] == ["Buy paper"]
+
+
+def test_a_study_anywhere_in_the_bank_loses_its_records_and_a_users_files_stay(tmp_path):
+    bank = Bank.open(tmp_path / "bank")
+    (private,) = filled(bank, tmp_path, [PRIVATE_RUN])
+    for folder, record in (("out/first", "memory.json.gz"), ("mine", "notes.txt")):
+        (bank.folder / folder / "records").mkdir(parents=True)
+        (bank.folder / folder / "records" / record).write_text(private.task)
+        listed = json.dumps({"memory": {"units": [private.id]}})
+        (bank.folder / folder / "manifest.json").write_text(listed)
+    assert "mine" in plan_purge(bank.store, [private.id]).out_of_reach()
+    bank.purge(private.id)
+    assert holding(bank.folder, "zorvathek") == [bank.folder / "mine/records/notes.txt"]
+
+
+def test_a_skill_loses_the_words_that_only_the_purged_run_gave_it(tmp_path):
+    bank = Bank.open(tmp_path / "bank")
+    runs = [
+        logged_run(
+            f"File the {name} report",
+            ("files", "save_file", {"name": "report.txt", "drawer": name}, "Saved."),
+            ("mail", "tell_team", {"text": f"The {name} report is filed"}, "Told."),
+        )
+        for name in ("zorvathek", "monthly", "yearly")
+    ]
+    private, *_ = filled(bank, tmp_path, runs)
+    (skill_id,) = bank.distil().skills
+    head = bank.history(skill_id)[-1]
+    edited = {"when": "As for the zorvathek report", "reflections": "Name the file first."}
+    bank.edit(head.unit.model_copy(update=edited), base=head.id)
+    bank.purge(private.id)
+    assert left_of(bank, "zorvathek", private.sources[0] + '","event') == []
+    skill = bank.history(skill_id)[-1].unit
+    assert (len(skill.sources), skill.reflections) == (2, "Name the file first.")
+    assert [step.tool for step in skill.steps] == ["save_file", "tell_team"]
