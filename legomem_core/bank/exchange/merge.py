@@ -1,6 +1,6 @@
 """The lines of an export into a bank. Nothing that a curator did here is ever overwritten."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence, Set
 from dataclasses import replace
 from itertools import pairwise
@@ -162,9 +162,12 @@ class Merge:
         welcome = {line.trajectory.id: line for line in lines if line.trajectory.id not in purged}
         first: list[Judgement] = []
         repeated: list[Judgement] = []
-        for run_id, ours in table.judgements_of(welcome).items():
+        theirs: dict[str, list[Judgement]] = defaultdict(list)  # of episodes too
+        for judgement in (j for line in welcome.values() for j in line.judgements):
+            theirs[judgement.trajectory].append(judgement)
+        for run_id, ours in table.judgements_of(theirs).items():
             said = set()
-            for judgement in self._welcome(ours, welcome[run_id].judgements):
+            for judgement in self._welcome(ours, theirs[run_id]):
                 word = judgement.judge, judgement.outcome
                 if judgement not in ours:
                     (repeated if word in said else first).append(judgement)

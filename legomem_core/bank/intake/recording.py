@@ -103,7 +103,7 @@ def _settle(store: Store, tools: Tools, trajectory: Trajectory) -> Recorded:
     outcome, head = store.trajectories.outcome(trajectory.id), _head_of(store, trajectory.id)
     commit = store.revisions.commit
     action = _last_action(store, head) if head else ""
-    if head is None and outcome == "success":
+    if head is None and outcome == "success" and _is_one_run(store, trajectory.id):
         unit = Limits(store).hold(extractor("rules", None, False, tools.table())(trajectory))
         [head] = commit([unit], action="extract", author=unit.made_by)
     elif head and action == _WITHDRAW and outcome == "success":
@@ -114,6 +114,12 @@ def _settle(store: Store, tools: Tools, trajectory: Trajectory) -> Recorded:
         [head] = commit([binned], action=_WITHDRAW, author=_AUTHOR, reason="Its run failed")
     unit_id, status = (head.unit_id, head.status) if head else (None, None)
     return Recorded(trajectory.id, outcome, unit_id, status)
+
+
+def _is_one_run(store: Store, run_id: str) -> bool:
+    """Of a session that is cut, or whose log has grown, `extract` makes the units."""
+    runs = store.trajectories
+    return runs.family(run_id) == {run_id} or run_id in runs.summaries().runs
 
 
 def _last_action(store: Store, head: Revision) -> str:

@@ -13,6 +13,7 @@ from legomem_core.checks.privacy.detail import Kind
 from legomem_core.extract.skills.alignment import MADE_BY
 from legomem_core.extract.values.value_kinds import GAP
 from legomem_core.records.revision import Revision
+from legomem_core.records.runs.episodes import whole_id
 from legomem_core.records.stored.bookkeeping import Terms
 from legomem_core.records.unit import Unit, unit_id_for
 from legomem_core.store.store import Store
@@ -41,7 +42,7 @@ class Limits:
         What the earlier version shows, and a scope that a curator took from it, stay open.
         """
         known = set(earlier.sources if earlier else ())
-        due = _parts(self._scope_of(run) for run in unit.sources if run not in known)
+        due = _parts(self.scope_of(run) for run in unit.sources if run not in known)
         if earlier and due - _parts([earlier.scope]):
             due -= _parts(r.unit.scope for r in self._store.revisions.history([unit.id]))
         unit = _scoped(unit, [*due, earlier.scope if earlier else ""])
@@ -60,9 +61,14 @@ class Limits:
         return self._heads.get(unit_id_for(run))
 
     def _recorded(self, run: str) -> Terms:
-        return self._terms.get(run) or Terms(trajectory=run)
+        """A session's terms hold for its episodes, and for its log when that has grown."""
+        family = self._store.trajectories.family(run) if self._terms else ()
+        kin = (i for i in family if i in self._terms and i in (run, whole_id(i)))
+        found = [self._terms[i] for i in kin]
+        scope = strictest(terms.scope for terms in found)
+        return Terms(trajectory=run, scope=scope, mask=any(terms.mask for terms in found))
 
-    def _scope_of(self, run: str) -> str:
+    def scope_of(self, run: str) -> str:
         head = self._unit_of(run)
         return Unit.standing_in(head.body).scope if head else self._recorded(run).scope
 
@@ -78,13 +84,15 @@ def tighten(store: Store, asked: Iterable[Terms], *, but: Container[str] = ()) -
     A skill or a pitfall that has other runs loses these. The next distillation sorts them anew.
     """
     with store.lock():
-        stored = store.documents.terms.all()
-        joined, new = {}, {}
+        stored, family = store.documents.terms.all(), store.trajectories.family
+        joined: dict[str, Terms] = {}
+        new: dict[str, Terms] = {}
         for terms in asked:
             run, old = terms.trajectory, stored.get(terms.trajectory) or Terms(trajectory="")
             scope = strictest(_parts([terms.scope]) - _parts([old.scope]))
             if scope or terms.mask > old.mask:
-                new[run] = Terms(trajectory=run, scope=scope, mask=terms.mask > old.mask)
+                added = Terms(trajectory=run, scope=scope, mask=terms.mask > old.mask)
+                new |= dict.fromkeys(family(run) if run == whole_id(run) else [run], added)
                 both = strictest([old.scope, scope])
                 joined[run] = Terms(trajectory=run, scope=both, mask=old.mask or terms.mask)
         heads = store.heads().values() if new else ()

@@ -15,6 +15,7 @@ from legomem_core.bank.upkeep.traces import without_traces
 from legomem_core.records.base import now
 from legomem_core.records.errors import LegomemError, NotFoundError
 from legomem_core.records.revision import Revision
+from legomem_core.records.runs.episodes import whole_id
 from legomem_core.records.stored.bookkeeping import Tombstone
 from legomem_core.records.strings import PURGED, counted, one_line, storable
 from legomem_core.records.trajectory import Trajectory
@@ -65,9 +66,8 @@ def plan_purge(store: Store, ids: Iterable[str]) -> PurgePlan:
     """What purging these units or trajectories would destroy."""
     asked = list(ids)
     heads, summaries, buried = store.heads(), store.trajectories.summaries(), store.purged()
-    for given in asked:
-        if given not in heads and given not in summaries and given not in buried:
-            raise NotFoundError(f"This bank has no unit or trajectory {storable(given)}.")
+    if unknown := [i for i in asked if i not in heads and i not in summaries and i not in buried]:
+        raise NotFoundError(f"This bank has no unit or trajectory {storable(unknown[0])}.")
     links, distilled = _links(store)
     documents, stored = PurgedDocuments(store), store.documents
     doomed = _doomed(store, asked, links, distilled, documents)
@@ -80,7 +80,9 @@ def plan_purge(store: Store, ids: Iterable[str]) -> PurgePlan:
     rewritten = list(_rewritten(store, losing, doomed, copies))
     changed = {*losing, *(revision.unit_id for revision in rewritten)}
     trajectories = {i: summaries[i].task for i in sorted(doomed) if i in summaries}
-    documents.add_quoting(changed.union(copies.trajectories), copies.private)
+    documents.add_quoting(
+        changed.union(*map(summaries.family, copies.trajectories)), copies.private
+    )
     documents.add_queries({*trajectories.values(), *(u.task for u in versions)}, copies.private)
     documents.add_what_rests_on_runs()
     return PurgePlan(
@@ -184,8 +186,9 @@ def _strangers(store: Store) -> list[str]:
 
 
 def _links(store: Store) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
-    """Units to the trajectories that were ever their sources, and back. Skills and pitfalls stand
-    apart, or purging one run would take all the others of its skill."""
+    """Units to the trajectories that were ever their sources, and back, and a session to its
+    episodes and its earlier forms. Skills and pitfalls stand apart, or purging one run would take
+    all the others of its skill."""
     links: dict[str, set[str]] = defaultdict(set)
     distilled: dict[str, set[str]] = defaultdict(set)
     for row in store.revisions.columns(["unit_id", "sources"]).to_pylist():
@@ -195,6 +198,11 @@ def _links(store: Store) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
                 links[source].add(row["unit_id"])
             else:
                 distilled[row["unit_id"]].add(source)
+    summaries = store.trajectories.summaries()
+    for member in (*summaries.later, *summaries.episodes):
+        whole = summaries.later.get(whole_id(member), whole_id(member))
+        links[member].add(whole)
+        links[whole].add(member)
     return dict(links), dict(distilled)
 
 

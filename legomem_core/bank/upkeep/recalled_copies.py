@@ -17,6 +17,7 @@ from legomem_core.bank.upkeep.traces import (
     whole_traces,
     without_traces,
 )
+from legomem_core.records.runs.episodes import whole_id
 from legomem_core.records.runs.run import Run
 from legomem_core.records.strings import PURGED, compact_json
 from legomem_core.records.trajectory import Event, Trajectory
@@ -110,7 +111,7 @@ def _independent(store: Store, exposed: Set[str], corrected: dict[str, set[str]]
     """The texts of the units that cannot have copied. A correction goes into the reflections."""
     doubted = set[str]().union(*corrected.values())
     for head in store.heads().values():
-        if head.unit_id not in exposed and exposed.isdisjoint(head.sources):
+        if head.unit_id not in exposed and exposed.isdisjoint(map(whole_id, head.sources)):
             left_out = {"reflections": ""} if head.unit_id in doubted else {}
             yield from texts_of(head.unit.model_copy(update=left_out))
 
@@ -142,5 +143,5 @@ def _without_parts(run: Trajectory, private: Set[str], tasks: Set[str]) -> Traje
 def _made_from(store: Store, corrected: dict[str, set[str]]) -> Iterator[tuple[str, str]]:
     """Each unit with a run that it may have words from: as its source, or by a correction."""
     for row in store.revisions.columns(["unit_id", "sources"]).to_pylist():
-        yield from ((row["unit_id"], source) for source in row["sources"])
+        yield from ((row["unit_id"], whole_id(source)) for source in row["sources"])
     yield from ((unit, run) for run, units in corrected.items() for unit in units)

@@ -21,13 +21,13 @@ _WORD = re.compile(rf"(?!(?<=\\)[nrt])(?:[{_UNSPACED}]|{_LETTERS}(?:[@.'’-]{_L
 _TEXT_FIELDS = {
     *("task", "plan", "answer", "reflections", "notes", "keywords", "context", "when"),
     *("description", "observations", "thought", "text", "observation", "arguments"),
-    *("choices", "form", "cues", "note", "delegations", "subtask", "lesson", "reason"),
+    *("choices", "form", "cues", "note", "delegations", "subtask", "lesson", "reason", "known"),
 }
 """Of any record. The names of tools, roles and arguments are not among them."""
 
 
 def traces_of(texts: Iterable[str]) -> set[str]:
-    words, phrases = set(), set()
+    words, phrases = set[str](), set[str]()
     for text in set(texts):
         own = _words(text)
         words.update(own)

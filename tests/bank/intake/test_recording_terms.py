@@ -11,8 +11,11 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from legomem_core import Bank
 from legomem_core.bank.curation.flag_fixes import masked
 from legomem_core.bank.curation.organising import organise
+from legomem_core.bank.intake.recording_terms import tighten
 from legomem_core.ingest.read import read_run
+from legomem_core.records.stored.bookkeeping import Terms
 from legomem_core.records.unit import unit_id_for
+from tests.coding_sessions import COMMITTING, adding, fix, write_session
 from tests.samples import filled, invitation, write_log
 
 NAMES = ["Boris", "Helen", "Maria"]
@@ -96,6 +99,17 @@ def test_terms_that_come_later_reach_the_unit_its_proposals_and_its_skill(here):
 def test_stricter_terms_are_no_curators_word(here):
     record(here)
     assert here.report(record(here, scope="user:ana").id, False).status == "deleted"
+
+
+def test_a_sessions_terms_hold_for_its_episodes_as_its_log_grows(here, tmp_path):
+    turns = [fix("billing", "rounding"), COMMITTING, adding("httpx")]
+    for length in (2, 3):
+        here.import_logs(write_session(tmp_path, turns[:length]))
+        runs = here.trajectories.summaries()
+        here.curation.set_outcome(runs.runs, "success")
+        here.extract()
+        tighten(here.store, [Terms(trajectory=next(iter(runs)), scope="user:ana")])
+    assert [unit.scope for unit in here.units()] == ["user:ana"] * 3
 
 
 RUN, SCOPE = st.integers(0, 2), st.sampled_from(["", "user:ana", "team:sales"])

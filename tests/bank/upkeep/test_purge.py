@@ -10,6 +10,7 @@ from legomem_core.records.recall import Given
 from legomem_core.records.runs.environment import Verdict
 from legomem_core.records.runs.run import Run
 from legomem_core.records.trajectory import Event
+from tests.coding_sessions import COMMITTING, adding, fix, write_session
 from tests.samples import RUNS, filled, logged_run, write_log
 
 SECRETS = ["zorvathek", "quillimbra", "xanthorrin", "vexmoraine", "plindrogast"]
@@ -241,3 +242,16 @@ def test_a_skill_loses_the_words_that_only_the_purged_run_gave_it(tmp_path):
     skill = bank.history(skill_id)[-1].unit
     assert (len(skill.sources), skill.reflections) == (2, "Name the file first.")
     assert [step.tool for step in skill.steps] == ["save_file", "tell_team"]
+
+
+def test_an_episodes_unit_takes_its_session_in_every_form_and_no_other(tmp_path):
+    bank = Bank.open(tmp_path / "bank")
+    turns = [fix("zorvathek", "rounding"), COMMITTING, adding("httpx")]
+    for name, file, own in [("a", "a1", turns[:2]), ("a", "a2", turns), ("b", "b", turns[2:])]:
+        bank.import_logs(write_session(tmp_path, own, name, file))
+    bank.curation.set_outcome(bank.trajectories.summaries().runs, "success")
+    bank.extract()
+    bank.purge(next(unit.id for unit in bank.units() if "zorvathek" in unit.task))
+    assert left_of(bank, "zorvathek") == []
+    assert [run.source for run in bank.trajectories.summaries().values()] == ["b.jsonl"]
+    assert len(bank.units()) == 1
