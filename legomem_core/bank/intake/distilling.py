@@ -129,14 +129,14 @@ def _worded(
 
 def _pitfalls(store: Store, tools: Tools, heads: Mapping[str, Revision]) -> Iterator[Unit]:
     runs = store.trajectories.summaries().runs
-    scopes = {run: terms.scope for run, terms in store.documents.terms.all().items()}
+    limits, scopes = Limits(store), dict[str, str]()
     for head in heads.values():
         if head.kind == "run" and (scope := Unit.standing_in(head.body).scope):
             scopes |= dict.fromkeys(head.sources, scope)
     by_scope: dict[str, list[RunNotes]] = defaultdict(list)
     for run, notes in sorted(tools.notes().items()):
         if run in runs:
-            by_scope[scopes.get(run, "")].append(notes)
+            by_scope[scopes.get(run) or limits.scope_of(run)].append(notes)
     outcomes = {run: summary.outcome for run, summary in runs.items()}
     for scope, own in by_scope.items():
         yield from find_pitfalls(own, outcomes, tools.table(), scope)
