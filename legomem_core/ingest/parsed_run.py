@@ -17,6 +17,8 @@ CONVERSATION_FIELDS = ("run_id", "trace_id", "session_id", "conversation_id", "t
 ID_FIELDS = ("trajectory_id", "id", *CONVERSATION_FIELDS, "instance_id", "uuid")
 _PROMPTS = ("system", "user", "memory")
 _COUNTS = tuple(Account.model_fields)
+_EMPTY: Json = {"arguments": {}, "cites": []}
+"""Given to every event, since pydantic is slow to deep-copy such a default."""
 
 
 @dataclass
@@ -46,15 +48,26 @@ class Run:
             raise LegomemError(f"Nothing that the agent did was understood: {found}.")
         if not (task := task or _task_in(events) or self.task_if_none):
             raise LegomemError('It has no "task", and no user message to take one from.')
-        stated = {name: label(self.fields.get(name)) for name in ("task_id", "trial", "model")}
-        ids = {name: own for name in ID_FIELDS if (own := label(self.fields.get(name)))}
-        tools = declarations([self.fields.get("tools"), self.fields.get("functions"), *self.tools])
-        account = {name: getattr(ledger, name) for name in _COUNTS}
-        trajectory = Trajectory.model_validate(
-            {"id": self.id, "task": task, "events": events, "source": source, "account": account}
-            | {"format": self.format, "tools": tools, "session": self.session, "ids": ids, **stated}
-        )
-        return without_memory_calls(trajectory)
+        fields = self.fields
+        offered = [*filter(None, (fields.get("tools"), fields.get("functions"), *self.tools))]
+        stated = {
+            "id": self.id,
+            "task": task,
+            "events": [_EMPTY | event for event in events],
+            "source": source,
+            "format": self.format,
+            "session": self.session,
+            "tools": declarations(offered) if offered else [],
+            "episodes": [],
+            "ids": {n: own for n in ID_FIELDS if n in fields and (own := label(fields[n]))},
+            "account": {name: getattr(ledger, name) for name in _COUNTS},
+            **{
+                name: label(fields[name])
+                for name in ("task_id", "trial", "model")
+                if name in fields
+            },
+        }
+        return without_memory_calls(Trajectory.model_validate(stated))
 
 
 def _task_in(events: list[Json]) -> str:

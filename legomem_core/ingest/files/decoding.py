@@ -58,8 +58,9 @@ def encoding_of(sample: bytes) -> str:
     log as Windows-1252. So that is on offer only where no character beyond ASCII is whole.
     """
     utf: str = json.detect_encoding(sample)
-    is_open = utf == "utf-8" and sample.decode(utf, "ignore").isascii()
-    offered = [utf, "cp1252"] if is_open else [utf]
+    if utf == "utf-8" and (sample.isascii() or not sample.decode(utf, "ignore").isascii()):
+        return utf
+    offered = [utf, "cp1252"] if utf == "utf-8" else [utf]
     found = charset_normalizer.from_bytes(sample, cp_isolation=offered, preemptive_behaviour=False)
     return found[0].encoding if found else utf
 

@@ -1,6 +1,7 @@
 """The arguments of a call, and which call a result answers."""
 
 import math
+import re
 from typing import Any
 
 from legomem_core.ingest.files.decoding import clean
@@ -11,6 +12,7 @@ from legomem_core.records.nesting import MAX_NESTING, TOO_DEEP
 from legomem_core.records.strings import compact_json
 
 _NO_ARGUMENTS = {"", "null", "[]", '""', "0", "false"}
+_ODD = re.compile(r"\\u|\x00|NaN|Infinity|\d(?:[eE]|\d{300})")
 _MOST_WEIGHED = 200
 """Of the calls that a result without a telling id might answer."""
 
@@ -70,9 +72,16 @@ class Unanswered:
 def arguments_of(written: Any) -> tuple[Json, str]:
     """The arguments; or, if they are no JSON object, none and their raw text."""
     if isinstance(arguments := parsed(written), dict):
-        return _clean_value(arguments), ""
+        is_clean = arguments is not written and _is_clean(written)
+        return arguments if is_clean else _clean_value(arguments), ""
     raw = written if isinstance(written, str) else compact_json(written)
     return {}, "" if raw.strip() in _NO_ARGUMENTS else clean(raw)
+
+
+def _is_clean(text: str) -> bool:
+    """JSON whose values need no look: plain characters, finite numbers, and little depth."""
+    shallow = len(text) < 2 * MAX_NESTING or text.count("{") + text.count("[") < MAX_NESTING
+    return shallow and text.isascii() and not _ODD.search(text)
 
 
 def _clean_value(value: Any, depth: int = 0) -> Any:

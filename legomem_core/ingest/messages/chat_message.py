@@ -41,8 +41,10 @@ def chat_message(fields: Json) -> Message:
     name = label(fields["name"]) if "name" in fields else ""
     message = Message(role or _other_role(fields), name)
     content = fields.get("content")
-    if message.role == "tool" and "parts" not in fields and not _holds_results(content):
-        message.results.append(_result(fields, name, common=common))
+    if role == "tool" and common and isinstance(content, str):
+        message.results.append(Result(label(fields.get("tool_call_id")), name, clean(content)))
+    elif message.role == "tool" and "parts" not in fields and not _holds_results(content):
+        message.results.append(_result(fields, name))
     elif isinstance(content, str) and content:
         message.text = clean(content)
     elif content := content or fields.get("parts") or fields.get("refusal"):
@@ -53,7 +55,7 @@ def chat_message(fields: Json) -> Message:
         reasoning = not common and (fields.get("reasoning_content") or fields.get("reasoning"))
         if isinstance(reasoning, str):
             message.thought = clean(reasoning)
-    if unknown or "content" not in fields:
+    if unknown or not (message.calls or "content" in fields):
         message.lost = message.lost or _lost(message, fields, unknown)
     return message
 
@@ -71,11 +73,8 @@ def _holds_results(content: Any) -> bool:
     return isinstance(content, list) and any(map(is_result_part, content))
 
 
-def _result(fields: Json, tool: str, *, common: bool) -> Result:
-    content = fields.get("content")
-    text = clean(content) if isinstance(content, str) else result_text(content)
-    if common:
-        return Result(label(fields.get("tool_call_id")), tool, text)
+def _result(fields: Json, tool: str) -> Result:
+    text = result_text(fields.get("content"))
     ids = fields.get("tool_call_ids")
     call_id = fields.get("tool_call_id") or (ids[0] if ids and isinstance(ids, list) else None)
     error = fields.get("error")
@@ -103,9 +102,19 @@ def _lost(message: Message, fields: Json, unknown: tuple[str, ...]) -> str:
     if "content" not in fields and "parts" not in fields:
         if not (message.calls or message.thought or message.text):
             return unread(fields, unknown, "a message") or "a message without content"
-        worded = tuple(name for name in unknown if _PROSE.search(str(fields[name])[:400]))
+        worded = tuple(name for name in unknown if _is_worded(fields[name]))
         return unread(fields, worded, "a message")
     if message.calls or message.role != "assistant":
         return ""
-    calls = (n for n in unknown if n.lower().endswith("calls") or looks_like_call(fields[n]))
+    calls = (n for n in unknown if fields[n] and _names_calls(n, fields[n]))
     return unread(fields, tuple(calls), "a message")
+
+
+def _is_worded(value: Any) -> bool:
+    told = value[0] if value and isinstance(value, list) else value
+    text = told.get("text") if isinstance(told, dict) else told
+    return isinstance(text, str) and bool(_PROSE.search(text[:400]))
+
+
+def _names_calls(name: str, value: Any) -> bool:
+    return isinstance(value, dict | list) and ("calls" in name.lower() or looks_like_call(value))

@@ -31,7 +31,6 @@ _VERDICT = re.compile(
 )
 """A whole result of one line, whose first words hold the bad news."""
 _ENVELOPE = {"status", "status_code", "statusCode", "code", "message", "reason", "detail", "data"}
-_MARKS = ("rror", '"success"', '"ok"', "exit_code", "returncode")
 _LONGEST_JSON = 20_000
 
 
@@ -48,8 +47,9 @@ def reads_as_failure(text: str) -> bool:
 
 def _may_refuse(text: str) -> bool:
     """Spares most results being parsed."""
-    first_key = text[:80].partition('"')[2].partition('"')[0]
-    return first_key in _ENVELOPE or any(map(text.__contains__, _MARKS))
+    if "rror" in text or '"success"' in text or '"ok"' in text or 'code"' in text:
+        return True
+    return text[:80].partition('"')[2].partition('"')[0] in _ENVELOPE
 
 
 def _says_so(text: str) -> bool:

@@ -42,7 +42,7 @@ def _may_hold_memory(text: str) -> bool:
 
 def without_memory_calls(trajectory: Trajectory) -> Trajectory:
     """An agent's calls of this bank are no part of its procedure, and what it got is memory."""
-    if not any(event.tool.endswith(MEMORY_TOOLS) for event in trajectory.events):
+    if not any(tool.endswith(MEMORY_TOOLS) for tool in {e.tool for e in trajectory.events}):
         return trajectory
     events: list[Event] = []
     moved: dict[int | None, int] = {}

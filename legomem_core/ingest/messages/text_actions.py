@@ -88,7 +88,7 @@ def read_tags(message: Message) -> None:
     if message.role == "assistant" and text and not message.calls:
         if "<tool_call>" in text:
             _read_calls(message)
-        elif ("<" in text or "[TOOL" in text) and _OTHER_CALL.search(text):
+        elif _OTHER_CALL.search(text):
             message.lost = "a call written as text"
     elif message.role == "user" and text.startswith("<tool_response>"):
         message.results, message.text = _results_in(text, Result("", "", "")), ""

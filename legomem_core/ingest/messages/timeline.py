@@ -10,13 +10,11 @@ from legomem_core.ingest.messages.message import Call, Message, Result
 from legomem_core.ingest.messages.recalled_memory import is_recall, split_memory
 from legomem_core.ingest.messages.text_actions import OBSERVATIONS, read_tags, written_actions
 from legomem_core.records.errors import LegomemError
-from legomem_core.records.trajectory import Event, Mark
+from legomem_core.records.trajectory import Mark
 
 MAX_DELEGATION_DEPTH = 32
 DEFAULT_ROLE = "assistant"
 
-_EMPTY = {name: f.default for name, f in Event.model_fields.items() if f.default in ([], {})}
-"""Given to every event, since pydantic is slow to deep-copy such a default."""
 _INSTRUCTIONS = ("task_description", "task", "instruction", "instructions", "message", "query")
 
 
@@ -50,7 +48,8 @@ class Timeline:
 
     def add(self, message: Message) -> str:
         """Returns the reason, should the message lead to no event."""
-        if not self.literal:
+        text = message.results[0].text if message.results else message.text
+        if ("<" in text or "[TOOL" in text) and not self.literal:
             read_tags(message)
         if message.lost:
             self.ledger.miss(message.lost)
@@ -156,7 +155,7 @@ class Timeline:
         last = next(said, {"kind": ""})
         if last["kind"] == "message" and "tool" not in last:
             last["kind"] = "answer"
-        return [_EMPTY | event for event in self.events]
+        return self.events
 
     def _hear(self, message: Message) -> None:
         text = message.text
@@ -196,7 +195,7 @@ class Timeline:
         if message.thought:
             self.say("thought", role, message.thought)
         concludes = message.results and message.calls  # the server ran them within the turn
-        if not concludes:
+        if message.text and not concludes:
             self.say("thought" if message.calls else "message", role, message.text)
         for call in message.calls:
             self.call(role, call)

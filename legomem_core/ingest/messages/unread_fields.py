@@ -42,10 +42,19 @@ def unread(fields: Json, names: tuple[str, ...], holder: str) -> str:
 def looks_like_call(value: Any, depth: int = 0) -> bool:
     """It holds an object with a tool's name and arguments, which is no declaration of a tool."""
     if isinstance(value, dict):
-        keys = set(map(squashed, value))
-        if keys & _TOOL_NAMES and keys & _ARGUMENTS:
-            return not keys >= {"description", "parameters"}
+        if (is_call := _is_call(tuple(value))) is not None:
+            return is_call
         value = list(value.values())
     if not isinstance(value, list) or depth == _DEEPEST:
         return False
-    return any(looks_like_call(item, depth + 1) for item in value[:_LOOKED_AT])
+    inner = (item for item in value[:_LOOKED_AT] if item and isinstance(item, dict | list))
+    return any(looks_like_call(item, depth + 1) for item in inner)
+
+
+@lru_cache(maxsize=1024)
+def _is_call(names: tuple[str, ...]) -> bool | None:
+    """None for an object that is neither a call nor a declaration."""
+    keys = set(map(squashed, names))
+    if keys & _TOOL_NAMES and keys & _ARGUMENTS:
+        return not keys >= {"description", "parameters"}
+    return None

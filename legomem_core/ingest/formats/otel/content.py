@@ -214,6 +214,8 @@ def _logged(event: str, body: Json) -> Json:
 
 def _indexed(span: Span, prefix: str) -> list[Json]:
     """Messages that are flattened into attributes such as `<prefix>.0.message.role`."""
+    if prefix not in span.names:
+        return []
     tree: Json = {}
     for key, value in span.attributes.items():
         if key.startswith(prefix):

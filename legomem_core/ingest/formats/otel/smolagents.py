@@ -16,7 +16,7 @@ _CODE = re.compile(r"(?:<code>|```(?:py|python)[ \t]*\n)(.*?)(?:</code>|\n```|\Z
 
 def asks(given: list[Message]) -> bool:
     """Whether these are the messages that smolagents gives a model."""
-    return any(m.role != "assistant" and m.text.startswith((_TASK, *_PLANNING)) for m in given[:3])
+    return any(m.role != "assistant" and m.text.startswith((_TASK, *_PLANNING)) for m in given)
 
 
 class Steps:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
 from legomem_core.ingest.messages.loose_values import Json, first, label, mapping, objects, parsed
@@ -49,6 +50,11 @@ class Span:
     in_id: bool
     """Whether the trace's id is made of it. That may never change, though `kind` may."""
     children: list["Span"] = field(default_factory=list)
+
+    @cached_property
+    def names(self) -> str:
+        """Of all its attributes, to be searched at once."""
+        return " ".join(self.attributes)
 
     def get(self, *names: str) -> Any:
         return first(self.attributes, *names)

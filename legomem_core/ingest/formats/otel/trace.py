@@ -179,7 +179,7 @@ class _Scope:
         if not given and not replies:
             return "a model's span that holds no messages"
         repeated.update(inner)  # two layers may record one call
-        if smolagents.asks(content.messages(given[:3])):
+        if smolagents.asks(content.messages(given[:2])):
             return self._add_step(content.messages(given), replies, role)
         role = self._timeline.turn(role or self._timeline.role)
         for message in self._new_in(given):
