@@ -113,6 +113,11 @@ def test_a_live_run_regresses_and_only_a_confirmed_rerun_offers_to_retire(server
     assert "not confirmed" in page.text and "Retire" not in page.buttons
     page.press("Confirm it")
     assert kept_blame(bank, with_memory.run).culprits == ["u-wrong"]
+    bank.curation.save([shop.taught("u-wrong", FRUIT, item="kiwi")], "edit")
+    page.press("Retire")
+    assert bank.units("rejected") == [] and "Edited since" in page.text
+    bank.curation.save([shop.taught("u-wrong", FRUIT, wrong="kiwi")], "edit")
+    page.settle()
     page.press("Retire")
     assert [unit.id for unit in bank.units("rejected")] == ["u-wrong"]
 

@@ -67,9 +67,12 @@ class Evidence:
 
     @property
     def unexplained(self) -> list[Use]:
-        """For each task, a run that broke and that no other unit is known to have broken."""
-        broken = (use for use in self.uses if use.ending == "broke" and not use.explained)
-        return list({use.task: use for use in broken}.values())
+        """For each task, the first listed run that broke with no other unit known as its cause."""
+        by_task: dict[str, Use] = {}
+        for use in self.uses:
+            if use.ending == "broke" and not use.explained:
+                by_task.setdefault(use.task, use)
+        return list(by_task.values())
 
     @property
     def reading(self) -> str:

@@ -50,8 +50,8 @@ def search_among_suspects(bank: Bank, watch: Watch, officebench: Path | None) ->
 def _next_to_search(bank: Bank, tried: set[str]) -> Use | None:
     known = confirmed(bank)
     for unit, found in to_retire(bank).items():
-        latest = found.unexplained[::-1][:_SEARCHES_FOR_A_UNIT]
-        if unit not in known and (untried := [use for use in latest if use.run not in tried]):
+        runs = found.unexplained[:_SEARCHES_FOR_A_UNIT]
+        if unit not in known and (untried := [use for use in runs if use.run not in tried]):
             return untried[0]
     return None
 

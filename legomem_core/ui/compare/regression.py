@@ -22,7 +22,8 @@ from legomem_core.ui.jobs import Job, find_job, start_job, watch_job
 from legomem_core.ui.links import page_link, unit_link
 from legomem_core.ui.safe import esc, md
 from legomem_core.ui.session import current_bank
-from legomem_core.ui.views.evidence_view import retire
+from legomem_core.ui.undo import show_refusal
+from legomem_core.ui.views.evidence_view import retire_button
 from legomem_core.ui.views.timeline_view import timeline_html
 
 Work = Callable[[Job, Bench, Trial], Blame]
@@ -51,6 +52,7 @@ def show_regression(
         if idle:
             _offers(run, blame or Blame(failed=run.id), start)
         watch_job(name)
+        show_refusal()
         if blame:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(f"**{md(blame)}**", width="content")
@@ -94,7 +96,7 @@ def _show_blame(blame: Blame, comparison: Comparison) -> None:
             if state != UNCHANGED:
                 st.caption(f"{state.capitalize()}.")
             elif blame.culprits:
-                st.button("Retire", key=f"retire-{unit}", on_click=retire, args=(unit,))
+                retire_button(unit)
     if set(states.values()) - {ABSENT}:
         now = comparison.setup.model_copy(update={"snapshot": ""})
         page_link(

@@ -29,10 +29,10 @@ def propose_retiring(unit: Unit) -> None:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             if unit.id in confirmed(current_bank()):
                 st.write(f"**Retiring is proposed.** A search confirmed it as a culprit. {found}")
-                st.button("Retire", on_click=retire, args=(unit.id,))
+                retire_button(unit.id)
             else:
                 st.write(f"**It may do harm, or only have shared a prompt that did.** {found}")
-                _use_link(found.unexplained[-1], "Find the culprit")
+                _use_link(found.unexplained[0], "Find the culprit")
 
 
 def show_evidence(unit: Unit) -> None:
@@ -74,8 +74,14 @@ def offer_test(candidate: Unit, label: str, key: str = "") -> None:
             st.warning(md(error))
 
 
-def retire(*unit_ids: str) -> None:
-    attempt("Retired", lambda: curation().decide(unit_ids, "rejected", reason=RETIRED))
+def retire_button(unit_id: str) -> None:
+    """It is refused if the unit has changed since the button was drawn."""
+    seen = {unit_id: current_bank().lookup.head(unit_id).id}
+
+    def retire() -> None:
+        attempt("Retired", lambda: curation().decide(seen, "rejected", reason=RETIRED, seen=seen))
+
+    st.button("Retire", key=f"retire-{seen[unit_id]}", on_click=retire)
 
 
 def _use_link(use: Use, lead: str = "") -> None:
