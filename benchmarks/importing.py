@@ -1,4 +1,5 @@
-"""The speed of import and of extraction by rules, each against a peer in the same run.
+"""The speed of import and of extraction by rules, each against a peer in the same run, and the
+memory of reading.
 
     python benchmarks/importing.py [LOG_OR_FOLDER...]
 
@@ -7,10 +8,14 @@ Each named log is timed beside a generated one. Times are CPU time; of repeats, 
 
 import gc
 import json
+import resource
 import sys
 import tempfile
 import time
 from collections import deque
+from concurrent.futures import ProcessPoolExecutor
+from itertools import cycle, islice
+from multiprocessing import get_context
 from pathlib import Path
 
 from banks import requests
@@ -24,6 +29,7 @@ from legomem_core.ingest.read import read_sources
 from legomem_core.models.embedding.choose import default_embedder
 
 SIZES = (2000, 20_000)
+MEMORY_SIZES = (10_000, 40_000)
 EXTRACTED = 100
 
 
@@ -41,6 +47,40 @@ def generated(count):
             ]
         messages.append({"role": "assistant", "content": f"The {thing} is dealt with."})
         yield json.dumps({"task": task, "messages": messages, "success": True}) + "\n"
+
+
+def as_sessions(runs):
+    """The same runs with a message on each line, as Claude Code chains them."""
+    for number, run in enumerate(runs):
+        for turn, message in enumerate(json.loads(run)["messages"]):
+            links = {
+                "uuid": f"{number}-{turn}",
+                "parentUuid": f"{number}-{turn - 1}" if turn else None,
+            }
+            kind = "assistant" if message["role"] == "assistant" else "user"
+            yield (
+                json.dumps({"sessionId": number, "type": kind, "message": message, **links}) + "\n"
+            )
+
+
+def peak_of_reading(log):
+    count = sum(hasattr(item, "trajectory") for item in read_sources(log_files([log])))
+    return count, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+def memory(folder):
+    """Each file is read by a process of its own. Linux gives its peak in kilobytes."""
+    log = folder / "log.jsonl"
+    for name, written in {"whole runs": iter, "sessions": as_sessions}.items():
+        peaks = []
+        for size in MEMORY_SIZES:
+            with log.open("w") as file:
+                file.writelines(written(islice(cycle(generated(1000)), size)))
+            with ProcessPoolExecutor(1, get_context("spawn")) as process:
+                count, peak = process.submit(peak_of_reading, log).result()
+            assert count == size
+            peaks.append(f"{size:,} in one file {peak / 1024:.0f} MB")
+        print(f"peak memory of reading {name}: {', '.join(peaks)}")
 
 
 def seconds(*works, repeats=1):
@@ -103,6 +143,7 @@ def scaling(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
+        memory(Path(scratch))
         scaling(Path(scratch))
     default_embedder().embed(["Load the model"])
     logs = {"generated": [Source.of("generated.jsonl", "".join(generated(SIZES[0])).encode())]}
