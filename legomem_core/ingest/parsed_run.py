@@ -47,7 +47,9 @@ class Run:
             found = listed_counts(ledger.not_understood)
             raise LegomemError(f"Nothing that the agent did was understood: {found}.")
         if not (task := task or _task_in(events) or self.task_if_none):
-            raise LegomemError('It has no "task", and no user message to take one from.')
+            cause = 'It has no "task", and no user message to take one from.'
+            lost = listed_counts(ledger.not_understood)
+            raise LegomemError(f"{cause} Not understood: {lost}." if lost else cause)
         fields = self.fields
         offered = [*filter(None, (fields.get("tools"), fields.get("functions"), *self.tools))]
         stated = {

@@ -77,6 +77,8 @@ def _logs_under(folder: Path) -> Iterator[Source | Problem]:
     errors: list[OSError] = []
     for parent, folders, files in os.walk(folder, onerror=errors.append):
         folders[:] = sorted(name for name in folders if not is_hidden(name))
+        if "tool-results" in folders and os.path.isfile(f"{parent}.jsonl"):  # noqa: PTH113
+            folders.remove("tool-results")  # long outputs that Claude Code keeps beside a session
         paths = (Path(parent, name) for name in sorted(files) if not is_hidden(name))
         yield from (source_at(path) for path in paths if _may_be_log(path))
     for error in errors:

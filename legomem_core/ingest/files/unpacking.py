@@ -93,8 +93,8 @@ class _Unpacker:
         logs = 0
         for member in members:
             path = PurePosixPath(storable(member.filename).replace("\\", "/"))
-            if path.parts[:1] == ("samples",) and archive.getinfo(member.filename) is not member:
-                continue  # Inspect appends a sample that it ran again
+            if _is_inspects_aside(archive, member):
+                continue
             if member.is_dir() or any(map(is_hidden, path.parts[-1:])) or "__MACOSX" in path.parts:
                 continue
             if found := self._member(archive, member, f"{name}/{path}", named_as_log(path)):
@@ -184,3 +184,10 @@ def _as_stored(member: zipfile.ZipInfo) -> zipfile.ZipInfo:
         member.compress_type, member.file_size = zipfile.ZIP_STORED, member.compress_size
         del member.CRC
     return member
+
+
+def _is_inspects_aside(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
+    """Inspect keeps a journal in its archive, and appends a sample that it ran again."""
+    name = member.filename
+    replaced = name.startswith("samples/") and archive.getinfo(name) is not member
+    return replaced or name.startswith("_journal/")

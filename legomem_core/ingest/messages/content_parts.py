@@ -45,6 +45,8 @@ def add_parts(message: Message, content: Any) -> None:
             message.results.append(result_of(body))
         elif (text := _part_text(part)) is not None:
             texts.append(text)
+        elif not kind and isinstance(body.get("text"), str):  # Gemini's, with fields beside it
+            texts.append(body["text"])
         elif purpose != "aside" and (kind or not body or any(map(_holds_more, body.items()))):
             message.lost = described(part, "a part")
         if kind in ("tool_use", "thinking") and body is part:

@@ -7,6 +7,7 @@ import pytest
 from legomem_core.checks.unit_checks import check_unit
 from legomem_core.extract.by_rules import extract_by_rules
 from legomem_core.ingest.identity import messages_id
+from legomem_core.ingest.read import read_file
 from tests.extract.runs import steps_of
 from tests.ingest.logs import exchanges, lines, read, run_of
 from tests.ingest.producers import gemini_call, qwen_code, rollout
@@ -116,6 +117,20 @@ def test_an_interruption_is_marked_and_a_tag_that_the_user_speaks_of_stays():
 def test_keeping_a_list_of_tasks_is_a_call_and_no_step(tool):
     run = run_of(*claude_lines("s", "m", [asks("Mend it"), *uses("1", tool), *uses("2", "Write")]))
     assert (run.tool_calls, tools_of(run)) == (2, ["Write"])
+
+
+def test_what_lies_beside_the_sessions_of_a_project_is_no_log(tmp_path):
+    (outputs := tmp_path / "s" / "tool-results").mkdir(parents=True)
+    (outputs / "1.json").write_text('{"rows": []}')
+    (tmp_path / "sessions-index.json").write_text('{"version": 1, "entries": [{"sessionId": "s"}]}')
+    (tmp_path / "s.jsonl").write_bytes(lines(*OPENING))
+    judged, unjudged = read_file(tmp_path)
+    assert unjudged.unjudged == judged.trajectory.id
+
+
+def test_turns_without_any_id_of_a_session_are_one_run():
+    bare = [{"type": line["type"], "message": line["message"]} for line in OPENING]
+    assert run_of(*bare).events == run_of(*OPENING).events
 
 
 def streamed(*messages, parent=None):

@@ -93,7 +93,7 @@ def span_of(fields: Json) -> Span:
     kind = _KINDS.get(label(stated or fields.get("span_kind")).lower(), "")
     if not kind and label(stated).lower() not in _NO_ACTS:
         kind = next((kind for name, kind in _TELLING.items() if name in attributes), "")
-    in_id, kind = bool(kind), kind or ("model" if stated == "call_llm" else "")
+    in_id, kind = bool(kind), kind or ("model" if label(stated) == "call_llm" else "")
     events = objects(first(fields, "events", "span_events"))
     return Span(
         id=span_id(fields),

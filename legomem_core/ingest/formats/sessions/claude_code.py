@@ -14,7 +14,7 @@ from legomem_core.ingest.messages.ledger import (
     NotUnderstoodError,
     described,
 )
-from legomem_core.ingest.messages.loose_values import Json, is_true, label, mapping
+from legomem_core.ingest.messages.loose_values import Json, is_true, label, mapping, objects
 from legomem_core.ingest.messages.message import Message, passed_over
 from legomem_core.ingest.messages.unread_fields import looks_like_call
 from legomem_core.ingest.parsed_run import Run
@@ -31,6 +31,8 @@ def matches(line: Json) -> bool:
     if "sessionId" in line:
         return "type" in line and "messages" not in line
     beside = "leafUuid" in line or line.get("type") == "file-history-snapshot"
+    listed = objects(line.get("entries"))[:1] if "version" in line else []
+    beside = beside or any("sessionId" in entry for entry in listed)  # the index of a project
     return beside or ("agentType" in line and len(line) < 12)
 
 
@@ -75,6 +77,8 @@ class LineReader:
             line = relayed
         if not is_turn(line):
             return _other(line)
+        if "messageId" in line and isinstance(line["message"], str):  # Gemini CLI's list of prompts
+            return passed_over(BOOKKEEPING)
         written = mapping(line["message"])
         if is_true(line.get("isApiErrorMessage")) or written.get("model") == "<synthetic>":
             return passed_over(API_ERROR)

@@ -10,12 +10,15 @@ from legomem_core.ingest.parsed_run import Run
 
 def opens(line: Json) -> bool:
     starts = line.get("type") == "system" and "subtype" in line and "session_id" in line
-    return (starts and "content" not in line) or (is_turn(line) and _is_streamed(line))
+    speaks = is_turn(line) and "role" in mapping(line["message"])
+    return "sessionId" not in line and (speaks or (starts and "content" not in line))
 
 
 def continues(opening: Json, line: Json) -> bool:
     own, known = line.get("session_id"), opening.get("session_id")
-    return "type" in line and "session_id" in line and (own == known or not known or not own)
+    if "sessionId" in line or "type" not in line:
+        return False
+    return own == known or not known if own else is_turn(line)
 
 
 def read(written: list[Json]) -> Run | None:
@@ -29,7 +32,3 @@ def read(written: list[Json]) -> Run | None:
         timeline.say("message", timeline.role, label(ends[-1].get("result")))
     said = [mapping(line["message"]).get("content") for line in lines if is_turn(line)]
     return promptless_run("claude-code", content_id(said), timeline, written)
-
-
-def _is_streamed(line: Json) -> bool:
-    return "sessionId" not in line and "role" in mapping(line["message"])

@@ -51,7 +51,9 @@ def _message(line: Json) -> Message:
         arguments = item[name] if name == "arguments" else {name: item[name]}
         got = item.get("aggregated_output") or mapping(item.get("result")).get("content")
         text = result_text(got or mapping(item.get("error")).get("message"))
-        failed = item.get("status") in ("failed", "declined") or bool(item.get("exit_code"))
+        failed = item.get("status") in ("failed", "declined") or label(
+            item.get("exit_code")
+        ) not in ("", "0")
         message.calls.append(Call("", label(item.get("tool")) or kind, arguments))
         message.results.append(Result("", "", text, failed))
         if kind == "command_execution" and "aggregated_output" not in item:
