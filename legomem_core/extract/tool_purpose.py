@@ -40,6 +40,9 @@ _THINKING = {"think", "thinking", "reflect", "scratchpad", "sequentialthinking"}
 _TO_DO_LISTS = {"TodoWrite", "TodoRead", "write_todos", "todo_write", "update_plan"}
 _TO_DO_LISTS |= {"TaskCreate", "TaskUpdate", "TaskList", "TaskGet"}
 """An agent's notes on its own plan."""
+_FILE_TOOLS = {"MultiEdit": "edit the file", "Grep": "search the files", "Glob": "find the files"}
+_FILE_TOOLS |= {tool: f"{tool.lower()} the file" for tool in ("Read", "Edit", "Write")}
+"""Coding agents' tools, whose names have no object."""
 _CLOSING = {"finish", "final_answer", "final_result", "attempt_completion"}
 _CLOSING_IF_BARE = {"mark_task_complete", "task_complete", "task_done"}
 _HAND_OFF = re.compile(
@@ -47,7 +50,8 @@ _HAND_OFF = re.compile(
     r"|\b(?:transfer|connect)\b.{0,200}\b(?:human|agent|supervisor|operator|support|person|staff)s?\b"
 )
 _LOOKS = re.compile(
-    r"(?:ls|cat|head|tail|find|tree|grep|rg|pwd|wc|cd|view|git (?:status|log|diff|show))(?: |$)"
+    r"(?:ls|cat|head|tail|find|tree|grep|rg|pwd|wc|cd|view|sed -n(?!.* -i)|nl|which"
+    r"|git (?:status|log|diff|show|blame|rev-parse|ls-files))(?: |$)"
 )
 _WRITES = re.compile(r"(?<!2)>|\$\(|`| -(?:delete|exec)")
 _COMMAND_GAP = re.compile(r"&&|\|\||[;\n]| \| ")
@@ -109,6 +113,8 @@ def tool_phrase(tool: str) -> str:
     if purpose_of(tool) == "hand off":
         target = " ".join(tool_words(tool)).partition(" to ")[2]
         return f"hand the request over to {target or 'someone else'}"
+    if tool in _FILE_TOOLS:
+        return _FILE_TOOLS[tool]
     verb, thing = _verb_and_object(tool)
     if not verb:
         return f"call {tool}"

@@ -75,6 +75,11 @@ def lineage(run: Trajectory) -> str:
     return named and digest(compact_json([run.format, named, run.task_id, run.trial]))
 
 
+def purge_mark(run: Trajectory) -> str:
+    """Its tombstone keeps a purged session out when its log has grown, and so has another id."""
+    return lineage(run) and f"s-{digest(lineage(run) + _opening(run))}"
+
+
 def summary_columns(run: Trajectory) -> dict[str, Any]:
     failed = {position for position, result in run.results().items() if result.error}
     tools = dict.fromkeys(
@@ -106,15 +111,18 @@ def _essence(run: Trajectory, by_work: bool) -> list[Any]:
     """All that was said and done. `by_work`, the first request and the calls."""
     if not by_work:
         return [[e.tool, e.arguments, e.text] for e in run.events if e.kind != "system"]
-    request = next((event.text for event in run.events if event.kind == "user"), "")
     return [
-        request,
+        _opening(run),
         *(
             [event.tool, event.arguments]
             for event in run.events
             if event.tool and event.kind != "result"
         ),
     ]
+
+
+def _opening(run: Trajectory) -> str:
+    return next((e.text for e in run.events if e.text and e.kind not in ("system", "memory")), "")
 
 
 def _grown(forms: list[Trajectory], by_work: bool) -> Iterable[tuple[Trajectory, Trajectory]]:
@@ -126,7 +134,9 @@ def _grown(forms: list[Trajectory], by_work: bool) -> Iterable[tuple[Trajectory,
         essence = _essence(run, by_work)
         longer = openings[compact_json(essence[:1])]
         for long, its in longer:
-            goes_on = its[: len(essence)] == essence or _undone(long) > _undone(run)
+            # Among a coding agent's calls, a sub-agent's may have been added since.
+            rest = iter(its if by_work else its[: len(essence)])
+            goes_on = all(part in rest for part in essence) or _undone(long) > _undone(run)
             if goes_on and _size(long) > _size(run):
                 yield run, long
                 break

@@ -13,7 +13,7 @@ from legomem_core.records.strings import storable
 from legomem_core.records.trajectory import JudgedTrajectory, Judgement, Outcome, Trajectory
 from legomem_core.store.lance_table import NAMES, TIME, Row, Table, column
 from legomem_core.store.place import Place
-from legomem_core.store.sessions import Sessions, lineage, summary_columns
+from legomem_core.store.sessions import Sessions, lineage, purge_mark, summary_columns
 from legomem_core.store.summarising import standing_of, summarise
 
 SEARCHED_CHARACTERS = 4000
@@ -153,6 +153,11 @@ class Trajectories:
         """Ids of the trajectories that hold `text` outside their system prompt, in any case."""
         where = column("words").contains(storable(text).casefold())
         return set(self._table.scan(["key"], where)["key"].to_pylist())
+
+    def purge_marks(self, ids: Iterable[str]) -> list[str]:
+        """Further names under which to bury those of them that are sessions."""
+        sessions = [row["key"] for row in self._sessions.table.having("key", ids, ["key"])]
+        return list(filter(None, map(purge_mark, self.get_many(sessions))))
 
     def replace(self, trajectories: Sequence[Trajectory]) -> None:
         """By a new reading of the same logs. Each keeps its id, its outcome and its place."""

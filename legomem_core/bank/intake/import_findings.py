@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from legomem_core.extract.episodes.suggested_outcomes import suggestions_for
 from legomem_core.ingest.import_problem import Problem
 from legomem_core.records.strings import counted
-from legomem_core.records.trajectory import Account, Outcome, Trajectory
+from legomem_core.records.trajectory import Account, Outcome, Trajectory, listed_counts
 
-_EXAMPLES, _ROLES_KEPT, _CAUSES_SHOWN = 3, 100, 5
+_EXAMPLES, _ROLES_KEPT = 3, 100
 
 
 @dataclass
@@ -103,12 +103,6 @@ class ImportReport:
 
 
 def account_in_words(account: Account) -> str:
-    parts = [f"{account.read:,} read"]
-    for what, causes in (
-        ("passed over", account.passed_over),
-        ("not understood", account.not_understood),
-    ):
-        listed = [f"{n:,} × {cause}" for cause, n in Counter(causes).most_common(_CAUSES_SHOWN)]
-        listed += ["…"] * (len(causes) > _CAUSES_SHOWN)
-        parts += [f"{sum(causes.values()):,} {what} ({', '.join(listed)})"] * bool(causes)
-    return f"Messages and items: {'; '.join(parts)}."
+    kinds = {"passed over": account.passed_over, "not understood": account.not_understood}
+    parts = [f"{sum(c.values()):,} {kind} ({listed_counts(c)})" for kind, c in kinds.items() if c]
+    return f"Messages and items: {'; '.join([f'{account.read:,} read', *parts])}."

@@ -26,9 +26,11 @@ from legomem_core.records.errors import LegomemError
 from legomem_core.records.progress import Progress, unwatched
 from legomem_core.records.runs.episodes import episode_id
 from legomem_core.records.trajectory import Outcome, Trajectory
+from legomem_core.store.sessions import purge_mark
 from legomem_core.store.store import Store
 
-_BATCH_RUNS, _BATCH_EVENTS = 1000, 50_000
+_BATCH_RUNS, _BATCH_EVENTS = 2048, 50_000
+"""So many runs fill a fragment of a table, which then needs no compacting."""
 _NOTES_KEPT = 1000
 
 
@@ -143,7 +145,12 @@ class _Import:
             return
         with (store := self._store()).lock():
             tombstones = store.purged()
-            welcome = [item for item in batch if item.trajectory.id not in tombstones]
+            welcome = [
+                item
+                for item in batch
+                if item.trajectory.id not in tombstones
+                and purge_mark(item.trajectory) not in tombstones
+            ]
             if self._superseded is None:
                 self._superseded = store.trajectories.superseded()
             self._compare(store, welcome)

@@ -9,13 +9,12 @@ from legomem_core.bank.curation.proposals import Proposals
 from legomem_core.bank.intake.tool_knowledge import Tools
 from legomem_core.records.revision import Revision
 from legomem_core.records.runs.episodes import as_run, episode_id, whole_id
-from legomem_core.records.strings import counted
-from legomem_core.records.trajectory import Episode, Event, Trajectory
+from legomem_core.records.strings import PURGED, counted
+from legomem_core.records.trajectory import NO_TASK, Episode, Event, Trajectory
 from legomem_core.records.unit import LIVE, Step, Unit
 from legomem_core.store.store import Store
 
 _AUTHOR, _REREAD = "import", "reread"
-_PURGED = "[purged]"
 
 Places = Mapping[str, Mapping[int, int]]
 """For each run, the new position of each event that it still has."""
@@ -25,9 +24,9 @@ def difference(stored: Trajectory, fresh: Trajectory) -> str:
     """In words. Empty for another spelling of the same run, and for one that a purge has cut."""
     same = (stored.events, stored.task, _cuts(stored)) == (fresh.events, fresh.task, _cuts(fresh))
     lost = [run.account.lost if run.account else 0 for run in (stored, fresh)]
-    if same and lost[0] == lost[1]:
+    if (same and lost[0] == lost[1]) or fresh.task == NO_TASK != stored.task:
         return ""
-    if stored.to_json().count(_PURGED) > fresh.to_json().count(_PURGED):
+    if stored.to_json().count(PURGED) > fresh.to_json().count(PURGED):
         return ""
     before, now = ([_gist(e) for e in run.events if e.kind != "system"] for run in (stored, fresh))
     counts = {

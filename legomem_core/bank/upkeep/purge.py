@@ -113,6 +113,7 @@ def purge(store: Store, search: Search, plan: PurgePlan, author: str) -> None:
         # An export would bring these back under ids that follow from their text.
         by_text = [*_paper_ids(versions), *plan.documents[documents.queries.kind]]
         by_text += plan.documents[documents.amendments.kind]
+        by_text += store.trajectories.purge_marks(plan.trajectories)  # or by a log that grew
         stone = Tombstone(at=now(), author=author)
         documents.tombstones.put_many(
             dict.fromkeys([*plan.units, *plan.trajectories, *by_text], stone)

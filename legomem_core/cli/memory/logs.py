@@ -39,6 +39,8 @@ def import_logs(
     else:
         report = import_paths(None, paths, outcomes, _progress(), success_if=success_if)
     notes = [problem for problem in report.problems if not problem.refused]
+    if report.suggested:  # the last lines say what to do about those without an outcome
+        notes = [note for note in notes if not note.unjudged]
     notes.sort(key=lambda note: bool(note.unjudged))
     for problem in report.refused + notes[:_NOTES_SHOWN]:
         warn(problem)

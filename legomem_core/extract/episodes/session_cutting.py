@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from legomem_core.extract.tool_purpose import COMMANDS, HARMLESS, purpose_given
+from legomem_core.extract.tool_purpose import COMMANDS, HARMLESS, closes_run, purpose_given
 from legomem_core.extract.values.value_kinds import POINTERS, by_argument, kind_of_value
 from legomem_core.records.strings import one_line
 from legomem_core.records.trajectory import Episode, Event, Trajectory
@@ -95,9 +95,8 @@ def _turns(events: Sequence[Event]) -> list[_Turn]:
         if event.kind == "user" and stopped and event.mark != "mid-turn":
             starts.append(position)
         if event.kind not in ("system", "memory") or event.mark:
-            stopped = event.mark == "interrupted" or (
-                event.kind in ("message", "answer") and not event.tool
-            )
+            speaks = event.kind in ("message", "answer") and not event.tool
+            stopped = speaks or event.mark == "interrupted" or closes_run(event.tool, {})
     return [_Turn(start, events[start:end]) for start, end in pairwise([*starts, len(events)])]
 
 

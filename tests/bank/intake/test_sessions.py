@@ -6,10 +6,11 @@ from click.testing import CliRunner
 from legomem_core import Bank
 from legomem_core.bank.curation.inspection import Inspection
 from legomem_core.bank.curation.suggestions import accepted
+from legomem_core.bank.intake.importing import import_paths
 from legomem_core.bank.upkeep.doctor import examine_folder
 from legomem_core.cli.main import main
 from legomem_core.ingest.read import read_one_run
-from tests.coding_sessions import COMMITTING, WEEK, adding, fix, write_session
+from tests.coding_sessions import COMMITTING, WEEK, adding, fix, session_lines, write_session
 from tests.samples import logged_run, write_log
 
 TURNS = [fix("cart", "total"), adding("httpx"), COMMITTING]
@@ -97,6 +98,30 @@ def test_a_log_that_grew_supersedes_its_earlier_forms_and_a_curators_work_stays(
     (backwards := Bank.open(tmp_path / "backwards")).import_logs(*logs[::-1])
     assert [run.id for run in backwards.trajectories.summaries().current()] == ids[-1:]
     assert len(backwards.trajectories.summaries().runs) == 3
+
+
+def test_a_purged_session_stays_out_when_its_log_has_grown(bank, tmp_path):
+    bank.import_logs(write_session(tmp_path, TURNS[:2]))
+    bank.purge(*bank.trajectories.summaries())
+    report = bank.import_logs(write_session(tmp_path, TURNS), write_session(tmp_path, TURNS, "new"))
+    assert (report.purged, report.added) == (1, 1)
+
+
+def test_a_session_in_which_the_user_went_back_supersedes_what_was_undone(bank, tmp_path):
+    before = session_lines(TURNS[:2])
+    asked = next(line for line in before if line["message"]["content"] == TASKS[1])
+    branch = [line | {"sessionId": "monday"} for line in session_lines(TURNS[2:], "again")]
+    branch[0]["parentUuid"] = asked["parentUuid"]
+    for lines in (before, before + branch):
+        bank.import_logs(write_log(tmp_path / "monday.jsonl", lines))
+    assert [run.task for run in bank.trajectories.summaries().runs.values()] == TASKS[::2]
+    assert bank.stats()["tool_calls"] == 8
+
+
+def test_the_notes_of_an_import_do_not_grow_with_its_runs(tmp_path):
+    runs = [logged_run(f"Chore {number}", success=None) for number in range(1100)]
+    report = import_paths(None, [write_log(tmp_path / "runs.jsonl", runs)])
+    assert (report.outcomes["unknown"], len(report.problems)) == (1100, 1000)
 
 
 def test_a_trial_that_stopped_early_is_no_earlier_form(bank, tmp_path):

@@ -58,6 +58,7 @@ def test_runs_of_one_kind_make_one_skill_whatever_else_they_check(seed):
         (["bash", "-lc", "npm run test"], "npm test"),
         ("git add -A && git commit -m x", "git commit"),
         ("git add -A", "git add"),
+        ("sed -n 1,80p a.py", "sed -n"),
         ("docker run web", "docker run"),
     ],
 )
