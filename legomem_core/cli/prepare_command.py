@@ -7,6 +7,7 @@ import click
 from legomem_core.models.embedding.choose import DEFAULT_MEGABYTES, default_embedder
 from legomem_core.models.home import model_folder
 from legomem_core.models.local.model_file import model_file
+from legomem_core.models.local.native_build import build_server, built_server
 from legomem_core.models.local.prepare import Plan, gigabytes, plan_preparation, prepare_model
 from legomem_core.records.errors import LegomemError
 
@@ -14,7 +15,13 @@ from legomem_core.records.errors import LegomemError
 @click.command()
 @click.option("--yes", "-y", is_flag=True, help="Agree to the chat model's download.")
 @click.option("--embedder-only", is_flag=True, help="Leave out the chat model.")
-def prepare(yes: bool, embedder_only: bool) -> None:
+@click.option(
+    "--compile",
+    "compiling",
+    is_flag=True,
+    help="Also compile the model's server for this processor, which makes it faster.",
+)
+def prepare(yes: bool, embedder_only: bool, compiling: bool) -> None:
     """Fetch the embedder and the local chat model, so that everything works offline."""
     embedder = default_embedder()
     if not embedder.downloaded:
@@ -31,6 +38,13 @@ def prepare(yes: bool, embedder_only: bool) -> None:
             _ask()
         file = prepare_model(plan, _Meter())
     click.echo(f"The local chat model is ready: {file}")
+    if compiling:
+        build_server(_Meter())
+    click.echo(
+        f"It runs on a server that was compiled here: {server}"
+        if (server := built_server())
+        else "To make it faster, run `legomem prepare --compile`. That needs cmake and a compiler."
+    )
 
 
 def _offer(plan: Plan) -> str:

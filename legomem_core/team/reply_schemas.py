@@ -75,7 +75,7 @@ class Action(Record):
 def plan_schema(roles: Sequence[Role]) -> Schema:
     """Each step opens with an agent's name, where the server can hold a model to a pattern."""
     names = "|".join(_REGEX_SYNTAX.sub(r"\\\g<0>", role.name) for role in roles)
-    step = _TEXT | {"pattern": f"^({names}): .+$"}
+    step = _TEXT | {"pattern": rf'^({names}): [^"\\\n]+$'}
     return _object(plan={"type": "array", "items": step, "maxItems": _MOST_STEPS})
 
 

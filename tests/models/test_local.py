@@ -16,6 +16,7 @@ from legomem_core.models.chat_models import chat_model, is_local
 from legomem_core.models.local.convert import convert
 from legomem_core.models.local.model import LocalModel
 from legomem_core.models.local.model_file import CONVERTED
+from legomem_core.models.local.native_build import built_server
 from legomem_core.models.local.server import server_for
 from legomem_core.records.errors import ModelError
 from legomem_core.records.runs.chat import Message
@@ -24,14 +25,21 @@ from tests.hub_server import HEADS, WIDTH, tiny_model, tiny_weights
 HELLO = [Message(role="user", content="hello")]
 
 
-@pytest.fixture(scope="module")
-def file(tmp_path_factory):
+@pytest.fixture(
+    scope="module", params=["wheel", pytest.param("compiled", marks=pytest.mark.chat_model)]
+)
+def file(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("tiny")
+    if request.param == "compiled":
+        program = built_server() or pytest.skip("run `legomem prepare --compile` first")
+        (folder / program.name).symlink_to(program)
     for name, data in tiny_model().items():
         (folder / name).write_bytes(data)
     convert(folder, folder / CONVERTED, lambda *_: None)
-    yield folder / CONVERTED
-    server_for(folder / CONVERTED).stop()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LEGOMEM_MODELS", str(folder))
+        yield folder / CONVERTED
+        server_for(folder / CONVERTED).stop()
 
 
 @pytest.fixture(autouse=True)
@@ -44,6 +52,15 @@ def post(file, path, body, **headers):
     headers = {"Authorization": f"Bearer {endpoint.key}"} | headers
     url = endpoint.url.removesuffix("/v1") + path
     return httpx2.post(url, json=body, headers=headers, trust_env=False, timeout=60)
+
+
+# First, since the tiny model takes the place of the real one.
+@pytest.mark.chat_model
+def test_the_real_model_knows_a_fact_and_answers_in_the_shape_asked():
+    model = chat_model("agents") or pytest.skip("run `legomem prepare` first")
+    question = Message(role="user", content='The capital of Australia, as JSON: {"city": ...}')
+    schema = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
+    assert json.loads(model.complete([question], schema=schema).text)["city"] == "Canberra"
 
 
 def test_conversion_keeps_the_weights_and_pairs_the_rotated_rows(file):
@@ -61,15 +78,14 @@ def test_conversion_keeps_the_weights_and_pairs_the_rotated_rows(file):
         assert np.allclose(stored[head + 1], source[head + second_row], atol=0.06)
 
 
-def test_even_a_random_model_is_held_to_the_schema_and_its_order(file, monkeypatch):
-    monkeypatch.setenv("LEGOMEM_MODELS", str(file.parent))
+def test_even_a_random_model_is_held_to_the_schema_and_its_order(file):
     model = chat_model("agents")
     fields = {"z": {"type": "boolean"}, "a": {"enum": ["left", "right"]}}
     schema = {"properties": fields, "required": ["z", "a"], "additionalProperties": False}
     reply = model.complete(HELLO, schema={"type": "object", **schema})
     assert is_local(model)
     assert list(json.loads(reply.text)) == ["z", "a"]
-    assert "\n" not in reply.text
+    assert built_server() or "\n" not in reply.text  # only llguidance is told the layout
 
 
 def test_the_prompt_has_no_preamble_and_text_cannot_end_a_turn(file):
@@ -141,11 +157,3 @@ def test_the_server_is_silent_and_ends_with_a_process_that_crashes(file):
                 return
         time.sleep(0.05)
     pytest.fail("the server outlived its parent")
-
-
-@pytest.mark.chat_model
-def test_the_real_model_knows_a_fact_and_answers_in_the_shape_asked():
-    model = chat_model("agents") or pytest.skip("run `legomem prepare` first")
-    question = Message(role="user", content='The capital of Australia, as JSON: {"city": ...}')
-    schema = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
-    assert json.loads(model.complete([question], schema=schema).text)["city"] == "Canberra"

@@ -7,7 +7,6 @@ from typing import Any
 from legomem_core.models.dialect import temperature_for
 from legomem_core.models.local.server import server_for
 from legomem_core.records.runs.chat import Message, Reply
-from legomem_core.records.strings import compact_json
 
 
 class LocalModel:
@@ -33,12 +32,5 @@ class LocalModel:
             "seed": seed,
             "temperature": temperature_for(seed),
         }
-        if schema:
-            options["grammar"] = _grammar(schema)
-        return server_for(self._file).chat.send(messages, options)
-
-
-def _grammar(schema: dict[str, Any]) -> str:
-    """JSON on one line: indentation costs as much time to write as words do."""
-    layout = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
-    return "%llguidance {}\nstart: %json " + compact_json(schema | {"x-guidance": layout})
+        server = server_for(self._file)
+        return server.chat.send(messages, options | (server.held_to(schema) if schema else {}))

@@ -8,27 +8,34 @@ import atexit
 import json
 import os
 import secrets
+import signal
 import subprocess
 import sys
 import tempfile
 import threading
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from legomem_core.models.endpoint import Endpoint
 from legomem_core.models.local import serve
+from legomem_core.models.local.native_build import built_server
 from legomem_core.models.openai_chat import OpenAIChat
 from legomem_core.records.errors import ModelError
-from legomem_core.records.strings import one_line
+from legomem_core.records.strings import compact_json, one_line
 
 _TIMEOUT = 3600.0
 """Reading a full context on one busy core takes most of this."""
 
 
 class LocalServer:
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, program: Path | None = None) -> None:
+        """`program` is a server that was compiled here. Without one, the wheel's runs."""
+        self._program = program
         key = secrets.token_urlsafe(32)
-        orders = json.dumps({"file": str(file), "key": key, "threads": _threads()})
+        orders = json.dumps(
+            {"file": str(file), "key": key, "threads": _threads(), "program": str(program or "")}
+        )
         with tempfile.TemporaryFile() as log:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", serve.__file__],
@@ -50,9 +57,11 @@ class LocalServer:
                 self.stop()
                 log.seek(0)
                 said = one_line(log.read()[-300:].decode(errors="replace"), 300)
+                moved = f"If {program} was compiled on another machine, delete it. "
                 raise ModelError(
                     f"The local model did not start (exit status {self._process.returncode}). "
-                    f"If {file} is damaged, delete it and run `legomem prepare`. {said}".strip()
+                    f"If {file} is damaged, delete it and run `legomem prepare`. "
+                    f"{moved * bool(program)}{said}".strip()
                 )
         self.chat = OpenAIChat(
             Endpoint(f"{address}/v1", file.stem, key), timeout=_TIMEOUT, retries=0
@@ -62,7 +71,18 @@ class LocalServer:
     def running(self) -> bool:
         return self._process.poll() is None
 
+    def held_to(self, schema: dict[str, Any]) -> dict[str, Any]:
+        """The options of a request whose reply has to fit `schema`."""
+        if self._program:  # it lacks llguidance, which needs Rust to compile
+            return {"json_schema": schema}
+        # JSON on one line: indentation costs as much time to write as words do.
+        layout = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+        guided = compact_json(schema | {"x-guidance": layout})
+        return {"grammar": f"%llguidance {{}}\nstart: %json {guided}"}
+
     def stop(self) -> None:
+        if self._program and self.running:
+            os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()
         self._process.wait()
         assert self._process.stdin
@@ -78,7 +98,7 @@ def server_for(file: Path) -> LocalServer:
     """Started on first use, and again if it died."""
     with _starting:
         if file not in _servers or not _servers[file].running:
-            _servers[file] = LocalServer(file)
+            _servers[file] = LocalServer(file, built_server())
         return _servers[file]
 
 
