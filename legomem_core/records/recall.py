@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args
 from pydantic import ConfigDict, Field
 
 from legomem_core.records.base import ORCHESTRATOR, Record
+from legomem_core.records.trajectory import Event
 from legomem_core.records.unit import (
     Authority,
     Link,
@@ -59,6 +60,8 @@ class Ask(Record):
     subtask: str = ""
     tool: str = ""
     error: str = ""
+    events: list[Event] = []
+    """A lone agent's run so far, once it has made a call."""
 
 
 class Given(Record):
@@ -293,6 +296,8 @@ class LoneMemory(Record):
     text: str = ""
     units: list[UnitHit] = []
     advice: list[Advice] = []
+    due: str = ""
+    """Once a call is made, the line of `text` that says which step is due, or that none is."""
 
 
 class WhyNot(Record):

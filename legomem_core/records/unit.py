@@ -23,6 +23,8 @@ ADVICE: tuple[UnitKind, ...] = ("pitfall", "rule")
 Effect = Literal["reads", "changes", "ends", "unknown"]
 SourceKind = Literal["request", "user", "result", "system", "constant", "worked out", "nowhere"]
 ValueKind = Literal["id", "address", "path", "date", "number", "name", "text", "command"]
+Item = Literal["first", "last", "every", "other", ""]
+DaySource = Literal["request", "today", "days ago", "days ahead", "far ahead", "result", ""]
 
 _UNLESS_EMPTY = Field(exclude_if=lambda value: not value)
 """Revisions are compared as text, so a field that a unit does not use is not written."""
@@ -56,8 +58,12 @@ class ValueSource(Record):
     """For a result, the action that gave it. That is a tool, with its command if it has one."""
     field: Annotated[str, _UNLESS_EMPTY] = ""
     """For a result, the field that held the value."""
-    item: Annotated[Literal["first", "last", "other", ""], _UNLESS_EMPTY] = ""
-    """For a result that listed several, which of them had the value. In a skill, the usual one."""
+    item: Annotated[Item, _UNLESS_EMPTY] = ""
+    """For a result that listed several, which of them had the value. In a skill, the usual one.
+    A step that is repeated may have taken every one, of a result or of the request."""
+    day: Annotated[DaySource, _UNLESS_EMPTY] = ""
+    """For a date, where its day came from. Today is by the system prompt, and a number of days
+    from it is the request's."""
     event: Annotated[int | None, Field(exclude_if=lambda event: event is None)] = None
     """In the step's own run, the position of the words or the result that held the value."""
     form: Annotated[str, _UNLESS_EMPTY] = ""
@@ -134,11 +140,20 @@ class Link(Record):
     unit: str
 
 
+class Usage(Record):
+    """How the runs of one wording called an action of their skill."""
+
+    action: str
+    sources: list[ValueSource] = []
+    each: Annotated[bool, _UNLESS_EMPTY] = False
+
+
 class Wording(Record):
     """A request that a skill is searched by, with its particulars masked."""
 
     text: str
     runs: list[str]
+    usages: Annotated[list[Usage], _UNLESS_EMPTY] = []
 
 
 class Pin(Record):

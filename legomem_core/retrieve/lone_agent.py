@@ -1,5 +1,6 @@
 """The one text that a lone agent is given."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,7 +10,7 @@ from legomem_core.extract.tool_purpose import verb_of
 from legomem_core.extract.tools.general_tools import action_of_step
 from legomem_core.records.recall import BASELINES, LONE_AGENT, LoneMemory
 from legomem_core.retrieve.prompts.advice import HEADER, PITFALL_BUDGET, advice_block, advice_for
-from legomem_core.retrieve.prompts.bound import LONE_HEADER, Binder
+from legomem_core.retrieve.prompts.bound import DUE, FINISHED, LONE_HEADER, Binder
 from legomem_core.retrieve.prompts.budget import estimate_tokens
 from legomem_core.retrieve.prompts.offers import Offer, bound_offer, offer
 from legomem_core.retrieve.prompts.render import BARE, TASKS_HEADER
@@ -18,6 +19,7 @@ from legomem_core.retrieve.ranking.named_actions import named_actions
 from legomem_core.retrieve.retrieval import Retrieval
 from legomem_core.text.sentences import stem, words
 
+_DUE_LINE = re.compile(rf"^(?:Step \d+ \({DUE}.*|{re.escape(FINISHED)})", re.MULTILINE)
 _NEEDED = (0.6, 0.6, 0.6, 0.75)
 """By the number of changes that the text would name, the share of the best score that a further
 procedure needs. One that fits much less would only be followed by mistake."""
@@ -36,6 +38,8 @@ def lone_memory(retrieval: Retrieval) -> LoneMemory:
         found = offer(TASKS_HEADER, chosen, form, retrieval.binder)
     else:
         chosen = _distinct(retrieval.finder.units, count)
+        if chosen and chosen[0].entry.changes and retrieval.binder.knows_request(chosen[0].entry):
+            chosen = [found for found in chosen if found is chosen[0] or found.link]
         found = _with_whole_steps(chosen, retrieval.binder, budget)
     found = found.instructed(options)
     best = found.candidates[: min(1, len(found.fitted(budget)))]
@@ -43,7 +47,8 @@ def lone_memory(retrieval: Retrieval) -> LoneMemory:
     pitfalls = estimate_tokens(advice_block([each for each in advice if each.kind == "pitfall"]))
     units, text = found.for_orchestrator(budget - pitfalls * (budget > 2 * pitfalls))
     text = "\n\n".join(filter(None, [text, advice_block(advice)]))
-    return LoneMemory(text=text, units=units, advice=advice)
+    due = _DUE_LINE.search(units[0].text) if units else None
+    return LoneMemory(text=text, units=units, advice=advice, due=due[0] if due else "")
 
 
 def _with_whole_steps(chosen: Sequence[Candidate], binder: Binder, budget: int) -> Offer:

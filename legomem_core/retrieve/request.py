@@ -1,5 +1,6 @@
 """What is asked of retrieval, checked."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import get_args
 
@@ -23,6 +24,8 @@ class Request:
     steps_by: StepsBy = "user"
     notes: tuple[str, ...] = ()
     conversation: Conversation = field(default_factory=Conversation)
+    team: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """The tools of each role, where the request is a run's."""
     embedded: dict[str, dict[str, Vectors]] = field(default_factory=dict, compare=False)
     """By embedder, the vectors of its queries, for what is asked of its `Recall` later."""
 

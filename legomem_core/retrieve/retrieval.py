@@ -1,7 +1,7 @@
 """One retrieval, from the search to each role's prompt."""
 
 from collections.abc import Callable, Collection, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 
 from legomem_core.extract.skills.step_sentences import AGREED
 from legomem_core.extract.tools.general_tools import tool_of
@@ -50,16 +50,18 @@ class Retrieval:
     @cached_property
     def binder(self) -> bound.Binder:
         conversation = self.request.conversation
-        told = Told(conversation.told or self.request.task)
+        told = Told(conversation.told or self.request.task, conversation.today)
         taken = conversation.called | {AGREED} if conversation.agreed else conversation.called
-        return bound.Binder(told, self._options.thoughts, taken)
+        return bound.Binder(
+            told, self._options.thoughts, taken, self.request.task, conversation.made
+        )
 
     def advice_by_role(self, given: Mapping[str, list[SubtaskHit]]) -> dict[str, list[Advice]]:
         """A tool's advice goes to the role that is shown the tool, or that has ever used it."""
         entries, placement, only = self.finder.advice, self._options.placement, self.request.role
         if not entries:
             return {}
-        known = self._known_tools()
+        known = self.request.team or self._known_tools()
         pins = [pin for entry in entries if (pin := entry.unit.pin)]
         agents = [only] if only else [*given, *known, *(pin.role for pin in pins), ANY_ROLE]
         roles = [ORCHESTRATOR] * (placement != "agents")
@@ -72,6 +74,8 @@ class Retrieval:
                 for found in shown
                 for action in sorted(found.entry.actions)
             }
+            if role in self.request.team:
+                tools = {a: why for a, why in tools.items() if tool_of(a) in known[role]}
             own = (p.tool for p in pins if tool_of(p.tool) in known.get(role, ()))
             tools |= {tool: f"{role} uses it." for tool in own if tool not in tools}
             advice[role] = advice_for(entries, role, tools)
@@ -114,9 +118,24 @@ class Retrieval:
             return {role: self._baseline_for(role) for role in roles}
         searched = self.request.searches_subtasks
         found = self.finder.by_steps(self.steps) if searched else self.finder.by_parents()
+        found |= {role: lent for role in self.request.team if (lent := self._lent_to(role))}
         if only is not None:
             found = {only: found.get(only, [])}
         return {role: self._offer(c, role) for role, c in found.items()}
+
+    def _lent_to(self, role: str) -> list[Candidate]:
+        """A role that the bank does not know gets what other agents did with its tools, as when
+        a lone agent's logs serve a team."""
+        team = self.request.team
+        if role in self.finder.index.roles:
+            return []
+        lent = [
+            found
+            for other, own in self.finder.inherited().items()
+            for found in own
+            if other not in team and not team[role].isdisjoint(map(tool_of, found.entry.actions))
+        ]
+        return lent[: self._options.k_for(role)]
 
     def recall(
         self,
@@ -168,7 +187,8 @@ class Retrieval:
         form = options.form_for(role)
         if form == "usual" and not options.single_runs:
             header = bound.TASKS_HEADER if plans else bound.SUBTASKS_HEADER
-            write = self.binder.plan if plans else self.binder.subtask
+            tools = None if role in self.finder.index.roles else self.request.team.get(role)
+            write = self.binder.plan if plans else partial(self.binder.subtask, tools=tools)
             return bound_offer(header, found, write).instructed(options)
         header = TASKS_HEADER if plans else SUBTASKS_HEADER
         return offer(header, found, form, self.binder).instructed(options)

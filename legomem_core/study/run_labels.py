@@ -16,6 +16,7 @@ _VERDICTS = {
 _ENDINGS = {
     "stalled": "The team gave up after stalling again.",
     "step limit": "It reached its limit of steps.",
+    "ran away": "The model's reply ran past its limit three times.",
     "token limit": "It reached its limit of tokens.",
     "time limit": "It reached its limit of time.",
     "stopped": "It was stopped before its end, so it is not judged.",

@@ -73,10 +73,12 @@ class Bench:
         cached = [CachedModel(m, self.cache) for m in self.models.all] if self.cache else []
         models = Models(*cached) if cached else self.models
         task, rewriter = trial.task, _Overheard(models.rewriter)
-        memory = None
-        if trial.arm != NO_MEMORY:
-            memory = self.search.for_run(task.text, trial.variant, options, rewriter)
         with closing(task.open()) as environment:
+            memory = None
+            if trial.arm != NO_MEMORY:
+                memory = self.search.for_run(
+                    task.text, trial.variant, options, rewriter, environment
+                )
             run = run_team(
                 task.text,
                 environment,

@@ -1,14 +1,16 @@
 """One role's exchange with its model."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from legomem_core.records.base import ORCHESTRATOR
+from legomem_core.records.errors import ModelError
 from legomem_core.records.protocols import ChatModel, Retriever
 from legomem_core.records.recall import Ask, Moment
 from legomem_core.records.runs.chat import Message, Reply
-from legomem_core.team.recorder import Recorder
+from legomem_core.team.recorder import Recorder, RunEnded
 from legomem_core.team.reply_schemas import Citing, Schema, citing
-from legomem_core.text.model_replies import Shape, ask_for
+from legomem_core.text.model_replies import ATTEMPTS, Shape, ask_for
 
 REPLY_TOKENS = 400
 
@@ -38,7 +40,7 @@ class Conversation:
     def begun(self) -> bool:
         return len(self._messages) > 1
 
-    def recall(self, moment: Moment, **details: str) -> str:
+    def recall(self, moment: Moment, **details: Any) -> str:
         """The memory block for the next prompt. Empty if the role has been shown it already."""
         if self._retriever is None:
             return ""
@@ -58,15 +60,23 @@ class Conversation:
     def ask(self, prompt: str, shape: type[Shape], schema: Schema) -> Shape:
         self._recorder.before_request()
         self._messages.append(Message(role="user", content=prompt))
-        reply = ask_for(
-            self._model,
-            self._messages,
-            shape,
-            schema=citing(schema, list(self._labels)),
-            max_tokens=REPLY_TOKENS,
-            seed=self._recorder.run.seed,
-            on_reply=self._record,
-        )
+        before = len(self._recorder.run.exchanges)
+        try:
+            reply = ask_for(
+                self._model,
+                self._messages,
+                shape,
+                schema=citing(schema, list(self._labels)),
+                max_tokens=REPLY_TOKENS,
+                seed=self._recorder.run.seed,
+                on_reply=self._record,
+            )
+        except ModelError:
+            # The server did its work, so this is the model's failure and no error to try again.
+            replies = [exchange.reply for exchange in self._recorder.run.exchanges[before:]]
+            if sum(reply.cut_off and bool(reply.text) for reply in replies) == ATTEMPTS:
+                raise RunEnded("ran away") from None
+            raise
         self._messages.append(Message(role="assistant", content=self._latest.strip()))
         self._forget(self._for_one_reply)
         return reply

@@ -62,11 +62,17 @@ class LoneAgent:
             else:
                 result = self._call(move)
                 failures = (failures + 1) * result.error
-                tools = (
-                    self._tools_after(move, result) if failures < _MOST_FAILURES_IN_A_ROW else []
+                # An agent that asks for a change again has nothing else left to do.
+                stuck = failures == _MOST_FAILURES_IN_A_ROW or (
+                    result.error and _key(move) in self._changes
                 )
+                tools = [] if stuck else self._tools_after(move, result)
                 concluding = not result.error and self._tools[move.tool].changes_state
-                prompt = render("lone_result", result=result, concluding=concluding, last=not tools)
+                events = self._recorder.run.events
+                due = "" if result.error else self._conversation.recall("alone", events=events)
+                prompt = render(
+                    "lone_result", result=result, memory=due, concluding=concluding, last=not tools
+                )
 
     def _first_tools(self) -> list[Tool]:
         """While the run has seen no id, a tool that needs one is not offered."""
@@ -105,7 +111,7 @@ class LoneAgent:
         return ToolResult(text=text, error=result.error)
 
     def _run_unless_refused(self, call: Call, before: Sequence[Event]) -> ToolResult:
-        key = json.dumps([call.tool, call.arguments], sort_keys=True)
+        key = _key(call)
         if key in self._tried or key in self._changes:
             return ToolResult(text=REPEATED_CALL, error=True)
         self._tried.add(key)
@@ -120,3 +126,7 @@ class LoneAgent:
             self._tried = {key}
             self._changes.add(key)
         return result
+
+
+def _key(call: Call) -> str:
+    return json.dumps([call.tool, call.arguments], sort_keys=True)

@@ -7,6 +7,7 @@ from itertools import groupby
 from legomem_core.records.base import ORCHESTRATOR, new_id
 from legomem_core.records.errors import ModelError
 from legomem_core.records.protocols import ChatModel, Environment, Retriever
+from legomem_core.records.runs.environment import Verdict
 from legomem_core.records.runs.run import NO_MEMORY, Ending, Limits, Run
 from legomem_core.records.strings import storable
 from legomem_core.records.trajectory import Event
@@ -71,6 +72,8 @@ def run_team(
     except ModelError as failure:
         ending, error = "error", storable(str(failure))
     verdict = None if ending in ("stopped", "error") else environment.verdict(recorder.run.answer)
+    if ending == "ran away":
+        verdict = Verdict(passed=False, reasons=["The model never ended its reply."])
     recorder.update(ending=ending, error=error, verdict=verdict, changes=environment.changes())
     return recorder.run
 

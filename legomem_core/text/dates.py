@@ -1,7 +1,8 @@
 """Days and times of day, as English writes them. The patterns are for `re.IGNORECASE`."""
 
 import re
-from datetime import date, time
+from collections.abc import Iterable
+from datetime import date, time, timedelta
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 MONTHS = """january february march april may june july august september october november
@@ -29,11 +30,58 @@ TIME = (
     r"|(?<=\bat )\d\d?(?![.,]?\w)"
 )
 _ANY = rf"{WORD_START}(?:{DATE}|{WEEKDAY}|{TIME}|(?:{'|'.join(RELATIVE_DAYS)}|noon){WORD_END})"
+_ANY_DAY = rf"{WORD_START}(?:{DATE}|{WEEKDAY}|(?:{'|'.join(RELATIVE_DAYS)}){WORD_END})"
+_TODAY = re.compile(
+    r"\b(?:today|now|current (?:date|time))\b[^.\n\d]{0,40}?"
+    rf"(\d{{4}}-\d\d-\d\d|(?:{_MONTH}\.? {_DAY}|{_DAY} {_MONTH}),? \d{{4}})",
+    re.IGNORECASE,
+)
+_NEAR = timedelta(120)
 
 
 def dates_in(text: str) -> list[tuple[int, int]]:
     """The spans of dates, days ('Friday', 'tomorrow') and times of day, in order."""
     return [found.span() for found in re.finditer(_ANY, text, re.IGNORECASE)]
+
+
+def today_in(instructions: str) -> date | None:
+    """The date that a system prompt gives as today's, if it gives just one."""
+    day = _only_day(found[1] for found in _TODAY.finditer(instructions))
+    return day if day and 1000 < day.year < 9000 else None  # days can be counted from it
+
+
+def day_named(request: str, today: date | None) -> date | None:
+    """The request's one day, if it leaves no doubt. A weekday or `3/4` does."""
+    days = {found[0].lower() for found in re.finditer(_ANY_DAY, request, re.IGNORECASE)}
+    if len(days) != 1:
+        return None
+    said = days.pop()
+    if said in RELATIVE_DAYS:
+        return today and today + timedelta(RELATIVE_DAYS[said])
+    if not re.search(rf"{_MONTH}|^\d{{4}}-", said):
+        return None
+    if re.search(r"\d{4}", said):
+        return _only_day([said])
+    # Without a year it is the nearest such day, unless another year's is nearly as near.
+    years = range(today.year - 1, today.year + 2) if today else ()
+    near = (_only_day([f"{said} {year}"]) for year in years)
+    return next((day for day in near if day and today and abs(day - today) <= _NEAR), None)
+
+
+def days_counted(request: str) -> timedelta | None:
+    """The request's one number of days, as in 'the last 3 days'."""
+    counts = set(re.findall(rf"{WORD_START}(\d{{1,3}}) days?{WORD_END}", request, re.IGNORECASE))
+    return timedelta(int(counts.pop())) if len(counts) == 1 else None
+
+
+def _only_day(texts: Iterable[str]) -> date | None:
+    from dateutil.parser import parse
+
+    try:
+        days = {parse(re.sub(r"\b(?:the|of) ", "", text)).date() for text in texts}
+    except (ValueError, OverflowError):
+        return None
+    return days.pop() if len(days) == 1 else None
 
 
 def time_pattern(clock: time) -> str:

@@ -15,7 +15,7 @@ from legomem_core.text.actions import deeds_of
 _TOKEN = re.compile(r"'s\b|\w+(?:-\w+)*|[?;:$]|[.!](?!\w)")
 _TOOL_WORD = re.compile(r"[A-Z]?[a-z]+")
 _ACTIONS = ("create", "alter", "remove", "send")
-_ANY_ACTION = 2 ** len(_ACTIONS) - 1
+_ANY_ACTION = (1 << len(_ACTIONS)) - 1
 _MORE_VERBS = {"message": "send", "tell": "send", "delay": "alter", "make": "create"}
 _BEFORE_A_NOUN = frozenset(
     """the a an my our your his her their this that last first next 's any all every each no
@@ -53,6 +53,10 @@ def outline_of(gist: str, tools: Iterable[str] = ()) -> Outline:
     for tool in tools:
         allowed |= _action_of_tool(tool)
     return Outline(shown, allowed if allowed & _ANY_ACTION else allowed | _ANY_ACTION)
+
+
+def without_actions(traits: int) -> int:
+    return traits & ~_ANY_ACTION
 
 
 def traits_in(traits: int) -> list[str]:

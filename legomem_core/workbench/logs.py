@@ -16,7 +16,7 @@ from legomem_core.records.runs.suite import Split
 from legomem_core.records.strings import counted, one_line, storable
 from legomem_core.workbench.checker import judge
 from legomem_core.workbench.clone import Clone, Task, bad_row, read_clone, read_csv
-from legomem_core.workbench.environment import state_after
+from legomem_core.workbench.environment import CONTEXT, state_after
 from legomem_core.workbench.python_text import parse_value
 from legomem_core.workbench.tools import as_text
 
@@ -86,7 +86,10 @@ def _log(clone: Clone, task: Task, row: dict[str, str]) -> Log:
     steps, answer = _response(row["full_response"]) if row["full_response"] else ([], None)
     calls = [(tool, arguments) for _, tool, arguments, _ in steps if isinstance(arguments, dict)]
     verdict = judge(state_after(clone.start, task.reference), state_after(clone.start, calls))
-    messages: list[dict[str, Any]] = [{"role": "user", "content": task.text}]
+    messages: list[dict[str, Any]] = [
+        {"role": "system", "content": CONTEXT},  # the published prompt says the same
+        {"role": "user", "content": task.text},
+    ]
     for number, (thought, tool, arguments, result) in enumerate(steps):
         function = {"name": tool, "arguments": json.dumps(arguments, ensure_ascii=False)}
         call = {"id": f"c{number}", "type": "function", "function": function}

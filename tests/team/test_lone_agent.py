@@ -81,10 +81,12 @@ def test_after_a_change_it_is_asked_whether_another_item_is_due(bank):
 
 
 def test_a_change_is_never_made_twice_and_failures_end_the_run(bank):
-    run = run_alone(
-        bank, FIND, remind("helga@post.test"), MORE, *[remind("helga@post.test")] * 3, DONE
-    )
-    assert (run.verdict.reasons, run.failed_steps, run.answer) == (["helga@post.test"], 3, "Sent.")
+    run = run_alone(bank, FIND, remind("helga@post.test"), MORE, *[remind("helga@post.test")] * 2)
+    assert (run.verdict.reasons, run.failed_steps) == (["helga@post.test"], 1)
+    assert run.answer == "I could not finish."
+    run = run_alone(bank, *[FIND] * 4, DONE)
+    assert (run.failed_steps, run.answer) == (3, "Sent.")
+    assert "Make no more calls" in run.prompts()[-1][-1].content
 
 
 def test_the_arms_differ_in_the_memory_alone(tmp_path):
@@ -101,6 +103,7 @@ def test_the_arms_differ_in_the_memory_alone(tmp_path):
     [
         ({"order_id": "B7310", "note": "See [1] and <b>this</b>", "day": "2031-03-04"}, False),
         ({"order_id": "B7311"}, True),
+        ({"order_id": "null"}, True),
         ({"order_id": "the id of the latest order"}, True),
         ({"orders": [{"order_id": "B7310"}, {"order_id": "B9999"}]}, True),
         ({"to": "ops@cycles.test"}, False),
@@ -119,3 +122,23 @@ def test_a_users_own_agent_has_the_same_guard(arguments, refused):
     assert (
         bool(check_call([{"role": "system", "content": memory}, *messages], arguments)) == refused
     )
+
+
+def test_a_reply_that_runs_away_is_a_failed_task_whatever_was_done(bank):
+    class Rambling(ScriptedModel):
+        def complete(self, messages, **options):
+            reply = super().complete(messages, **options)
+            return reply.model_copy(update={"cut_off": not reply.text.endswith("}")})
+
+    model = Rambling([FIND, remind("helga@post.test"), *['{"next": {"report": "and and'] * 3])
+    trial = Trial(SuiteTask("remind/1", TASK, Desk), agent="lone")
+    run = Bench(bank.search, Models(model, model, model)).run(trial)
+    assert (run.outcome, run.ending, run.error) == ("failure", "ran away", "")
+
+
+def test_a_teams_roles_get_the_steps_that_a_lone_agent_took_with_their_tools(tmp_path):
+    memory = distilled(tmp_path).search.for_run(TASK, environment=Desk()).fixed
+    finder, sender = memory.prompt("a"), memory.prompt("b")
+    assert 'Call find_address with name = "Helga"' in finder and "send_reminder" not in finder
+    assert "Call send_reminder with “to” from the result of find_address" in sender
+    assert "Pitfall of send_reminder" in sender and "Call find_address" not in sender

@@ -3,6 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from legomem_core.workbench.environment import CONTEXT
 from legomem_core.workbench.logs import main
 from tests.workbench.tiny_clone import write_csv
 
@@ -40,6 +41,7 @@ def test_the_latest_runs_of_a_split_are_written_with_their_verdicts(write, tmp_p
     verdicts = {log["task_id"]: log["success"] for log in logs}
     assert verdicts == {"calendar/0": True, "calendar/1": False, "calendar/3": False}
     assert [message["content"] for message in logs[0]["messages"]] == [
+        CONTEXT,
         "Drop the kiln check, 0",
         None,
         '["ines.roth@mill.test", null]',

@@ -48,7 +48,9 @@ def test_replayed_calls_give_the_logged_results_and_verdicts(shared_data, tasks)
 
 def test_the_clones_runs_are_written_as_those_logs(shared_data, clone, tmp_path):
     write_logs(clone, tmp_path)
-    assert read(tmp_path) == read(shared_data / "workbench" / "gpt-4")
+    written = read(tmp_path)
+    assert {log["messages"].pop(0)["role"] for log in written} == {"system"}
+    assert written == read(shared_data / "workbench" / "gpt-4")
 
 
 def test_the_split_and_the_tasks_that_pass_untouched(tasks):

@@ -14,7 +14,7 @@ from legomem_core.models.embedding.transformers import rerank
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.errors import EmbedderUnavailableError, LegomemError, ModelError
 from legomem_core.records.progress import Progress, unwatched
-from legomem_core.records.protocols import ChatModel, Embedder, Vectors
+from legomem_core.records.protocols import ChatModel, Embedder, Environment, Vectors
 from legomem_core.records.read_only import refuse_if_read_only
 from legomem_core.records.recall import (
     Ask,
@@ -28,9 +28,9 @@ from legomem_core.records.recall import (
 )
 from legomem_core.records.revision import Cursor, Revision
 from legomem_core.records.strings import digest
-from legomem_core.records.trajectory import Trajectory
+from legomem_core.records.trajectory import Event, Trajectory
 from legomem_core.records.unit import ADVICE, LIVE, Status, Unit
-from legomem_core.retrieve.conversation import Conversation
+from legomem_core.retrieve.conversation import Conversation, conversation_of
 from legomem_core.retrieve.index.unit_index import Index, Links
 from legomem_core.retrieve.lone_agent import lone_memory
 from legomem_core.retrieve.prompts.held_back import in_trouble
@@ -43,6 +43,7 @@ from legomem_core.retrieve.request import Request, make_request
 from legomem_core.retrieve.retrieval import Retrieval
 from legomem_core.retrieve.run_memory import RunMemory
 from legomem_core.store.store import Store
+from legomem_core.text.dates import today_in
 from legomem_core.text.plain_verbs import gist
 
 Result = TypeVar("Result")
@@ -113,9 +114,16 @@ class Search:
         variant: Variant = "vanilla",
         options: RetrievalOptions | None = None,
         chat: ChatModel | None = None,
+        environment: Environment | None = None,
     ) -> RunMemory:
         """QueryRewrite asks `chat` for its draft when the run first asks for memory."""
         request = make_request(task, variant, None, None, options or RetrievalOptions())
+        if environment:
+            request = replace(
+                request,
+                conversation=Conversation(today=today_in(environment.context)),
+                team={r.name: frozenset(t.name for t in r.tools) for r in environment.roles},
+            )
         if request.options.include_pending:
             raise LegomemError("Pending units can be previewed, but are never given to a run.")
         delegated = request.variant == "dynamic" and request.searches_subtasks
@@ -131,7 +139,12 @@ class Search:
             steps = [DraftStep(agent=role, subtask=subtask)]
             return self._recall(replace(request, role=role, steps=steps))
 
-        return RunMemory(request.options, before_run, at_delegation if delegated else None)
+        def in_conversation(events: Sequence[Event]) -> Recall:
+            conversation = replace(conversation_of(events), today=request.conversation.today)
+            return self._recall(replace(request, conversation=conversation))
+
+        delegating = at_delegation if delegated else None
+        return RunMemory(request.options, before_run, delegating, in_conversation)
 
     def vectors(self, texts: Sequence[str], progress: Progress = unwatched) -> Vectors:
         """For the map: of the bank's tasks and subtask descriptions, whatever their status."""

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from legomem_core.extract.skills.branches import branch_steps
 from legomem_core.extract.skills.grouping import Group
+from legomem_core.extract.skills.narrowing import usages_of
 from legomem_core.extract.skills.run_paths import Key, RunPath, Visit
 from legomem_core.extract.skills.slots import general_step
 from legomem_core.extract.skills.titles import phrase_of, when_to_use
@@ -168,9 +169,12 @@ def _by_role(lines: Sequence[_Line]) -> tuple[list[str], list[tuple[str, str, li
 def _wordings(paths: Sequence[RunPath]) -> list[Wording]:
     """Each run's request and, since that says best what is about to be done, what it got consent
     for."""
-    runs: dict[str, list[str]] = defaultdict(list)
+    asked: dict[str, list[RunPath]] = defaultdict(list)
     for path in paths:
         offers = (path.words.for_search(v.consent.text) for v in path.visits if v.consent)
         for text in dict.fromkeys([path.request, *offers]):
-            runs[text] += path.unit.sources
-    return [Wording(text=text, runs=own) for text, own in runs.items()]
+            asked[text].append(path)
+    return [
+        Wording(text=text, runs=[s for p in own for s in p.unit.sources], usages=usages_of(own))
+        for text, own in asked.items()
+    ]

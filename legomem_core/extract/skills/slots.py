@@ -3,15 +3,16 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from legomem_core.extract.skills.run_paths import RunPath, Visit
 from legomem_core.extract.tools.general_tools import command_of
 from legomem_core.extract.values.value_kinds import GAP, POINTERS, by_argument, is_plain
-from legomem_core.records.unit import Step, ValueSource
+from legomem_core.records.unit import DaySource, Item, Step, ValueSource
 
 _NEARLY_ALL = 0.8
 _SOME = 0.2
+_FEW = 0.05
 _MOST_CHOICES = 8
 _MOST_CUES = 12
 _MOST_THOUGHTS = 12
@@ -41,8 +42,10 @@ def general_step(visits: Sequence[tuple[RunPath, Visit]]) -> Step:
                 Use(path, source, values.get(source.argument, []), len(visit.calls) == 1)
             )
     arguments, sources = {}, []
-    for name, used in uses.items():
-        if len(used) < _SOME * len(visits):
+    # In a dialogue, a rare argument answers to no kind of request.
+    least = len(visits) * (_SOME if visits[0][0].is_dialogue else _FEW)
+    for name in _in_usual_order(visits):
+        if len(used := uses[name]) < least:
             continue
         read = [use for use in used if use.values]
         if fixed := _constant(read):
@@ -62,9 +65,21 @@ def general_step(visits: Sequence[tuple[RunPath, Visit]]) -> Step:
         arguments=arguments,
         sources=sources,
         effect=first.effect,
-        each=sum(_repeats(visit) for _, visit in visits) >= 0.1 * len(visits),
+        each=sum(repeats(visit) for _, visit in visits) >= 0.1 * len(visits),
         origins=[origin for _, visit in visits for origin in visit.calls[0].origins[:1]],
     )
+
+
+def _in_usual_order(visits: Sequence[tuple[RunPath, Visit]]) -> list[str]:
+    """A model that is held to a schema cannot go back to an argument that it has passed over."""
+    orders = Counter(tuple(s.argument for s in visit.calls[0].sources) for _, visit in visits)
+    names: list[str] = []
+    for order in sorted(orders, key=lambda order: (-len(order), -orders[order])):
+        for at, name in enumerate(order):
+            if name not in names:
+                later = (names.index(other) for other in order[at + 1 :] if other in names)
+                names.insert(min(later, default=len(names)), name)
+    return names
 
 
 def _shared_thought(visits: Sequence[tuple[RunPath, Visit]]) -> str:
@@ -78,7 +93,7 @@ def _shared_thought(visits: Sequence[tuple[RunPath, Visit]]) -> str:
     return shared if len(tasks[shared]) >= max(2, len({p.task for p, _ in read}) / 2) else ""
 
 
-def _repeats(visit: Visit) -> bool:
+def repeats(visit: Visit) -> bool:
     """For other items. A look-up that was only worded anew is no loop."""
     if len(visit.calls) == 1:
         return False
@@ -161,6 +176,7 @@ def _source(uses: Sequence[Use]) -> ValueSource:
         action=uses[0].source.action,
         field=commonest("field"),
         item=_usual_item(uses),
+        day=_usual_day(uses),
         form=_form([u for u in uses if u.values], holds)
         if kind == "worked out" and holds in _LONGEST_FORM
         else _with_clock(commonest("form"), uses),
@@ -169,13 +185,18 @@ def _source(uses: Sequence[Use]) -> ValueSource:
     )
 
 
-def _usual_item(uses: Sequence[Use]) -> Literal["first", "last", ""]:
+def _usual_item(uses: Sequence[Use]) -> Item:
     """Among the runs that chose one of several."""
     chose = [use for use in uses if use.alone and use.source.item]
     items = {use.source.item for use in chose}
     if _tasks(chose) < 3 or len(items) > 1:
         return ""
     return "first" if "first" in items else "last" if "last" in items else ""
+
+
+def _usual_day(uses: Sequence[Use]) -> DaySource:
+    day, count = Counter(use.source.day for use in uses).most_common(1)[0]
+    return day if count >= _NEARLY_ALL * len(uses) else ""
 
 
 def _with_clock(form: str, uses: Sequence[Use]) -> str:

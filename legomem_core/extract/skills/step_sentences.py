@@ -22,6 +22,14 @@ USUAL = 0.7
 _LIKE_OUR_OWN_WORDS = {"to", "from", "in", "at", "on", "by", "for", "with", "or", "as"}
 AGREED = "agreed to"
 """Stands among the actions taken when the user's last turn is a yes."""
+_DAYS = {
+    "request": "on the day that the request names",
+    "today": "on today's date",
+    "days ago": "counted back from today, by the request's number of days",
+    "days ahead": "counted on from today, by the request's number of days",
+    "far ahead": "on a day at least a month after today",
+    "result": "worked out from the date in an earlier result",
+}
 _SPEECH = {
     "ask": "Ask the user: “{}”",
     "decline": "Decline where the like of this holds: “{}”",
@@ -41,6 +49,8 @@ class StepWriter:
     """Characters of any one text or value."""
     unseen: Sequence[Step] = ()
     """The procedure's other steps, whose slots may want the same words of the request."""
+    narrowed: bool = False
+    """The steps are as the runs of requests like this one took them."""
 
     def line(self, index: int, support: Support | None = None) -> str:
         """As in `Step 2: Call …`, or `Exception: …` for a branch."""
@@ -57,6 +67,9 @@ class StepWriter:
         else:
             label += " (called already; again only if more is due)"
         return f"{label}: {self.sentence(index)}"
+
+    def labelled(self, index: int, label: str) -> str:
+        return f"Step {self._numbers[index]} ({label}): {self.sentence(index)}"
 
     def sentence(self, index: int) -> str:
         step = self.steps[index]
@@ -110,7 +123,7 @@ class StepWriter:
                 if isinstance(value, str) and len(value) > self.limit
                 else value
             )
-        if self.told is None or step.each or "[]" in name or slots[0].note:
+        if self.told is None or (step.each and not slots[0].day) or "[]" in name or slots[0].note:
             return ""
         filled = self.told.value_for(slots[0], self._slots)
         return as_reply(filled) if filled else ""
@@ -124,12 +137,16 @@ class StepWriter:
 
     def _source(self, index: int, slot: ValueSource) -> str:
         written = f" in the format {slot.form}" if slot.holds == "date" and slot.form else ""
+        if written and slot.day and slot.kind != "result":
+            day = self.told and self.told.day_for(slot)
+            return f"{f'on {day}' if day else _DAYS[slot.day]},{written}"
         if slot.kind == "result":
             named = slot.field not in ("", slot.argument.removesuffix("[]").rpartition(".")[2])
+            field, result = f"the {slot.field} in " * named, self._result(index, slot.action)
+            if slot.item and self.narrowed:
+                return f"from {field}{'the ' * (slot.item != 'every')}{slot.item} item of {result}"
             usual = f" (where one was meant, it was the {slot.item} listed)" * bool(slot.item)
-            return (
-                f"from {f'the {slot.field} in ' * named}{self._result(index, slot.action)}{usual}"
-            )
+            return f"from {field}{result}{usual}"
         if slot.kind in ("request", "user"):
             return f"from the {slot.kind}{written}"
         if slot.kind == "system":

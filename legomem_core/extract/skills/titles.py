@@ -53,7 +53,9 @@ def _titles(skill: Unit) -> list[str]:
     pairs = zip(skill.steps, supports(skill), strict=True)
     calls = [(s, support.share) for s, support in pairs if s.kind == "call" and not s.branch]
     looks = [(s, share) for s, share in calls if purpose_of_step(s) in HARMLESS]
-    changes = [s for s, _ in calls if purpose_of_step(s) not in HARMLESS]
+    acts = [(s, share) for s, share in calls if purpose_of_step(s) not in HARMLESS]
+    # Work in a shell has many commands that only some of its runs needed.
+    changes = [s for s, share in acts if share >= 0.5 or not s.command] or [s for s, _ in acts]
     usual = [s for s, share in looks if share >= 0.7] or [s for s, _ in looks]
     first = _listed(usual[:3], " and ")
     if not changes:

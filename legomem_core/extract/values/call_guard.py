@@ -14,6 +14,7 @@ _PLACEHOLDER = re.compile(
     r"|.*\bstep \d's result|from the (?:request|user)"
 )
 """The whole value. Within a text, brackets may be meant."""
+_IN_WORDS = re.compile(r"\w[ _]\w|^(?:null|none|undefined|unknown)$", re.IGNORECASE)
 _CONSTANT = re.compile(r' = "((?:[^"\\]|\\.)*)"')
 
 
@@ -34,9 +35,7 @@ def refusal_of(task: str, events: Sequence[Event], arguments: Mapping[str, Any])
             if isinstance(value, str) and _PLACEHOLDER.fullmatch(value) and value not in told:
                 return f"{name} holds a placeholder. Put the real value in its place."
             # A small model may describe the id in words, where the id should be.
-            described = (
-                names_an_id(name) and isinstance(value, str) and bool(re.search(r"\w[ _]\w", value))
-            )
+            described = names_an_id(name) and isinstance(value, str) and _IN_WORDS.search(value)
             is_path = kind_of_value(name, value) == "path"
             invented = not is_path and provenance.invented(len(seen), name, value)
             if invented or (described and value not in told):

@@ -5,9 +5,10 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
 from functools import cached_property
 from pathlib import PureWindowsPath
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from legomem_core.extract.tools.general_tools import action_of, command_of
 from legomem_core.extract.values.value_kinds import (
@@ -22,13 +23,16 @@ from legomem_core.extract.values.value_kinds import (
     seal_of,
 )
 from legomem_core.records.trajectory import Event
-from legomem_core.records.unit import SourceKind, ValueKind, ValueSource
+from legomem_core.records.unit import DaySource, Item, SourceKind, ValueKind, ValueSource
+from legomem_core.text.dates import day_pattern, days_counted, today_in
 from legomem_core.text.dictionary import is_word
 
 _READ_LIMIT = 400_000
 _MOST_MENTIONS = 40
 _MOST_VALUES = 50
 """Of one list that is traced."""
+_FAR_AHEAD = 28
+"""Days. A date so far off that nobody named is the open end of a search."""
 _SHORT_TEXT = 200
 _SOURCES = ("user", "system", "result")
 _FIELD_BEFORE = re.compile(r"""(?:^|["'{,;|\n] ?)([A-Za-z_][\w/]*)["']?\s?[:=]\s?["'\[]*$""")
@@ -99,6 +103,7 @@ class Provenance:
             action=action_of(call.tool, call.arguments) if call else "",
             field=found.field,
             item=self._item(found, value) if holds in POINTERS else "",
+            day=self._day(position, str(value)) if holds == "date" else "",
             event=found.event,
             form=id_form(str(value)) if holds == "id" and found.kind != "result" else form,
             cues=[found.cue] if found.cue else [],
@@ -106,12 +111,34 @@ class Provenance:
             seal=seal_of(values),
         )
 
-    def _item(self, found: Found, value: Any) -> Literal["first", "last", "other", ""]:
+    def _item(self, found: Found, value: Any) -> Item:
         listed = self._listed.get((found.event, found.field), []) if found.kind == "result" else []
         if len(listed) < 2:
             return ""
         text = str(value).lower()
         return "first" if text == listed[0] else "last" if text == listed[-1] else "other"
+
+    def _day(self, position: int, value: str) -> DaySource:
+        try:
+            day = date.fromisoformat(value[:10])
+        except ValueError:
+            return ""
+        named = rf"\b(?:{day_pattern(day)})\b"
+        if re.search(named, self._task[:_READ_LIMIT], re.IGNORECASE):
+            return "request"
+        ahead = day - self._today if self._today else None
+        if ahead == timedelta(0):
+            return "today"
+        if ahead and abs(ahead) == days_counted(self._task[:_READ_LIMIT]):
+            return "days ahead" if ahead.days > 0 else "days ago"
+        said = (self._events[at] for at, _ in self._occurrences(str(day), position) if at >= 0)
+        if any(event.kind == "result" for event in said):
+            return "result"
+        return "far ahead" if ahead and ahead.days >= _FAR_AHEAD else ""
+
+    @cached_property
+    def _today(self) -> date | None:
+        return today_in("\n".join(event.text for event in self._events if event.kind == "system"))
 
     def _find(self, position: int, argument: str, value: Any, holds: ValueKind) -> Found | None:
         if isinstance(value, bool) or not isinstance(value, str | int | float):
@@ -210,8 +237,17 @@ class Provenance:
         return fields
 
 
+def listed_in(result: str, field: str) -> list[Any]:
+    """The values of one field of a result that is JSON, in their order."""
+    return [value for value, name in _fields_in(result) if name == field]
+
+
 def _values_in(result: str) -> dict[tuple[str, str], None]:
-    found: dict[tuple[str, str], None] = {}
+    return dict.fromkeys((str(value).lower(), field) for value, field in _fields_in(result))
+
+
+def _fields_in(result: str) -> list[tuple[Any, str]]:
+    found: list[tuple[Any, str]] = []
     if result[:1] not in ("[", "{") or len(result) > _READ_LIMIT:
         return found
     try:
@@ -225,7 +261,7 @@ def _values_in(result: str) -> dict[tuple[str, str], None]:
             waiting += [(field, item) for item in value]
         else:
             # A key may be data itself, as in a table by id or by day.
-            found[str(value).lower(), field if _is_name(field) else ""] = None
+            found.append((value, field if _is_name(field) else ""))
     return found
 
 

@@ -3,16 +3,19 @@ only when the request leaves no doubt."""
 
 import re
 from collections.abc import Iterable, Sequence
+from datetime import date
 from functools import cached_property
 
 from legomem_core.extract.values.provenance import cue_at
 from legomem_core.extract.values.value_kinds import CAPITALS, EMAIL, id_form, kind_of_value
 from legomem_core.records.unit import ValueSource
-from legomem_core.text.dates import dates_in
+from legomem_core.text.dates import dates_in, day_named, days_counted
 from legomem_core.text.names import names_in
 from legomem_core.text.particulars import quotations
 
 _READ_LIMIT = 6000
+_DAY = "YYYY-MM-DD"
+_OPENS = re.compile(r"\s['‘]\w")
 _WORD = re.compile(r"#?[\w-]*\w")
 _FILE = re.compile(r"(?<![\w~./\\-])[\w~./\\-]{0,260}[\w-]\.[a-z][a-z\d]{1,4}\b(?!\.\w|@)")
 _NUMBER = re.compile(r"(?<![\w.:#/-])\d+(?:\.\d+)?(?![\w:/]|[.,-]\d)")
@@ -21,16 +24,33 @@ _NUMBER = re.compile(r"(?<![\w.:#/-])\d+(?:\.\d+)?(?![\w:/]|[.,-]\d)")
 class Told:
     """What the user has said so far."""
 
-    def __init__(self, text: str) -> None:
-        self._text = text[-_READ_LIMIT:]
+    def __init__(self, text: str, today: date | None = None) -> None:
+        self._text, self._today = text[-_READ_LIMIT:], today
+
+    def day_for(self, slot: ValueSource) -> date | None:
+        """For a date whose runs took its day from the same place."""
+        if slot.day in ("days ago", "days ahead"):
+            days = days_counted(self._text)
+            sign = 1 if slot.day == "days ahead" else -1
+            return self._today + sign * days if self._today and days else None
+        return {"today": self._today, "request": self._day_named}.get(slot.day)
+
+    @cached_property
+    def _day_named(self) -> date | None:
+        """In a dialogue a day may be named only to be turned down."""
+        return None if "\n" in self._text else day_named(self._text, self._today)
 
     def value_for(self, slot: ValueSource, rivals: Iterable[ValueSource] = ()) -> str:
         """Empty unless there is just one. `rivals` are the procedure's other slots."""
+        if not (slot.choices or slot.day or slot.kind in ("request", "user")):
+            return ""
         others = [rival for rival in rivals if rival.argument != slot.argument]
         if slot.choices:
             shared = any(set(rival.choices) & set(slot.choices) for rival in others)
             if not shared and (chosen := _only(filter(self._mentions, slot.choices))):
                 return chosen
+        if "HH" not in slot.form and slot.form.startswith(_DAY) and (day := self.day_for(slot)):
+            return slot.form.replace(_DAY, str(day))
         if slot.kind not in ("request", "user"):
             return ""
         spans = self._spans(slot)
@@ -69,10 +89,18 @@ class Told:
         if slot.holds == "name":
             return self._names
         if slot.holds == "text":
-            return [(a + 1, b - 1) for a, b in quotations(text)] or self._between(slot.cues)
+            quoted = [(a + 1, b - 1) for a, b in quotations(text)]
+            # A mark that opens within a quotation shows that the quotation goes on.
+            if any(_OPENS.search(text, a, b) for a, b in quoted):
+                return []
+            return quoted or self._between(slot.cues)
         pattern = {"address": EMAIL, "path": _FILE, "number": _NUMBER}.get(slot.holds)
         searched = text if slot.holds == "address" else EMAIL.sub(lambda m: " " * len(m[0]), text)
         return [found.span() for found in pattern.finditer(searched)] if pattern else []
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(self._text[start:end] for start, end in self._names))
 
     @cached_property
     def _names(self) -> list[tuple[int, int]]:

@@ -19,7 +19,15 @@ AgentName = Annotated[
 ]
 
 Ending = Literal[
-    "running", "answered", "stalled", "step limit", "token limit", "time limit", "stopped", "error"
+    "running",
+    "answered",
+    "stalled",
+    "step limit",
+    "token limit",
+    "time limit",
+    "ran away",
+    "stopped",
+    "error",
 ]
 RunOutcome = Literal["running", "success", "failure", "unchecked", "stopped", "error"]
 

@@ -4,13 +4,16 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from legomem_core.extract.skills.step_sentences import StepWriter
-from legomem_core.extract.skills.support import Support, supports
+from legomem_core.extract.skills.narrowing import has_condition, narrowed, usages_for, without_items
+from legomem_core.extract.skills.step_sentences import USUAL, StepWriter
+from legomem_core.extract.skills.support import Support
 from legomem_core.extract.tools.general_tools import action_of_step
 from legomem_core.extract.values.slot_filling import Told
 from legomem_core.records.strings import one_line
 from legomem_core.records.unit import Step
+from legomem_core.retrieve.conversation import MadeCall
 from legomem_core.retrieve.index.partition import Entry
+from legomem_core.retrieve.prompts.due_step import due_step, is_finished
 from legomem_core.retrieve.prompts.render import Detail, ends, render_unit
 
 TASKS_HEADER = "Similar tasks solved before. Follow what fits your task, with its own values."
@@ -21,6 +24,8 @@ LONE_HEADER = (
     "Similar tasks solved before. Follow the steps of the one that fits, in order. Where the user "
     "says otherwise, the user is right. Never make up an id or an address."
 )
+DUE = "due now"
+FINISHED = "Steps: all are taken. Past runs were done at this point, and changed nothing more."
 _SAID_AS = {"ask": "ask the user", "confirm": "get the user to confirm", "decline": "decline"}
 _DECLINED = re.compile(r"Declined: “[^”]*”")
 """A step says that already."""
@@ -33,6 +38,12 @@ class Binder:
     told: Told
     thoughts: bool
     called: Collection[str] = ()
+    request: str = ""
+    made: Sequence[MadeCall] = ()
+
+    def knows_request(self, entry: Entry) -> bool:
+        """Whether some of a skill's runs had a request with this one's outline."""
+        return bool(usages_for(entry.general, self.request))
 
     def plan(self, entry: Entry, detail: Detail) -> str:
         """For the orchestrator."""
@@ -43,11 +54,10 @@ class Binder:
         exceptions = map(writer.line, branches if detail.aside else branches[:1])
         return "\n".join([title, *self._when(entry, detail), *rest, *exceptions])
 
-    def subtask(self, entry: Entry, detail: Detail) -> str:
-        unit = entry.general
-        subtask = next(s for s in unit.subtasks if s.id == entry.id)
-        own = {id(step) for step in subtask.steps}
-        shown = [(s, support) for s, support in self._supported(entry) if id(s) in own]
+    def subtask(self, entry: Entry, detail: Detail, tools: Collection[str] | None = None) -> str:
+        """With `tools`, only the steps that call one of them."""
+        subtask = next(s for s in entry.general.subtasks if s.id == entry.id)
+        shown = [p for p in entry.supported[entry.id] if tools is None or p[0].tool in tools]
         title = f"Past subtask: {one_line(subtask.description, detail.task)}"
         return "\n".join([title, *self._steps(entry, shown, detail, self.thoughts)])
 
@@ -92,7 +102,7 @@ class Binder:
 
     @staticmethod
     def _supported(entry: Entry) -> list[tuple[Step, Support]]:
-        return list(zip(entry.general.steps, supports(entry.general), strict=True))
+        return [pair for own in entry.supported.values() for pair in own]
 
     @staticmethod
     def _when(entry: Entry, detail: Detail) -> list[str]:
@@ -111,16 +121,38 @@ class Binder:
                 if step is branch
                 or (not step.branch and (support.share >= _LEAST_SHOWN or step.tool in needed))
             ]
+        usages = usages_for(entry.general, self.request)
+        steps = [narrowed(step, usages) for step, _ in shown]
         writer = StepWriter(
-            [step for step, _ in shown],
+            steps,
             self.told,
             self.called,
             max(80, detail.line),
             entry.general.steps,
+            bool(usages),
         )
         lines = []
         for index, (step, support) in enumerate(shown):
             why = thoughts and step.thought and detail.aside
             reason = f" Why: {one_line(step.thought, detail.aside)}" if why else ""
             lines.append(writer.line(index, support) + reason)
+        if due := due_step(
+            steps if usages else list(map(without_items, steps)), self.made, self.told
+        ):
+            index, step = due
+            usual = bool(usages.get(action_of_step(step))) or shown[index][1].share >= USUAL
+            bound = replace(writer, steps=[*steps[:index], step, *steps[index + 1 :]])
+            lines[index] = bound.labelled(index, DUE + self._proviso(step, steps, usual))
+        elif usages and self._has_finished(steps):
+            lines.append(FINISHED)
         return ends(lines, detail.lines)
+
+    def _proviso(self, due: Step, steps: Sequence[Step], usual: bool) -> str:
+        if any(step.effect == "changes" and action_of_step(step) in self.called for step in steps):
+            return ", so the task is not done yet" if usual else ", if needed"
+        if due.effect != "reads" and has_condition(self.request):
+            return ", but only if the results meet the condition in the task"
+        return "" if usual else ", if needed"
+
+    def _has_finished(self, steps: Sequence[Step]) -> bool:
+        return not has_condition(self.request) and is_finished(steps, self.made, self.told)
