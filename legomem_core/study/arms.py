@@ -18,6 +18,8 @@ class Arm(Record):
     variant: Variant = "vanilla"
     options: dict[str, Any] = {}
     """Fields of `RetrievalOptions`, over those of the study."""
+    rules: list[str] = Field(default=[], max_length=100, exclude_if=lambda rules: not rules)
+    """Given to every role as pinned rules, in the place of the study's memory."""
 
     @model_validator(mode="before")
     @classmethod

@@ -18,6 +18,7 @@ from legomem_core.study.experiment.cluster_run import run_there
 from legomem_core.study.experiment.frozen_memory import (
     Frozen,
     from_bank,
+    from_rules,
     from_runs,
     reference_runs,
     searching,
@@ -124,8 +125,8 @@ class Conductor:
             memory = self._memory_of(team, trial)
             if controls.cluster:
                 return controls.cluster.call(run_there, self.study, team, trial, memory)
-            grown = search.at(memory.revisions) if self.study.memory.stream else search
-            return Bench(grown, self.teams[team], self.study.limits, cache, stop).run(trial)
+            own = search if memory is self._memory else search.at(memory.revisions)
+            return Bench(own, self.teams[team], self.study.limits, cache, stop).run(trial)
 
         def follow(chain: Chain) -> None:
             for team, trial in chain:
@@ -212,6 +213,8 @@ class Conductor:
     def _memory_of(self, team: str, trial: Trial) -> Frozen:
         """In a stream it has this arm's successes so far. A training run has none."""
         memory = self._memory or self._extracted([])
+        if trial.arm != NO_MEMORY and (rules := self.study.arm(trial.arm).rules):
+            return from_rules(rules, memory.embedder)
         if not self.study.memory.stream or trial.arm == NO_MEMORY:
             return memory
         own = (team, trial.arm, trial.seed, "success")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from statistics import mean
 
+from legomem_core.records.runs.run import TEAM
 from legomem_core.records.strings import counted
 from legomem_core.study.experiment.conductor import Conductor, Controls
 from legomem_core.study.experiment.results_folder import TRAINING
@@ -11,7 +12,8 @@ from legomem_core.study.run_labels import duration
 
 _GUESSED_READ, _GUESSED_WRITTEN = 8_000, 450
 _GUESSED_SECONDS = {True: 150, False: 20}
-"""For a run, by whether the model is the local one."""
+"""For a run of the team, by whether the model is the local one."""
+_LONE_SHARE = 0.5
 _ENOUGH_RUNS = 3
 
 
@@ -21,9 +23,9 @@ def cost_of(conductor: Conductor, controls: Controls) -> str:
     if not left:
         return "Nothing is left to run."
     past = [ln for ln in [*folder.lines(), *folder.lines(TRAINING)] if ln.outcome != "error"]
-    read, written, seconds = map(
-        float, (_GUESSED_READ, _GUESSED_WRITTEN, _GUESSED_SECONDS[conductor.is_local])
-    )
+    share = 1 if conductor.study.agent == TEAM else _LONE_SHARE
+    guesses = _GUESSED_READ, _GUESSED_WRITTEN, _GUESSED_SECONDS[conductor.is_local]
+    read, written, seconds = (share * guess for guess in guesses)
     basis = "a guess until a few have run"
     if len(past) >= _ENOUGH_RUNS:
         read, written = mean(r.prompt_tokens for r in past), mean(r.completion_tokens for r in past)

@@ -8,6 +8,11 @@ from pathlib import Path
 from legomem_core.bank.bank import Bank
 from legomem_core.bank.intake.extraction import extractor
 from legomem_core.bank.queries.search import Search
+from legomem_core.extract.moves import Reading
+from legomem_core.extract.skills.distillation import distil_skills
+from legomem_core.extract.skills.pitfalls import find_pitfalls
+from legomem_core.extract.skills.run_paths import path_of
+from legomem_core.extract.tools.tool_table import Tally
 from legomem_core.office.catalog import load_task
 from legomem_core.records.base import Record
 from legomem_core.records.protocols import ChatModel
@@ -15,6 +20,7 @@ from legomem_core.records.revision import Revision, next_revision
 from legomem_core.records.runs.run import Run
 from legomem_core.records.strings import counted, digest
 from legomem_core.records.trajectory import JudgedTrajectory, Judgement, Trajectory
+from legomem_core.records.unit import Pin, Unit
 from legomem_core.store.store import Store
 from legomem_core.study.compare.provenance import origin_of
 from legomem_core.study.experiment.study_file import MemoryPlan
@@ -63,17 +69,36 @@ def reference_runs(task_ids: Iterable[str]) -> list[Run]:
 
 
 def from_runs(runs: Sequence[Run], plan: MemoryPlan, chat: ChatModel, embedder: str) -> Frozen:
-    """A unit of each success, approved unseen, as in the paper. No bank gets these."""
-    passed = [run.judged("study").trajectory for run in runs if run.outcome == "success"]
+    """What a bank would make of the runs, approved unseen: a unit of each success, their skills,
+    and the pitfalls of the failures. A stream grows by units alone. No bank gets these."""
+    judged = [run.judged("study") for run in runs]
+    outcomes = {each.trajectory.id: each.judgement.outcome for each in judged if each.judgement}
+    trajectories = [each.trajectory for each in judged]
+    passed = [run for run in trajectories if outcomes[run.id] == "success"]
     own = f"{counted(len(passed), 'success', 'successes')} among the team's own {len(runs)} runs"
-    extract = extractor(plan.curator, chat, mask=False)
-    units = (extract(trajectory).model_copy(update={"status": "approved"}) for trajectory in passed)
+    units = list(map(extractor(plan.curator, chat, mask=False), passed))
+    if not plan.stream:
+        notes = [Reading(trajectory).notes for trajectory in trajectories]
+        paths = (path_of(unit, run.task_id) for unit, run in zip(units, passed, strict=True))
+        units += [*distil_skills(paths), *find_pitfalls(notes, outcomes, Tally(notes).table(), "")]
+    sources = {source for unit in units for source in unit.sources}
     return Frozen(
         origin=REFERENCES if plan.source == "references" else f"{own} of training tasks",
         embedder=embedder,
-        revisions=[next_revision(unit, None, action="extract", author="study") for unit in units],
-        trajectories=passed,
+        revisions=list(map(_approved, units)),
+        trajectories=[trajectory for trajectory in trajectories if trajectory.id in sources],
     )
+
+
+def from_rules(rules: Sequence[str], embedder: str) -> Frozen:
+    units = (Unit(id=f"rule-{n:03}{digest(t)[:9]}", task=t, pin=Pin()) for n, t in enumerate(rules))
+    revisions = list(map(_approved, units))
+    return Frozen(origin="an arm's rules", embedder=embedder, revisions=revisions, trajectories=[])
+
+
+def _approved(unit: Unit) -> Revision:
+    approved = unit.model_copy(update={"status": "approved"})
+    return next_revision(approved, None, action="extract", author="study")
 
 
 @contextmanager

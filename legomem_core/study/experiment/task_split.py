@@ -8,6 +8,7 @@ from legomem_core.office.catalog import FAMILIES
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.runs.suite import OFFICE, SuiteTask
 from legomem_core.records.strings import one_line
+from legomem_core.records.unit import ADVICE
 from legomem_core.study import suites
 from legomem_core.study.experiment.frozen_memory import Frozen
 from legomem_core.study.experiment.study_file import Study
@@ -45,7 +46,11 @@ def select(study: Study, memory: Frozen | None, officebench: Path | None = None)
     sources = {t.id: t.task_id for t in memory.trajectories} if memory else {}
     families = {i: known.get(i, _office_family(i)) for i in sources.values()}
     families |= {task.id: task.family for task in trained}
-    seen = frozenset(filter(None, families.values()))
+    # A pitfall's runs may all have failed, and show nobody how their task is done.
+    revisions = memory.revisions if memory else []
+    solved = {sources.get(s) for r in revisions if r.kind not in ADVICE for s in r.sources}
+    solved |= {task.id for task in trained}
+    seen = frozenset(family for task, family in families.items() if family and task in solved)
     tested = [
         task
         for task in _at_levels(pool, wanted.levels)
@@ -58,7 +63,7 @@ def select(study: Study, memory: Frozen | None, officebench: Path | None = None)
     # A unit from another task of the suite may well have the same words, in another world.
     strangers = [
         revision.task
-        for revision in (memory.revisions if memory else ())
+        for revision in revisions
         if not any(
             sources.get(s) in known or families.get(sources.get(s, "")) for s in revision.sources
         )

@@ -12,16 +12,19 @@ from legomem_core.bank.demo import demo_units, load_demo
 from legomem_core.bank.upkeep.study_records import studies_holding
 from legomem_core.models.openai_chat import OpenAIChat
 from legomem_core.records.errors import LegomemError
+from legomem_core.records.runs.environment import Verdict
+from legomem_core.records.runs.run import Run
 from legomem_core.study.experiment.catalogue import conductor_for, ready_files
 from legomem_core.study.experiment.conductor import Conductor, Controls
 from legomem_core.study.experiment.cost import cost_of
-from legomem_core.study.experiment.frozen_memory import from_bank
+from legomem_core.study.experiment.frozen_memory import from_bank, from_runs
 from legomem_core.study.experiment.results_folder import Folder
-from legomem_core.study.experiment.study_file import Study, parse_study, read_study
+from legomem_core.study.experiment.study_file import MemoryPlan, Study, parse_study, read_study
 from legomem_core.study.experiment.task_split import LeakError, select
 from legomem_core.study.report import result_export
 from legomem_core.study.report.results import Results
 from tests.chat_server import SILENCE, Failure
+from tests.help_desk import help_desk
 from tests.study import shop
 from tests.study.shop import conducted, legomem
 
@@ -163,6 +166,36 @@ def test_a_purge_takes_a_studys_prompts_and_leaves_its_figures(server, shop_bank
     assert sorted(path.name for path in folder.path.iterdir()) == ["manifest.json", "runs.jsonl"]
     assert not any("cumin" in path.read_text() for path in folder.path.iterdir())
     assert Results.of(folder).left == 0
+
+
+def test_an_arm_with_rules_is_given_them_and_none_of_the_memory(server, shop_bank, tmp_path):
+    arms = 'arms = ["none", { name = "facts", rules = ["Spices are ordered fresh."] }]'
+    results = conducted(shop_bank, shop.study_file(tmp_path, arms))
+    assert all(outcomes(results, "facts").values()) and not outcomes(results, "none")["dill"]
+    given = {unit for line in results.lines for unit in line.units}
+    assert [unit.partition("-")[0] for unit in given] == ["rule"]
+
+
+def test_own_runs_become_skills_and_their_failures_pitfalls(tmp_path):
+    bank = help_desk(tmp_path)
+    summaries = bank.store.trajectories.summaries()
+    runs = [
+        Run(
+            id=run.id,
+            task=run.task,
+            task_id=run.id,
+            model="m",
+            agent_model="m",
+            events=run.events,
+            ending="answered",
+            verdict=Verdict(passed=summaries[run.id].outcome == "success"),
+        )
+        for run in bank.trajectories.get_many(summaries)
+    ]
+    memory = from_runs(runs, MemoryPlan(source="own-runs"), None, "none")
+    report = bank.distil()
+    made = {revision.unit_id for revision in memory.revisions if revision.kind != "run"}
+    assert made == {*report.skills, *report.pitfalls} and len(report.pitfalls) == 2
 
 
 def test_a_leak_is_refused_before_any_request(server, shop_bank, tmp_path):
