@@ -223,7 +223,7 @@ def test_a_file_of_tasks_is_run_and_exported(tab, bank, tmp_path):
     expect(page.get_by_text("for the 2 tasks of tasks.csv")).to_be_visible()
     expect(page.get_by_text("Out of date")).to_have_count(0)
     bank.reject(units[2].id)
-    expect(page.get_by_text("Out of date. Units have changed since.")).to_be_visible()
+    expect(page.get_by_text("Out of date Units have changed since.")).to_be_visible()
     tab.click(page.get_by_text("All trajectories", exact=True))
     expect(page.get_by_text("These are not the tasks chosen above.")).to_be_visible()
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from legomem_core.bank.queries.lookup import BankState
+from legomem_core.records.strings import digest
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import current_bank
 
@@ -27,11 +28,14 @@ def result_of(
     """
     changes = [current_bank().lookup.state().change_since(state), input_change and input_change()]
     said = f"{what}, on {state}."
-    if not any(changes):
-        st.caption(md(said))
-        return
-    with st.container(horizontal=True, vertical_alignment="center"):
-        notice = " ".join(filter(None, [*changes, said, renew]))
-        st.warning(f"**Out of date.** {md(notice)}", icon=":material/update:")
-        if not renew and st.button("Refresh", icon=":material/refresh:"):
+    # One line either way, for the same reason.
+    with st.container(
+        horizontal=True, vertical_alignment="center", wrap=False, key=f"result-of-{digest(what)}"
+    ):
+        if not any(changes):
+            st.caption(md(said))
+            return
+        notice = md(" ".join(filter(None, [*changes, renew, said])))
+        st.markdown(f":orange-badge[:material/update: Out of date] {notice}", width="content")
+        if not renew and st.button("Refresh", icon=":material/refresh:", type="tertiary"):
             st.rerun()

@@ -11,7 +11,6 @@ from legomem_core.ui.review.edit.draft import Draft
 from legomem_core.ui.safe import esc, md
 from legomem_core.ui.session import current_bank
 from legomem_core.ui.views.diff_view import diff_html, marked_words
-from legomem_core.ui.widgets import bind
 
 _SIDES = {True: "Keep mine", False: "Keep theirs"}
 
@@ -61,8 +60,9 @@ def conflict_panel(draft: Draft, base: Revision, head: Revision) -> None:
 
 
 def _choice(draft: Draft, conflict: Conflict) -> None:
-    def keep(mine: bool) -> None:
-        draft.keeps_mine[conflict] = mine
+    def keep(mine: bool | None) -> None:
+        if mine is not None:
+            draft.keeps_mine[conflict] = mine
 
     mine, theirs = marked_words(conflict.mine, conflict.theirs)
     place = conflict.place[:1].upper() + conflict.place[1:]
@@ -73,11 +73,13 @@ def _choice(draft: Draft, conflict: Conflict) -> None:
             f'<div class="lm-text"><span class="lm-quiet">Theirs</span> {theirs}</div></div>'
         )
         key = f"{draft.layout}-{digest(repr(conflict))}"
+        st.session_state[key] = draft.keeps_mine.get(conflict)
         st.radio(
             md(place),
             _SIDES,
             index=None,
             format_func=_SIDES.__getitem__,
             label_visibility="collapsed",
-            **bind(key, draft.keeps_mine.get(conflict), keep),
+            key=key,
+            on_change=draft.while_shown(key, keep),
         )

@@ -41,6 +41,12 @@ class Draft:
     def discard(self) -> None:
         drafts().pop(self.unit.id, None)
 
+    def while_shown(self, key: str, keep: Callable[[Any], None]) -> Callable[[], None]:
+        """A widget's `on_change`. In a dialog, Streamlit also calls those of the widgets that a
+        reshaping has replaced, which would write their old texts over the new."""
+        layout = self.layout
+        return lambda: keep(st.session_state[key]) if self.layout == layout else None
+
     def field(
         self,
         widget: Callable[..., Any],
@@ -53,12 +59,12 @@ class Draft:
         """A widget that shows `value` and writes each change into the draft at once."""
         key = f"{self.layout}-{self.part}-{name}"
 
-        def keep() -> None:
-            self.unit = change(self.unit, st.session_state[key])
+        def keep(new: Any) -> None:
+            self.unit = change(self.unit, new)
 
         # Set on every run, or a widget that the browser draws late would start empty.
         st.session_state[key] = st.session_state.get(key, value)
-        widget(label, key=key, on_change=keep, **options)
+        widget(label, key=key, on_change=self.while_shown(key, keep), **options)
 
     def own_field(self, widget: Callable[..., Any], label: str, name: str, **options: Any) -> None:
         """For a field of the unit itself."""

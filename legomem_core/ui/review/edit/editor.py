@@ -41,7 +41,7 @@ def editor_actions(
             key=key,
             placeholder="Why this edit (optional)",
             label_visibility="collapsed",
-            on_change=lambda: setattr(draft, "reason", st.session_state[key]),
+            on_change=draft.while_shown(key, lambda why: setattr(draft, "reason", why)),
             width=320,
         )
         mark = UNSAVED * draft.is_changed  # in a dialog, the rest of the page is not drawn anew
