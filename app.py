@@ -6,6 +6,7 @@ from starlette.middleware import Middleware
 from legomem_core.records.read_only import is_read_only
 from legomem_core.ui.frame import run_page, shown_in_words
 from legomem_core.ui.gate import Gate
+from legomem_core.ui.guards.freshness import FRESHNESS
 
 PAGES = {
     "overview": ":material/home:",
@@ -30,4 +31,6 @@ def main() -> None:
 
 
 # A function as the entry point makes a deep link pass through `main`, as a click does.
-app = st.App(main, middleware=[Middleware(Gate)], on_script_error=shown_in_words)
+app = st.App(
+    main, routes=[FRESHNESS], middleware=[Middleware(Gate)], on_script_error=shown_in_words
+)

@@ -10,6 +10,7 @@ import streamlit as st
 
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.read_only import is_read_only
+from legomem_core.ui.guards.freshness import guard_freshness
 from legomem_core.ui.guards.presses import guard_presses
 from legomem_core.ui.guards.unsaved import guard_unsaved
 from legomem_core.ui.review.edit.draft import any_unsaved
@@ -33,6 +34,7 @@ def run_page(page: Callable[[], None]) -> None:
     st.html(_STYLES)
     with st.container(key="guards"):
         guard_presses()
+        guard_freshness()
         guard_unsaved(any_unsaved=any_unsaved())
     try:
         follow_link()

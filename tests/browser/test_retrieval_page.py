@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from legomem_core.bank.demo import example_tasks
+from legomem_core.bank.editing.editing import change_step
 from legomem_core.records.recall import Ask
 from legomem_core.records.unit import Step, Subtask
 from tests.browser.studio import running_app
@@ -90,8 +91,14 @@ def test_an_edit_and_a_rejection_from_rows_reach_the_prompts_of_all_variants(tab
 
     act(tab, "edit", "u-room.1")
     enter(tab, "What the subtask is for", "cancel room", "Control+Enter")
-    tab.click("Save", exact=True)
+    head = bank.lookup.head("u-room")
+    bank.curation.by("Bo").edit(change_step(head.unit, 0, 0, thought="Ask first"), head.id)
+    expect(page.get_by_text("Out of date. Units have changed since.")).to_be_visible()
+    for button in ("Save", "Put mine on top of theirs", "Save"):
+        tab.click(button, exact=True)
     expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(page.get_by_text("Out of date")).to_have_count(0)
+    assert bank.lookup.head("u-room").unit.steps[0].thought == "Ask first"
     act(tab, "reject", "u-room.2")
     expect(rows(page, "u-room.2")).to_have_count(0)
     for variant in VARIANTS:
@@ -223,7 +230,7 @@ def test_a_file_of_tasks_is_run_and_exported(tab, bank, tmp_path):
     expect(page.get_by_text("for the 2 tasks of tasks.csv")).to_be_visible()
     expect(page.get_by_text("Out of date")).to_have_count(0)
     bank.reject(units[2].id)
-    expect(page.get_by_text("Out of date Units have changed since.")).to_be_visible()
+    expect(page.get_by_text("Out of date. Units have changed since.")).to_be_visible()
     tab.click(page.get_by_text("All trajectories", exact=True))
     expect(page.get_by_text("These are not the tasks chosen above.")).to_be_visible()
 

@@ -21,6 +21,7 @@ from legomem_core.study.next_step.step_comparison import (
 from legomem_core.ui.colours import GOOD, GREY, WARNING, chip
 from legomem_core.ui.compare.compare_state import View, show_in_address
 from legomem_core.ui.compare.step_agreement import show_agreement
+from legomem_core.ui.guards.freshness import result_of
 from legomem_core.ui.jobs import find_job, start_job, watch_job
 from legomem_core.ui.links import page_link, trajectory_link
 from legomem_core.ui.safe import esc, md
@@ -68,8 +69,10 @@ def show_own_logs(view: View, bar: DeltaGenerator) -> None:
     if model is None:
         st.info("Proposing a step needs a chat model, and none is set up.")
         page_link("settings", "Set up the local model or a server", ":material/settings:")
-    result: StepComparison | None = job.result if (job := watch_job(_JOB)) else None
+    result, state = job.result if (job := watch_job(_JOB)) and job.result else (None, None)
     here = result and (result.question.run, result.question.turn) == (run.id, turn)
+    if here and state:
+        result_of("Proposed for this turn", state, renew="Propose again to renew it.")
     _show_turn(turn_at(run, starts[turn - 1]), result if here else None)
     show_agreement(model)
 
@@ -83,8 +86,11 @@ def _model() -> ChatModel | None:
 
 def _start(run: str, model: ChatModel, turn: int) -> None:
     bank = current_bank()
+    state = bank.lookup.state()
     start_job(
-        _JOB, "Proposing", lambda job: compare_step(bank, run, model, turn, progress=job.progress)
+        _JOB,
+        "Proposing",
+        lambda job: (compare_step(bank, run, model, turn, progress=job.progress), state),
     )
 
 

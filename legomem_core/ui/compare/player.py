@@ -70,8 +70,14 @@ def _controls(view: View, last: int) -> None:
     else:
         start = (lambda: move(0, True)) if ended else (lambda: by(0, True))
         st.button("Play", icon=":material/play_arrow:", type="primary", on_click=start)
-    st.button("Back", on_click=by, args=(-1,), disabled=view.step == 0 and not view.playing)
-    st.button("Step", on_click=(lambda: move(0)) if ended else (lambda: by(1)))
+    st.button(
+        "Back",
+        "repeatable-back",
+        on_click=by,
+        args=(-1,),
+        disabled=view.step == 0 and not view.playing,
+    )
+    st.button("Step", "repeatable-step", on_click=(lambda: move(0)) if ended else (lambda: by(1)))
     st.button("End", on_click=move, args=(last,), disabled=ended)
 
 

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from legomem_core.records.protocols import ChatModel
-from legomem_core.records.strings import one_line
+from legomem_core.records.strings import counted, one_line
 from legomem_core.study.next_step.step_comparison import ARMS
 from legomem_core.study.next_step.step_study import TASKS, StepStudy, study_steps
+from legomem_core.ui.guards.freshness import result_of
 from legomem_core.ui.jobs import find_job, start_job, watch_job
 from legomem_core.ui.links import page_link
 from legomem_core.ui.safe import md
@@ -27,12 +28,17 @@ def show_agreement(model: ChatModel | None) -> None:
         tasks = st.number_input("Tasks, at most", 1, 100_000, TASKS, width=160)
         busy = bool(job and job.running)
         if st.button("Measure agreement", disabled=model is None or busy) and model:
+            state = bank.lookup.state()
             start_job(
-                _JOB, "Tasks", lambda job: study_steps(bank, model, tasks, progress=job.progress)
+                _JOB,
+                "Tasks",
+                lambda job: (study_steps(bank, model, tasks, progress=job.progress), tasks, state),
             )
             st.rerun()
     if (job := watch_job(_JOB)) and job.result:
-        _show(job.result)
+        study, most, found = job.result
+        result_of(f"For at most {counted(most, 'task')}", found, renew="Measure again to renew it.")
+        _show(study)
 
 
 def _show(result: StepStudy) -> None:

@@ -79,7 +79,7 @@ def counts() -> None:
 def attention(entries: Mapping[str, Entry]) -> None:
     st.subheader("What needs you", anchor=False)
     for unit in list(to_retire(current_bank()))[:_RETIRED_SHOWN]:
-        unit_link(unit, f"Retiring is proposed: {current_bank().lookup.head(unit).task}")
+        unit_link(unit, f"May do harm: {current_bank().lookup.head(unit).task}")
     chores = [chore for chore in _chores(entries) if chore.things]
     for chore in chores:
         label = f"{counted(chore.things, *chore.noun)} {chore.what}"
