@@ -75,10 +75,13 @@ def plan_purge(store: Store, ids: Iterable[str]) -> PurgePlan:
     given = {i for i in runs | documents.names[stored.given.kind] if i in summaries} - doomed
     versions = _versions(store, doomed)
     had_one = stored.runs.readable(documents.names[stored.runs.kind]).values()
-    copies = recalled_copies(store, versions, doomed, given, list(had_one))
     losing = {i for i, sources in distilled.items() if i not in doomed and sources & doomed}
-    rewritten = list(_rewritten(store, losing, doomed, copies))
-    changed = {*losing, *(revision.unit_id for revision in rewritten)}
+    thin = list(_thinned(store, losing, doomed))
+    latest = {**heads, **{revision.unit_id: revision for revision in thin}}
+    staying = (head for i, head in latest.items() if i not in doomed)
+    copies = recalled_copies(store, versions, staying, doomed, given, list(had_one))
+    rewritten = _rewritten(store, thin, copies)
+    changed = {revision.unit_id for revision in rewritten}
     trajectories = {i: summaries[i].task for i in sorted(doomed) if i in summaries}
     documents.add_quoting(
         changed.union(*map(summaries.family, copies.trajectories)), copies.private
@@ -165,19 +168,24 @@ def _paper_ids(units: Iterable[Unit]) -> set[str]:
     return {paper_id(unit) for unit in units if unit.kind == "run"}
 
 
-def _rewritten(
-    store: Store, losing: Set[str], doomed: Set[str], copies: Copies
-) -> Iterator[Revision]:
-    revisions = store.revisions.history({*losing, *copies.quoted})
-    for unit_id, group in groupby(revisions, lambda revision: revision.unit_id):
+def _thinned(store: Store, losing: Set[str], doomed: Set[str]) -> Iterator[Revision]:
+    for _, group in groupby(store.revisions.history(losing), lambda revision: revision.unit_id):
         history = list(group)
-        units = [revision.unit for revision in history]
-        if unit_id in losing:
-            units = thinned(store, units, doomed, PURGED)
-        for revision, version in zip(history, units, strict=True):
-            unit = without_traces(version, copies.quoted.get(unit_id, set()), PURGED)
-            if unit != revision.unit:
-                yield replace(revision, task=unit.task, sources=unit.sources, body=unit.to_json())
+        units = thinned(store, [revision.unit for revision in history], doomed, PURGED)
+        yield from map(_holding, history, units)
+
+
+def _rewritten(store: Store, thin: list[Revision], copies: Copies) -> list[Revision]:
+    revisions = {revision.id: revision for revision in thin}
+    for stored in store.revisions.history(copies.quoted):
+        unit = revisions.get(stored.id, stored).unit
+        if (clean := without_traces(unit, copies.quoted[unit.id], PURGED)) != unit:
+            revisions[stored.id] = _holding(stored, clean)
+    return list(revisions.values())
+
+
+def _holding(revision: Revision, unit: Unit) -> Revision:
+    return replace(revision, task=unit.task, sources=unit.sources, body=unit.to_json())
 
 
 def _strangers(store: Store) -> list[str]:

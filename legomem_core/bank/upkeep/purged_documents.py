@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 
-from legomem_core.bank.upkeep.traces import found_in, holds, texts_of
+from legomem_core.bank.upkeep.traces import found_in, holds, texts_of, words_among
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.strings import one_line
 from legomem_core.store.store import Store
@@ -44,7 +44,7 @@ class PurgedDocuments:
 
     def add_queries(self, tasks: Set[str], traces: Set[str]) -> None:
         """Those that ask for one of the `tasks`, or hold a name or an id among the `traces`."""
-        queries, words = self._documents.queries, {trace for trace in traces if " " not in trace}
+        queries, words = self._documents.queries, words_among(traces)
         for name, query in queries.readable(queries.all()).items():
             texts = texts_of(query)
             if found_in(texts, words) or any(holds(text, task) for text in texts for task in tasks):

@@ -6,7 +6,7 @@ unit says of its own accord is not the purged units' alone, and stays.
 """
 
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 
 from legomem_core.bank.upkeep.traces import (
@@ -17,6 +17,7 @@ from legomem_core.bank.upkeep.traces import (
     whole_traces,
     without_traces,
 )
+from legomem_core.records.revision import Revision
 from legomem_core.records.runs.episodes import whole_id
 from legomem_core.records.runs.run import Run
 from legomem_core.records.strings import PURGED, compact_json
@@ -42,9 +43,15 @@ class Copies:
 
 
 def recalled_copies(
-    store: Store, purged: Sequence[Unit], doomed: Set[str], given: Set[str], runs: Sequence[Run]
+    store: Store,
+    purged: Sequence[Unit],
+    staying: Iterable[Revision],
+    doomed: Set[str],
+    given: Set[str],
+    runs: Sequence[Run],
 ) -> Copies:
-    """`purged` are all versions of the units, and `doomed` the ids of all that is destroyed.
+    """`purged` are all versions of the units, `staying` the latest of all the others, and `doomed`
+    the ids of all that is destroyed.
 
     `given` are the trajectories, and `runs` the stored runs, that are known to have had one.
     """
@@ -60,7 +67,7 @@ def recalled_copies(
     ]
     exposed |= {run.id: run for run in stored}
     corrected = {run.id: {each.unit for each in run.given} - doomed for run in runs}
-    private = traces - found_in(_independent(store, {*doomed, *exposed}, corrected), traces)
+    private = traces - found_in(_independent(staying, exposed.keys(), corrected), traces)
 
     copies, quotes, heard = Copies(private), {}, set()
     for run in exposed.values():
@@ -107,11 +114,13 @@ def _is_shown(event: Event, run: Trajectory, tasks: Set[str]) -> bool:
     return any(task in event.text and not holds(run.task, task) for task in tasks)
 
 
-def _independent(store: Store, exposed: Set[str], corrected: dict[str, set[str]]) -> Iterator[str]:
+def _independent(
+    heads: Iterable[Revision], exposed: Set[str], corrected: dict[str, set[str]]
+) -> Iterator[str]:
     """The texts of the units that cannot have copied. A correction goes into the reflections."""
     doubted = set[str]().union(*corrected.values())
-    for head in store.heads().values():
-        if head.unit_id not in exposed and exposed.isdisjoint(map(whole_id, head.sources)):
+    for head in heads:
+        if exposed.isdisjoint(map(whole_id, head.sources)):
             left_out = {"reflections": ""} if head.unit_id in doubted else {}
             yield from texts_of(head.unit.model_copy(update=left_out))
 

@@ -40,6 +40,10 @@ def whole_traces(texts: Iterable[str]) -> set[str]:
     return {" ".join(words) for words in map(_words, texts) if 1 < len(words) < _PHRASE}
 
 
+def words_among(traces: Set[str]) -> set[str]:
+    return {trace for trace in traces if " " not in trace}
+
+
 def found_in(texts: Iterable[str], traces: Set[str]) -> set[str]:
     found: set[str] = set()
     for words in map(_words, texts if traces else ()):
