@@ -97,9 +97,9 @@ class Trajectories:
             self._summaries = stamp, summarise(rows, self._sessions.table.rows(), judgements)
         return self._summaries[1]
 
-    def family(self, run_id: str) -> set[str]:
-        """As the summaries tell it, without reading them in a bank that has no sessions."""
-        return self.summaries().family(run_id) if self._sessions.table.stamp() else {run_id}
+    def kinship(self) -> Summaries:
+        """To ask for a run's `family`. A bank that has no sessions does not read its summaries."""
+        return self.summaries() if self._sessions.table.stamp() else Summaries()
 
     def superseded(self) -> set[str]:
         """The earlier forms of logs that grew, without reading all the summaries."""

@@ -8,7 +8,7 @@ import streamlit as st
 
 from legomem_core.bank.bank import Bank
 from legomem_core.bank.curation.decisions import Curation, default_author
-from legomem_core.bank.locations import bank_folder, bank_names, named_bank
+from legomem_core.bank.locations import bank_folder, bank_names, named_bank, require_bank
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.read_only import is_read_only, refuse_if_read_only
 from legomem_core.ui.gate import signed_in_as
@@ -49,6 +49,7 @@ def open_named(name: str) -> Bank:
     """A bank on offer, or a new one of that name. The tab stays in its bank."""
     if name not in banks():
         refuse_if_read_only()
+        require_bank(named_bank(name))  # one of that name may be open still, and its folder gone
     return _open(banks().get(name) or named_bank(name))
 
 

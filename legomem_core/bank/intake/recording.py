@@ -118,8 +118,8 @@ def _settle(store: Store, tools: Tools, trajectory: Trajectory) -> Recorded:
 
 def _is_one_run(store: Store, run_id: str) -> bool:
     """Of a session that is cut, or whose log has grown, `extract` makes the units."""
-    runs = store.trajectories
-    return runs.family(run_id) == {run_id} or run_id in runs.summaries().runs
+    kinship = store.trajectories.kinship()
+    return kinship.family(run_id) == {run_id} or run_id in kinship.runs
 
 
 def _last_action(store: Store, head: Revision) -> str:

@@ -5,6 +5,7 @@ unit of another bank.
 """
 
 from collections.abc import Collection, Container, Iterable, Mapping
+from functools import cached_property
 from typing import get_args
 
 from legomem_core.bank.upkeep.thinning import thinned
@@ -15,6 +16,7 @@ from legomem_core.extract.values.value_kinds import GAP
 from legomem_core.records.revision import Revision
 from legomem_core.records.runs.episodes import whole_id
 from legomem_core.records.stored.bookkeeping import Terms
+from legomem_core.records.stored.trajectory_summary import Summaries
 from legomem_core.records.unit import Unit, unit_id_for
 from legomem_core.store.store import Store
 
@@ -53,29 +55,40 @@ class Limits:
             return unit
         if unit.kind == "run":
             return mask(unit, self._store.trajectories.get_many(unit.sources), kinds, shown=shown)
-        units = (head.unit for run in unit.sources if (head := self._unit_of(run)))
+        units = (head.unit for run in unit.sources for head in self._units_of([run]))
         shown += [text for source in units for text in own_texts(source)]
         return mask(unit, [], kinds, shown=shown, identifying=True)
 
-    def _unit_of(self, run: str) -> Revision | None:
-        return self._heads.get(unit_id_for(run))
+    @cached_property
+    def _kinship(self) -> Summaries:
+        return self._store.trajectories.kinship()
+
+    def _units_of(self, runs: Iterable[str]) -> list[Revision]:
+        return list(filter(None, map(self._heads.get, map(unit_id_for, runs))))
+
+    def _forerunners(self, run: str) -> list[Revision]:
+        """The units of the same session's runs that a longer log or a new reading superseded."""
+        return self._units_of(i for i in self._kinship.family(run) if i not in self._kinship.runs)
 
     def _recorded(self, run: str) -> Terms:
         """A session's terms hold for its episodes, and for its log when that has grown."""
-        family = self._store.trajectories.family(run) if self._terms else ()
+        family = self._kinship.family(run)
         kin = (i for i in family if i in self._terms and i in (run, whole_id(i)))
         found = [self._terms[i] for i in kin]
         scope = strictest(terms.scope for terms in found)
         return Terms(trajectory=run, scope=scope, mask=any(terms.mask for terms in found))
 
     def scope_of(self, run: str) -> str:
-        head = self._unit_of(run)
-        return Unit.standing_in(head.body).scope if head else self._recorded(run).scope
+        """Once a run has a unit, that has the last word: a curator may have moved it."""
+        own = self._units_of([run])
+        scopes = [Unit.standing_in(head.body).scope for head in own or self._forerunners(run)]
+        return strictest(scopes if own else [*scopes, self._recorded(run).scope])
 
     def _masked_in(self, run: str) -> Collection[Kind]:
         if self._recorded(run).mask:
             return get_args(Kind)
-        return masked_kinds(head.body) if (head := self._unit_of(run)) else ()
+        heads = self._units_of([run]) or self._forerunners(run)
+        return masked_kinds("".join(head.body for head in heads))
 
 
 def tighten(store: Store, asked: Iterable[Terms], *, but: Container[str] = ()) -> None:
@@ -84,7 +97,7 @@ def tighten(store: Store, asked: Iterable[Terms], *, but: Container[str] = ()) -
     A skill or a pitfall that has other runs loses these. The next distillation sorts them anew.
     """
     with store.lock():
-        stored, family = store.documents.terms.all(), store.trajectories.family
+        stored, family = store.documents.terms.all(), store.trajectories.kinship().family
         joined: dict[str, Terms] = {}
         new: dict[str, Terms] = {}
         for terms in asked:

@@ -189,7 +189,7 @@ def _holding(revision: Revision, unit: Unit) -> Revision:
 
 
 def _strangers(store: Store) -> list[str]:
-    studies = study_folders(store)
+    studies = {above for folder in study_folders(store) for above in (folder, *folder.parents)}
     others = (path for path in store.folder.iterdir() if path.name not in (*OWN_FILES, "studies"))
     return sorted(storable(path.name) for path in others if path not in studies)
 

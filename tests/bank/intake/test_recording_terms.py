@@ -112,6 +112,17 @@ def test_a_sessions_terms_hold_for_its_episodes_as_its_log_grows(here, tmp_path)
     assert [unit.scope for unit in here.units()] == ["user:ana"] * 3
 
 
+def test_a_curators_scope_passes_to_the_unit_of_a_request_that_went_on(here, tmp_path):
+    request, calls, answer = fix("billing", "rounding")
+    for turns in ([(request, calls[:3], answer)], [(request, calls, answer)]):
+        here.import_logs(write_session(tmp_path, turns))
+        here.curation.set_outcome(here.trajectories.summaries().runs, "success")
+        (made,) = here.extract().units
+        if len(here.units()) == 1:
+            here.curation.label([made], {"scope": "user:ana"})
+    assert [unit.scope for unit in here.units()] == ["user:ana"] * 2
+
+
 RUN, SCOPE = st.integers(0, 2), st.sampled_from(["", "user:ana", "team:sales"])
 
 

@@ -217,7 +217,7 @@ def test_a_study_anywhere_in_the_bank_loses_its_records_and_a_users_files_stay(t
         (bank.folder / folder / "records" / record).write_text(private.task)
         listed = json.dumps({"memory": {"units": [private.id]}})
         (bank.folder / folder / "manifest.json").write_text(listed)
-    assert "mine" in plan_purge(bank.store, [private.id]).out_of_reach()
+    assert plan_purge(bank.store, [private.id]).out_of_reach().endswith("folder: mine")
     bank.purge(private.id)
     assert holding(bank.folder, "zorvathek") == [bank.folder / "mine/records/notes.txt"]
 
