@@ -152,8 +152,8 @@ def test_an_unsaved_edit_is_tested_against_the_unit_as_it_is(server, bank):
     page.press("Add")
     page.press("Remove")
     page.opened = "Test this edit u-wrong "
+    page.app.session_state[f"{page.opened} suite"] = shop.PATH  # spares a search of the office's
     page.settle()
-    page.set("text_input", "Suite", shop.PATH)
     page.set("number_input", "Tasks, at most", 2)
     assert server.requests == []
     page.press("Start the test")
