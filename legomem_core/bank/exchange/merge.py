@@ -42,16 +42,19 @@ class Merge:
         self._limits = Limits(store)
 
     def take(self, lines: Sequence[Line]) -> None:
+        """Each step reads all that the bank has of some kind, so none is taken for nothing."""
         with self._store.lock():
-            self._purges([line for line in lines if isinstance(line, PurgeLine)])
-            self._units([line for line in lines if isinstance(line, UnitLine)])
-            self._documents([line for line in lines if isinstance(line, DocumentLine)])
-            self._trajectories([line for line in lines if isinstance(line, TrajectoryLine)])
+            if purges := [line for line in lines if isinstance(line, PurgeLine)]:
+                self._purges(purges)
+            if units := [line for line in lines if isinstance(line, UnitLine)]:
+                self._units(units)
+            if documents := [line for line in lines if isinstance(line, DocumentLine)]:
+                self._documents(documents)
+            if trajectories := [line for line in lines if isinstance(line, TrajectoryLine)]:
+                self._trajectories(trajectories)
 
     def _purges(self, lines: list[PurgeLine]) -> None:
         """Only `purge` destroys, so what this bank holds stays."""
-        if not lines:
-            return
         stones, tombstones = [], self._store.documents.tombstones
         heads, runs = self._store.heads(), self._store.trajectories.summaries()
         for line in lines:

@@ -6,6 +6,7 @@ import pytest
 from legomem_core import Bank
 from legomem_core.bank.exchange.restoring import restorable, restore
 from legomem_core.records.trajectory import Event, JudgedTrajectory, Judgement, Trajectory
+from legomem_core.store.lance_table import Table
 from tests.samples import RUNS, filled, run_given, stocked, unit
 
 
@@ -167,6 +168,16 @@ def test_damage_costs_its_line_and_is_named(there, tmp_path):
         [problem] = restored.problems
         assert (restored.units, problem.refused) == (units, True)
         assert told in str(problem)
+
+
+def test_tombstones_are_imported_without_reading_those_before(here, monkeypatch):
+    stone = {"legomem": "purge", "at": "2026-01-01T00:00:00Z", "author": "ana"}
+    lines = [{"legomem": "bank", "format": 1}, *({**stone, "ids": [f"t-{n}"]} for n in range(3000))]
+    read, scan = [], Table.scan
+    monkeypatch.setattr(Table, "scan", lambda *asked: read.append(scan(*asked)) or read[-1])
+    take(here, "\n".join(map(json.dumps, [*lines, {"legomem": "end", "lines": len(lines)}])))
+    assert sum(map(len, read)) == 0
+    assert len(here.store.purged()) == 3000
 
 
 def test_a_log_that_speaks_of_subtasks_is_no_export():

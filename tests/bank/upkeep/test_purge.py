@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -10,6 +11,7 @@ from legomem_core.records.recall import Given
 from legomem_core.records.runs.environment import Verdict
 from legomem_core.records.runs.run import Run
 from legomem_core.records.trajectory import Event
+from legomem_core.store.lance_table import Table
 from tests.coding_sessions import COMMITTING, adding, fix, write_session
 from tests.samples import RUNS, filled, logged_run, write_log
 
@@ -161,6 +163,23 @@ def test_recalled_text_leaves_the_other_runs_which_keep_their_ids_and_their_othe
     assert all(unit in bank.units() for unit in others)
 
 
+def interrupted_purges(bank, unit_id):
+    """Copies of the bank, taken before each deletion of a purge, as a kill would leave it."""
+    working, copies = Bank.open(shutil.copytree(bank.folder, bank.folder.with_name("copy"))), []
+    delete = Table.delete
+
+    def copy_first(table, name, values):
+        if values := list(values):
+            copies.append(shutil.copytree(working.folder, f"{working.folder}{len(copies)}"))
+        delete(table, name, values)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Table, "delete", copy_first)
+        working.purge(unit_id)
+    assert len(copies) > 4
+    return map(Bank.open, copies)
+
+
 def run_that_quotes(unit, run_id, *, passed):
     given = Given(role="a", unit=unit.id, revision="", content_digest="", text=unit.task, score=1)
     call = {"role": "bank", "tool": "send_money"}
@@ -175,7 +194,8 @@ def run_that_quotes(unit, run_id, *, passed):
     return Run(id=run_id, task="Pay the rent", model="m", agent_model="m", events=events, **ended)
 
 
-def test_what_was_learnt_from_a_run_that_quoted_the_unit_loses_the_quotation(tmp_path):
+@pytest.mark.parametrize("cut_short", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_what_was_learnt_from_a_run_that_quoted_the_unit_loses_the_quotation(tmp_path, cut_short):
     bank = Bank.open(tmp_path / "bank")
     bill = logged_run("Pay the bill", ("bank", "send_money", {"to": "utility"}, "Paid."))
     private, other = filled(bank, tmp_path, [PRIVATE_RUN, bill])
@@ -188,6 +208,9 @@ def test_what_was_learnt_from_a_run_that_quoted_the_unit_loses_the_quotation(tmp
     bank.proposals.extract_again(learnt.id, "rules")
     assert all("quillimbra" in bank.history(i)[-1].body for i in (learnt.id, other.id))
 
+    for copy in interrupted_purges(bank, private.id) if cut_short else ():
+        copy.purge(private.id)
+        assert left_of(copy, *SECRETS) == []
     bank.purge(private.id)
 
     assert left_of(bank, *SECRETS) == []
