@@ -41,7 +41,7 @@ _WRAPPINGS = {
 
 def typed_in(turn: str) -> str:
     """A user's turn without the blocks that a harness added to it."""
-    if turn.startswith(_NUDGES):
+    if turn[:100].lstrip().startswith(_NUDGES):
         return ""
     if "<" not in turn and "[Request int" not in turn and "--- Content" not in turn:
         return turn
