@@ -55,7 +55,8 @@ def tell_apart(run: Run, seen: Counter[str]) -> Run:
 
 
 def _calls(messages: Any) -> list[Json]:
-    return [call for message in objects(messages) for call in objects(message.get("tool_calls"))]
+    replies = (message for message in objects(messages) if message.get("role") == "assistant")
+    return [call for message in replies for call in objects(message.get("tool_calls"))]
 
 
 def _score(sample: Json) -> Any:

@@ -14,7 +14,8 @@ _FAILED = ("output-error", "output-denied")
 
 
 def matches(fields: Json) -> bool:
-    return bool(fields.get("toolInvocations")) or any(map(_is_tool, objects(fields.get("parts"))))
+    parts = objects(fields["parts"]) if "parts" in fields else ()
+    return bool(fields.get("toolInvocations")) or any(map(_is_tool, parts))
 
 
 def read(fields: Json) -> Message:

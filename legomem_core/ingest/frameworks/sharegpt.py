@@ -17,9 +17,8 @@ def matches(fields: Json) -> bool:
 
 def read(fields: Json) -> Message:
     role = _ROLES.get(speaker := _speaker(fields), speaker)
-    turn = {**fields, "role": role}
-    if "value" in fields:
-        turn["content"] = fields["value"]
+    turn = {key: value for key, value in fields.items() if key not in ("from", "value")}
+    turn |= {"role": role, "content": fields["value"]} if "value" in fields else {"role": role}
     if role != "call":
         return chat_message(turn)
     written = turn.get("content")

@@ -68,5 +68,7 @@ def add_messages(
 
 
 def _dialect_of(fields: Json) -> str:
-    names = ("ai-sdk", "sharegpt") if "role" in fields else _DIALECTS
-    return next((name for name in names if _DIALECTS[name][0](fields)), "")
+    for name in ("ai-sdk", "sharegpt") if "role" in fields else _DIALECTS:
+        if _DIALECTS[name][0](fields):
+            return name
+    return ""
