@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from legomem_core.ingest.accounting.ledger import BROKEN_LINE
 from legomem_core.ingest.formats import atif
 from legomem_core.ingest.formats.otel import trace
 from legomem_core.ingest.formats.otel.spans import span_id
 from legomem_core.ingest.formats.sessions import claude_code, qwen_code
 from legomem_core.ingest.formats.sessions.session_tree import is_turn
-from legomem_core.ingest.messages.ledger import BROKEN_LINE
 from legomem_core.ingest.messages.loose_values import Json, is_true, label
 from legomem_core.ingest.parsed_run import Run
 from legomem_core.ingest.spool import Pile, Spool

@@ -4,12 +4,12 @@ from functools import partial
 from types import ModuleType
 from typing import NamedTuple
 
+from legomem_core.ingest.accounting.ledger import BROKEN_LINE
 from legomem_core.ingest.files.json_values import Value
 from legomem_core.ingest.formats import plain
 from legomem_core.ingest.formats.sessions import claude_stream, codex, codex_exec, gemini_cli
 from legomem_core.ingest.gathering import Waiting
 from legomem_core.ingest.identity import lines_id
-from legomem_core.ingest.messages.ledger import BROKEN_LINE
 from legomem_core.ingest.messages.loose_values import Json, first, label
 from legomem_core.ingest.parsed_run import CONVERSATION_FIELDS, Run
 from legomem_core.ingest.spool import Pile, Spool

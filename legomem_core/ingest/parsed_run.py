@@ -52,7 +52,7 @@ class Run:
             raise LegomemError(f"{cause} Not understood: {lost}." if lost else cause)
         fields = self.fields
         offered = [*filter(None, (fields.get("tools"), fields.get("functions"), *self.tools))]
-        stated = {
+        stated: Json = {
             "id": self.id,
             "task": task,
             "events": [_EMPTY | event for event in events],

@@ -4,23 +4,23 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from legomem_core.ingest.identity import content_id
-from legomem_core.ingest.messages.chat_message import chat_message
-from legomem_core.ingest.messages.content_parts import call_of, result_text
-from legomem_core.ingest.messages.handoffs import SUBAGENT, subagent_of
-from legomem_core.ingest.messages.harness_text import task_within
-from legomem_core.ingest.messages.ledger import (
+from legomem_core.ingest.accounting.ledger import (
     EMPTY,
     REPEATED,
     NotUnderstoodError,
     described,
     quoted,
 )
+from legomem_core.ingest.accounting.unread_fields import Fields, unread
+from legomem_core.ingest.identity import content_id
+from legomem_core.ingest.messages.chat_message import chat_message
+from legomem_core.ingest.messages.content_parts import call_of, result_text
+from legomem_core.ingest.messages.handoffs import SUBAGENT, subagent_of
+from legomem_core.ingest.messages.harness_text import task_within
 from legomem_core.ingest.messages.loose_values import Json, first, is_true, label, mapping, objects
 from legomem_core.ingest.messages.message import Result
 from legomem_core.ingest.messages.text_actions import written_actions
 from legomem_core.ingest.messages.timeline import DEFAULT_ROLE, Timeline
-from legomem_core.ingest.messages.unread_fields import Fields, unread
 from legomem_core.ingest.outcomes.outcome_values import FIELDS
 from legomem_core.ingest.parsed_run import Run
 from legomem_core.records.errors import LegomemError

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
+from legomem_core.ingest.accounting.ledger import EMPTY, NotUnderstoodError, described
 from legomem_core.ingest.identity import content_id
 from legomem_core.ingest.messages.chat_message import chat_message
-from legomem_core.ingest.messages.ledger import EMPTY, NotUnderstoodError, described
 from legomem_core.ingest.messages.loose_values import Json, first, label, mapping, objects
 from legomem_core.ingest.messages.message import Call, Result
 from legomem_core.ingest.messages.text_actions import browser_action, code_blocks

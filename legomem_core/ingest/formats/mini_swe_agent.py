@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from legomem_core.ingest.accounting.ledger import BOOKKEEPING
 from legomem_core.ingest.formats.plain import conversation, stated_task
 from legomem_core.ingest.messages.dialects import message_of
-from legomem_core.ingest.messages.ledger import BOOKKEEPING
 from legomem_core.ingest.messages.loose_values import Json, label, mapping, objects
 from legomem_core.ingest.messages.message import Message, in_turn, passed_over
 from legomem_core.ingest.messages.text_actions import shell_action, written_actions

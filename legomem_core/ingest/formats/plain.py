@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
+from legomem_core.ingest.accounting.ledger import quoted
 from legomem_core.ingest.identity import content_id, messages_id
 from legomem_core.ingest.messages.content_parts import result_text
 from legomem_core.ingest.messages.dialects import add_messages, is_message, message_of
-from legomem_core.ingest.messages.ledger import quoted
 from legomem_core.ingest.messages.loose_values import Json, objects, parsed
 from legomem_core.ingest.messages.message import Message
 from legomem_core.ingest.messages.timeline import Timeline

@@ -1,12 +1,12 @@
 """The messages and events of AutoGen AgentChat, as `dump` writes them."""
 
-from legomem_core.ingest.messages.content_parts import call_of, result_of, result_text
-from legomem_core.ingest.messages.ledger import (
+from legomem_core.ingest.accounting.ledger import (
     BOOKKEEPING,
     REPEATED,
     NotUnderstoodError,
     described,
 )
+from legomem_core.ingest.messages.content_parts import call_of, result_of, result_text
 from legomem_core.ingest.messages.loose_values import Json, label, mapping, objects
 from legomem_core.ingest.messages.message import Message, passed_over
 

@@ -1,7 +1,7 @@
 """LangChain's messages, as `dumpd`, `messages_to_dict` and `model_dump` write them."""
 
+from legomem_core.ingest.accounting.ledger import BOOKKEEPING
 from legomem_core.ingest.messages.chat_message import chat_message
-from legomem_core.ingest.messages.ledger import BOOKKEEPING
 from legomem_core.ingest.messages.loose_values import Json, first, label, mapping, objects
 from legomem_core.ingest.messages.message import Message, passed_over, role_of
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from legomem_core.ingest.accounting.ledger import BOOKKEEPING, described
 from legomem_core.ingest.messages.content_parts import call_of, joined, result_of, result_text
-from legomem_core.ingest.messages.ledger import BOOKKEEPING, described
 from legomem_core.ingest.messages.loose_values import Json, label, mapping
 from legomem_core.ingest.messages.message import Message, in_turn, not_understood, passed_over
 

@@ -1,5 +1,6 @@
 """The items of OpenAI's Responses API that are no messages."""
 
+from legomem_core.ingest.accounting.ledger import BOOKKEEPING, NotUnderstoodError, described
 from legomem_core.ingest.messages.content_parts import (
     call_of,
     has_failed,
@@ -7,7 +8,6 @@ from legomem_core.ingest.messages.content_parts import (
     result_text,
     thought_in,
 )
-from legomem_core.ingest.messages.ledger import BOOKKEEPING, NotUnderstoodError, described
 from legomem_core.ingest.messages.loose_values import Json, first, label, mapping
 from legomem_core.ingest.messages.message import Call, Message, Result, passed_over
 

@@ -4,8 +4,8 @@ import math
 import re
 from typing import Any
 
+from legomem_core.ingest.accounting.ledger import Ledger
 from legomem_core.ingest.files.decoding import clean
-from legomem_core.ingest.messages.ledger import Ledger
 from legomem_core.ingest.messages.loose_values import Json, parsed
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.nesting import MAX_NESTING, TOO_DEEP

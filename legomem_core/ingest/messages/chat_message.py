@@ -3,6 +3,13 @@
 import re
 from typing import Any
 
+from legomem_core.ingest.accounting.ledger import (
+    DEMONSTRATION,
+    NotUnderstoodError,
+    described,
+    quoted,
+)
+from legomem_core.ingest.accounting.unread_fields import Fields, looks_like_call, unread
 from legomem_core.ingest.files.decoding import clean
 from legomem_core.ingest.messages.content_parts import (
     add_parts,
@@ -11,15 +18,8 @@ from legomem_core.ingest.messages.content_parts import (
     is_result_part,
     result_text,
 )
-from legomem_core.ingest.messages.ledger import (
-    DEMONSTRATION,
-    NotUnderstoodError,
-    described,
-    quoted,
-)
 from legomem_core.ingest.messages.loose_values import Json, is_true, label, mapping, parsed
 from legomem_core.ingest.messages.message import ROLES, Message, Result, passed_over, role_of
-from legomem_core.ingest.messages.unread_fields import Fields, looks_like_call, unread
 
 _FIELDS = Fields(
     """role content parts name tool_calls function_call tool_call_id tool_call_ids refusal reasoning

@@ -4,11 +4,11 @@ OpenTelemetry write them."""
 from functools import lru_cache
 from typing import Any
 
+from legomem_core.ingest.accounting.ledger import NotUnderstoodError, described
+from legomem_core.ingest.accounting.unread_fields import Fields, unread
 from legomem_core.ingest.files.decoding import clean
-from legomem_core.ingest.messages.ledger import NotUnderstoodError, described
 from legomem_core.ingest.messages.loose_values import Json, first, is_true, label, mapping, objects
 from legomem_core.ingest.messages.message import Call, Message, Result
-from legomem_core.ingest.messages.unread_fields import Fields, unread
 from legomem_core.records.strings import compact_json
 
 _ATTACHMENTS = {"image_url", "image", "input_image", "input_audio", "audio", "file", "input_file"}

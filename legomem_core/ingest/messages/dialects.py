@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from legomem_core.ingest.accounting.ledger import NotUnderstoodError, described
 from legomem_core.ingest.frameworks import (
     ai_sdk,
     autogen,
@@ -12,7 +13,6 @@ from legomem_core.ingest.frameworks import (
     sharegpt,
 )
 from legomem_core.ingest.messages.chat_message import chat_message
-from legomem_core.ingest.messages.ledger import NotUnderstoodError, described
 from legomem_core.ingest.messages.loose_values import Json
 from legomem_core.ingest.messages.message import Message
 from legomem_core.ingest.messages.timeline import Timeline

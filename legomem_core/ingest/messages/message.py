@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from legomem_core.ingest.messages.ledger import EMPTY
+from legomem_core.ingest.accounting.ledger import EMPTY
 from legomem_core.records.trajectory import Mark
 
 ROLES = {

@@ -2,8 +2,8 @@
 
 import re
 
+from legomem_core.ingest.accounting.ledger import NotUnderstoodError
 from legomem_core.ingest.messages.content_parts import call_of, result_text
-from legomem_core.ingest.messages.ledger import NotUnderstoodError
 from legomem_core.ingest.messages.loose_values import label, mapping, objects, parsed
 from legomem_core.ingest.messages.message import Call, Message, Result
 

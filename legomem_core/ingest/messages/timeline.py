@@ -1,10 +1,10 @@
 """The events of a run, as its messages come: results find their calls, hand-offs their roles."""
 
+from legomem_core.ingest.accounting.ledger import Ledger
 from legomem_core.ingest.messages.call_pairing import Unanswered, arguments_of
 from legomem_core.ingest.messages.failed_results import reads_as_failure
 from legomem_core.ingest.messages.handoffs import hands_over, names_role, subagent_of
 from legomem_core.ingest.messages.harness_text import task_within, tells_of_interruption, typed_in
-from legomem_core.ingest.messages.ledger import Ledger
 from legomem_core.ingest.messages.loose_values import Json, first, label, mapping, parsed
 from legomem_core.ingest.messages.message import Call, Message, Result
 from legomem_core.ingest.messages.recalled_memory import is_recall, split_memory

@@ -4,11 +4,11 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
+from legomem_core.ingest.accounting.ledger import NotUnderstoodError
 from legomem_core.ingest.formats.otel.spans import Span
 from legomem_core.ingest.messages.content_parts import result_text
 from legomem_core.ingest.messages.dialects import is_message, message_of
 from legomem_core.ingest.messages.harness_text import task_within
-from legomem_core.ingest.messages.ledger import NotUnderstoodError
 from legomem_core.ingest.messages.loose_values import Json, first, label, mapping, objects, parsed
 from legomem_core.ingest.messages.message import Call, Message, flattened, not_understood, role_of
 

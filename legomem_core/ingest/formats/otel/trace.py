@@ -4,13 +4,13 @@ import re
 from functools import cached_property
 from itertools import pairwise
 
+from legomem_core.ingest.accounting.ledger import EMPTY, REPEATED
 from legomem_core.ingest.formats.otel import content, smolagents
 from legomem_core.ingest.formats.otel.spans import NO_TIME, Span, span_of
 from legomem_core.ingest.formats.otel.tree import acts_under, agent_name, graph_role, roots_of
 from legomem_core.ingest.identity import content_id
 from legomem_core.ingest.messages.content_parts import result_text
 from legomem_core.ingest.messages.handoffs import hands_over, subagent_of
-from legomem_core.ingest.messages.ledger import EMPTY, REPEATED
 from legomem_core.ingest.messages.loose_values import Json, label, mapping, parsed
 from legomem_core.ingest.messages.message import Call, Message, Result
 from legomem_core.ingest.messages.timeline import Timeline

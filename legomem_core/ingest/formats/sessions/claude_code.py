@@ -2,21 +2,21 @@
 
 import re
 
-from legomem_core.ingest.formats.sessions.rewinds import undone_by_prompts
-from legomem_core.ingest.formats.sessions.session_tree import Session, is_turn
-from legomem_core.ingest.identity import content_id
-from legomem_core.ingest.messages.chat_message import chat_message
-from legomem_core.ingest.messages.harness_text import typed_in
-from legomem_core.ingest.messages.ledger import (
+from legomem_core.ingest.accounting.ledger import (
     API_ERROR,
     BOOKKEEPING,
     BROKEN_LINE,
     NotUnderstoodError,
     described,
 )
+from legomem_core.ingest.accounting.unread_fields import looks_like_call
+from legomem_core.ingest.formats.sessions.rewinds import undone_by_prompts
+from legomem_core.ingest.formats.sessions.session_tree import Session, is_turn
+from legomem_core.ingest.identity import content_id
+from legomem_core.ingest.messages.chat_message import chat_message
+from legomem_core.ingest.messages.harness_text import typed_in
 from legomem_core.ingest.messages.loose_values import Json, is_true, label, mapping, objects
 from legomem_core.ingest.messages.message import Message, passed_over
-from legomem_core.ingest.messages.unread_fields import looks_like_call
 from legomem_core.ingest.parsed_run import Run
 
 _COMMAND = re.compile(

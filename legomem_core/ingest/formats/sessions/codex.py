@@ -2,19 +2,19 @@
 
 import re
 
-from legomem_core.ingest.identity import content_id, lines_id
-from legomem_core.ingest.messages.dialects import message_of
-from legomem_core.ingest.messages.harness_text import typed_in
-from legomem_core.ingest.messages.ledger import (
+from legomem_core.ingest.accounting.ledger import (
     BOOKKEEPING,
     UNDONE,
     NotUnderstoodError,
     described,
 )
+from legomem_core.ingest.accounting.unread_fields import looks_like_call
+from legomem_core.ingest.identity import content_id, lines_id
+from legomem_core.ingest.messages.dialects import message_of
+from legomem_core.ingest.messages.harness_text import typed_in
 from legomem_core.ingest.messages.loose_values import Json, label, mapping, objects
 from legomem_core.ingest.messages.message import Message, interruption, not_understood, passed_over
 from legomem_core.ingest.messages.timeline import Timeline
-from legomem_core.ingest.messages.unread_fields import looks_like_call
 from legomem_core.ingest.parsed_run import Run
 
 _RECORDS = ("session_meta", "response_item", "event_msg", "turn_context")

@@ -1,14 +1,14 @@
 """What `codex exec --json` prints. It leaves the prompt out, and names its tools by their kind."""
 
-from legomem_core.ingest.formats.sessions.promptless import promptless_run
-from legomem_core.ingest.identity import content_id
-from legomem_core.ingest.messages.content_parts import result_text
-from legomem_core.ingest.messages.ledger import (
+from legomem_core.ingest.accounting.ledger import (
     API_ERROR,
     BOOKKEEPING,
     NotUnderstoodError,
     described,
 )
+from legomem_core.ingest.formats.sessions.promptless import promptless_run
+from legomem_core.ingest.identity import content_id
+from legomem_core.ingest.messages.content_parts import result_text
 from legomem_core.ingest.messages.loose_values import Json, label, mapping
 from legomem_core.ingest.messages.message import Call, Message, Result, passed_over
 from legomem_core.ingest.messages.timeline import Timeline

@@ -3,10 +3,7 @@
 import re
 from typing import Any
 
-from legomem_core.ingest.identity import content_id, lines_id, messages_id
-from legomem_core.ingest.messages.chat_message import chat_message
-from legomem_core.ingest.messages.content_parts import joined, result_text
-from legomem_core.ingest.messages.ledger import (
+from legomem_core.ingest.accounting.ledger import (
     API_ERROR,
     BOOKKEEPING,
     REPEATED,
@@ -14,10 +11,13 @@ from legomem_core.ingest.messages.ledger import (
     NotUnderstoodError,
     described,
 )
+from legomem_core.ingest.accounting.unread_fields import Fields
+from legomem_core.ingest.identity import content_id, lines_id, messages_id
+from legomem_core.ingest.messages.chat_message import chat_message
+from legomem_core.ingest.messages.content_parts import joined, result_text
 from legomem_core.ingest.messages.loose_values import Json, label, mapping, objects
 from legomem_core.ingest.messages.message import Message, Result, interruption, passed_over
 from legomem_core.ingest.messages.timeline import Timeline
-from legomem_core.ingest.messages.unread_fields import Fields
 from legomem_core.ingest.parsed_run import Run
 
 _ROLES = {"user": "user", "gemini": "assistant", "model": "assistant"}

@@ -1,10 +1,10 @@
 """Qwen Code's chats. The lines are chained as Claude Code's are, and hold Gemini's parts."""
 
+from legomem_core.ingest.accounting.ledger import BOOKKEEPING, NotUnderstoodError, described
 from legomem_core.ingest.formats.sessions.rewinds import undone_by_marks
 from legomem_core.ingest.formats.sessions.session_tree import Session
 from legomem_core.ingest.identity import content_id
 from legomem_core.ingest.messages.chat_message import chat_message
-from legomem_core.ingest.messages.ledger import BOOKKEEPING, NotUnderstoodError, described
 from legomem_core.ingest.messages.loose_values import Json, label, mapping
 from legomem_core.ingest.messages.message import Message, interruption, passed_over
 from legomem_core.ingest.parsed_run import Run

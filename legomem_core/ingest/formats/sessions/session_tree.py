@@ -6,8 +6,8 @@ Sub-agents have chains of their own, in the same file or in others.
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 
+from legomem_core.ingest.accounting.ledger import REPEATED, UNDONE, NotUnderstoodError
 from legomem_core.ingest.messages.handoffs import SUBAGENT, subagent_of
-from legomem_core.ingest.messages.ledger import REPEATED, UNDONE, NotUnderstoodError
 from legomem_core.ingest.messages.loose_values import Json, is_true, label, mapping
 from legomem_core.ingest.messages.message import Message, not_understood, passed_over
 from legomem_core.ingest.messages.timeline import Timeline

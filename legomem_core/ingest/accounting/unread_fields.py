@@ -3,8 +3,8 @@
 from functools import lru_cache
 from typing import Any
 
+from legomem_core.ingest.accounting.ledger import quoted
 from legomem_core.ingest.messages.handoffs import squashed
-from legomem_core.ingest.messages.ledger import quoted
 from legomem_core.ingest.messages.loose_values import Json
 
 _TOOL_NAMES = {"name", "tool", "toolname", "functionname", "function"}
