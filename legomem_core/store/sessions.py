@@ -30,13 +30,13 @@ class Sessions:
         self.table = Table(place, "sessions", _FIELDS)
 
     def note(self, new: Sequence[Trajectory], load: Load, namesakes: Iterable[str]) -> None:
-        """Before they are stored. `namesakes` came from files of the same names: an earlier release
-        may have stored them without their session's id."""
+        """Before they are stored, or after `renew`. `namesakes` came from files of the same names:
+        an earlier release may have stored them without their session's id."""
         by_lineage = defaultdict(list)
         for run in new:
             by_lineage[lineage(run)].append(run)
-        rows = {run.id: _row(run) for run in new if run.episodes or lineage(run)}
         kin = {r["key"]: r for r in self.table.having("lineage", filter(None, by_lineage))}
+        rows = {r.id: kin.get(r.id) or _row(r) for r in new if r.episodes or lineage(r)}
         unnamed = [run for run in load(set(namesakes) - kin.keys()) if not run.session]
         stored = defaultdict(list)
         for run in load(key for key, row in kin.items() if key not in rows):

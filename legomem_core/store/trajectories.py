@@ -164,6 +164,7 @@ class Trajectories:
         with self._table.lock():
             self._sessions.renew(trajectories, reread=True)
             self._put(trajectories)
+            self._sessions.note(list(filter(lineage, trajectories)), self.get_many, ())
 
     def holding(self, texts: Iterable[str]) -> set[str]:
         """Ids of the trajectories whose stored JSON holds one of `texts`."""

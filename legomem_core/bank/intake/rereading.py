@@ -12,6 +12,7 @@ from legomem_core.records.runs.episodes import as_run, episode_id, whole_id
 from legomem_core.records.strings import PURGED, counted
 from legomem_core.records.trajectory import NO_TASK, Episode, Event, Trajectory
 from legomem_core.records.unit import LIVE, Step, Unit
+from legomem_core.store.sessions import lineage
 from legomem_core.store.store import Store
 
 _AUTHOR, _REREAD = "import", "reread"
@@ -24,7 +25,8 @@ def difference(stored: Trajectory, fresh: Trajectory) -> str:
     """In words. Empty for another spelling of the same run, and for one that a purge has cut."""
     same = (stored.events, stored.task, _cuts(stored)) == (fresh.events, fresh.task, _cuts(fresh))
     lost = [run.account.lost if run.account else 0 for run in (stored, fresh)]
-    if (same and lost[0] == lost[1]) or fresh.task == NO_TASK != stored.task:
+    named = bool(lineage(fresh)) > bool(lineage(stored))
+    if (same and lost[0] == lost[1] and not named) or fresh.task == NO_TASK != stored.task:
         return ""
     if stored.to_json().count(PURGED) > fresh.to_json().count(PURGED):
         return ""
@@ -43,6 +45,7 @@ def difference(stored: Trajectory, fresh: Trajectory) -> str:
         f"{counted(new, noun)}, not {old:,}" for noun, (old, new) in counts.items() if new != old
     ]
     said += ["another task"] * (_squeezed(stored.task) != _squeezed(fresh.task))
+    said += ["its session's id"] * (named and not said)
     return "; ".join(said) or "other texts or arguments" * (before != now)
 
 

@@ -10,18 +10,22 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
-from legomem_core.extract.tool_purpose import COMMANDS, HARMLESS, closes_run, purpose_given
+from legomem_core.extract.tool_purpose import COMMANDS, HARMLESS, Purpose, closes_run, purpose_given
+from legomem_core.extract.tools.general_tools import commands_in
 from legomem_core.extract.values.value_kinds import POINTERS, by_argument, kind_of_value
 from legomem_core.records.strings import one_line
 from legomem_core.records.trajectory import Episode, Event, Trajectory
 from legomem_core.text.reactions import only_urges_on, suggests_correction, without_praise
+from legomem_core.text.sentences import topics
 from legomem_core.text.user_requests import spoken, without_opener
 
 _TASK_LIMIT = 1000
 _CONTEXT_LIMIT = 200
 _ASKS = re.compile(r"[?？؟](?!\w)")
 _CLOSING_WORDS = 400
+_READ_LIMIT = 20_000
 _TOKEN = re.compile(r"[\w@./\\:~#+-]+")
 _FILE_ARGUMENT = re.compile(r"(?:\w+_)?(?:path|file|file_?name)|filePath|patch")
 
@@ -45,9 +49,31 @@ class _Turn:
     def asks(self) -> bool:
         return ends_asking(self.events)
 
+    @cached_property
+    def purposes(self) -> list[Purpose]:
+        return [purpose_given(c.tool, _with_script(c.arguments), None) for c in self.calls]
+
     @property
     def acts(self) -> bool:
-        return any(purpose_given(c.tool, c.arguments, None) not in HARMLESS for c in self.calls)
+        return any(purpose not in HARMLESS for purpose in self.purposes)
+
+    def follows_up(self, before: "_Turn") -> bool:
+        """It looks nothing up, and acts on what the turn before found, or runs what that wrote.
+        The thing is named in its request, in its calls, and in that turn."""
+        if not self.acts or {"look up", "search"}.intersection(self.purposes):
+            return False
+        if suggests_correction(self.said[0], was_asked=before.asks):
+            return False
+        if not before.acts:
+            basis = [event.text for event in before.events if event.kind == "result"]
+        elif all(commands_in(call.arguments) for call in self.calls):
+            pairs = zip(before.calls, before.purposes, strict=True)
+            changes = (call.arguments for call, purpose in pairs if purpose == "change")
+            basis = [str(c[name]) for c in changes for name in c if _FILE_ARGUMENT.fullmatch(name)]
+        else:
+            return False
+        passed = [str(value) for call in self.calls for value in call.arguments.values()]
+        return bool(_about(self.said) & _about(passed) & _about(basis))
 
 
 def episodes_of(run: Trajectory) -> list[Episode]:
@@ -105,13 +131,14 @@ def _needs_no_answers(turns: list[_Turn]) -> bool:
 
 
 def _grouped(turns: list[_Turn]) -> list[list[_Turn]]:
-    """A turn goes on with the request if it answers a question that came before any change, or
-    only says to go on. Talk that leads to no call stays with the work before it."""
+    """A turn goes on with the request if it answers a question that came before any change, only
+    says to go on, or follows it up. Talk that leads to no call stays with the work before it."""
     groups: list[list[_Turn]] = []
     acted = False
     for turn in turns:
         answers = bool(groups) and groups[-1][-1].asks and not acted
-        if groups and (answers or all(map(only_urges_on, turn.said))):
+        urges = all(map(only_urges_on, turn.said))
+        if groups and (answers or urges or turn.follows_up(groups[-1][-1])):
             groups[-1].append(turn)
         else:
             groups.append([turn])
@@ -137,6 +164,16 @@ def _task(group: list[_Turn]) -> str:
 def _joined(asked: list[str]) -> str:
     ended = (f"{text}." if text[-1:].isalnum() else text for text in asked[:-1])
     return one_line(" ".join([*ended, asked[-1]]), _TASK_LIMIT)
+
+
+def _about(texts: Iterable[str]) -> set[str]:
+    return {topic for text in texts for topic in topics(text[:_READ_LIMIT])}
+
+
+def _with_script(arguments: dict[str, Any]) -> dict[str, Any]:
+    """A command may be a list of words."""
+    commands = commands_in(arguments)
+    return {"command": " && ".join(commands)} if commands else arguments
 
 
 def _pointers(events: Iterable[Event]) -> Iterable[str]:

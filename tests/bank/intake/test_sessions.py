@@ -172,6 +172,24 @@ def test_a_better_reading_is_offered_and_taking_it_loses_nothing(bank, tmp_path)
     assert bank.import_logs(*logs).better_readings == 0
 
 
+def test_reading_again_joins_the_forms_that_an_earlier_release_kept_apart(bank, tmp_path):
+    logs = [write_session(tmp_path, TURNS[:n], file=f"form-{n}") for n in (1, 3)]
+    for log in logs:
+        stored_poorly(bank, log)
+    assert bank.import_logs(*logs, reread=True).superseded == 1
+    assert len(bank.extract().units) == 2
+    assert sorted(unit.task for unit in bank.units("pending")) == sorted(TASKS)
+
+
+def test_the_public_log_that_grew_gives_one_unit(bank, shared_data):
+    for log in sorted((shared_data / "cases" / "logs").glob("cc-grow-*")):
+        bank.import_logs(log)
+        bank.curation.set_outcome(bank.trajectories.summaries(), "success")
+        bank.extract()
+    (unit,) = bank.units("pending")
+    assert [step.tool for step in unit.steps if step.tool] == ["Read", "Write", "Bash"]
+
+
 def test_reading_again_keeps_episodes_ids_and_never_brings_purged_text_back(bank, tmp_path):
     log = write_session(tmp_path, TURNS)
     bank.import_logs(log)

@@ -21,6 +21,7 @@ from tests.coding_sessions import (
     read,
     session_lines,
     shell,
+    write,
 )
 from tests.samples import logged_run
 
@@ -58,11 +59,18 @@ def test_each_new_request_is_an_episode_and_a_correction_keeps_its_request():
         [("Raise the limit", CHANGE, "Done. Commit it?"), ("Yes, go ahead", [commit()], "Done.")],
         [("Raise the limit", LOOK, INTERRUPTED), ("continue", CHANGE, "Done.")],
         [("Raise the limit", CHANGE, "Done."), ("Why was it so low?", [], "It was a guess.")],
+        [("Why is the cart slow?", LOOK, "It is capped."), ("Raise the limit", CHANGE, "Done.")],
+        [("Raise the limit", CHANGE, "Done."), ("Start the cart", [shell("make cart")], "Up.")],
         [("Hello", [], "Hello."), ("Raise the limit", CHANGE, "Done.")],
     ],
 )
-def test_an_answer_consent_and_mere_talk_are_no_new_request(turns):
+def test_an_answer_consent_a_follow_up_and_mere_talk_are_no_new_request(turns):
     assert tasks(*turns) == []
+
+
+def test_a_change_that_owes_nothing_to_the_question_before_it_is_a_new_request():
+    licence = "Add a licence", [write("/repo/LICENCE", "The licence")], "Added."
+    assert len(tasks(("Why is the cart slow?", LOOK, "It is capped."), licence)) == 2
 
 
 def test_an_offer_after_the_work_does_not_swallow_the_next_request():
