@@ -22,9 +22,9 @@ from legomem_core.ui.trajectories.success_rule import success_rule
 from legomem_core.ui.trajectories.trajectories_state import View, current_view
 
 _FORMATS = (
-    "Messages of OpenAI, Anthropic, LangChain or AutoGen; Claude Code, ATIF, OpenTelemetry, "
-    "Magentic-One, tau-bench and tau2-bench; exports of a bank. Zip a folder. The plainest log "
-    "has a run on each line:"
+    "Sessions of Claude Code, Codex, Gemini CLI or Qwen Code; messages of the common SDKs; logs of "
+    "evaluation harnesses; traces; exports of a bank. Zip a folder. The plainest log has a run on "
+    "each line:"
 )
 _SHAPE = '{"task": "…", "messages": [OpenAI chat messages], "success": true}'
 
