@@ -26,7 +26,7 @@ def _dialog(plan: PurgePlan) -> None:
         )
     with st.container(height=220):
         st.text("\n".join(plan.lines()))
-    st.caption("Your original log files are not touched. Importing them again brings none back.")
+    st.caption(f"{md(plan.out_of_reach())} Importing your logs again brings none of it back.")
     if current_bank().upkeep.is_remote:
         st.warning(STOP_OTHERS)
     agreed = st.checkbox("I understand that there is no undo")
