@@ -105,9 +105,9 @@ def _meant(cells: Mapping[str, Sequence[str]], columns: Sequence[str]) -> str | 
     named = [name for column in columns for name in cells if _key(name) == column]
     worded = [n for n in cells if not all(_LABEL.fullmatch(cell.strip()) for cell in cells[n])]
     fitting = list({tuple(cells[n]): n for n in reversed(named) if n in worded}.values())[::-1]
-    if not fitting and named and worded and columns == COLUMNS:
+    if not fitting and named and columns == COLUMNS:
         numbered = all(re.search(r"\d", cell) for cell in cells[named[0]])
-        fitting = [named[0], *worded] if numbered else []
+        fitting = [named[0], *(worded or named[1:])] if numbered else []
     if len(fitting) > 1:
         raise LegomemError(
             f"Several columns could hold the tasks: {listed(fitting)}. Name the one that does "

@@ -92,6 +92,11 @@ def test_quotes_that_were_typed_in_a_cell_are_kept(table, task):
     assert read_tasks("a.csv", table.format(task).encode()).tasks == [task]
 
 
+def test_labels_beside_an_empty_column_of_prompts_are_not_taken_for_tasks():
+    with pytest.raises(LegomemError, match="Several columns"):
+        read_tasks("a.csv", b"task,prompt\nT1,\nT2,\n")
+
+
 def test_a_column_can_be_named():
     assert read_tasks("a.csv", b"task,wish\n1,Book\n", "Wish").tasks == ["Book"]
 
