@@ -1,7 +1,6 @@
 """A lone agent: one model with every tool, in a plain loop."""
 
 import json
-import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -75,12 +74,10 @@ class LoneAgent:
                 )
 
     def _first_tools(self) -> list[Tool]:
-        """While the run has seen no id, a tool that needs one is not offered."""
+        """It looks before it changes. Denied only the change that needs an id, a small model
+        makes the nearest other one."""
         tools = list(self._tools.values())
-        if re.search(r"\d{3}", self._recorder.run.task):
-            return tools
-        required = {tool.name: tool.parameters.get("required", []) for tool in tools}
-        return [t for t in tools if not any(n.endswith("_id") for n in required[t.name])] or tools
+        return [tool for tool in tools if not tool.changes_state] or tools
 
     def _tools_after(self, call: Call, result: ToolResult) -> list[Tool]:
         """Telling a small model not to repeat itself is not enough: the tool is taken away once."""

@@ -15,8 +15,10 @@ Function = Callable[..., object]
 
 LONGEST_ARGUMENT = 20_000
 
-Day = Annotated[str, {"description": "YYYY-MM-DD"}]
-Time = Annotated[str, {"description": "YYYY-MM-DD HH:MM:SS"}]
+# The checker compares times as text, so a server that can holds the model to their format.
+_DAY, _CLOCK = "[0-9]{4}-[0-9]{2}-[0-9]{2}", "[0-9]{2}:[0-9]{2}:[0-9]{2}"
+Day = Annotated[str, {"description": "YYYY-MM-DD", "pattern": f"^{_DAY}$"}]
+Time = Annotated[str, {"description": "YYYY-MM-DD HH:MM:SS", "pattern": f"^{_DAY} {_CLOCK}$"}]
 # Held to a string where it would write a number, a small model loses the number.
 Minutes = Annotated[str, {"type": ["string", "integer"], "description": "minutes"}]
 Value = Annotated[str, {"type": ["string", "integer"]}]

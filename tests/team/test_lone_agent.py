@@ -89,6 +89,20 @@ def test_a_change_is_never_made_twice_and_failures_end_the_run(bank):
     assert "Make no more calls" in run.prompts()[-1][-1].content
 
 
+def test_its_first_call_can_only_be_a_look_up(bank):
+    offered = []
+
+    class Watched(ScriptedModel):
+        def complete(self, messages, *, schema, **options):
+            offered.append([name in str(schema) for name in ("find_address", "send_reminder")])
+            return super().complete(messages, schema=schema, **options)
+
+    model = Watched([FIND, DONE])
+    trial = Trial(SuiteTask("remind/1", TASK, Desk), agent="lone")
+    Bench(bank.search, Models(model, model, model)).run(trial)
+    assert offered == [[True, False], [True, True]]
+
+
 def test_the_arms_differ_in_the_memory_alone(tmp_path):
     bank = distilled(tmp_path)
     without, given = (run_alone(bank, FIND, DONE, arm=arm) for arm in ("none", "default"))
