@@ -7,6 +7,7 @@ from legomem_core.records.read_only import is_read_only
 from legomem_core.ui.frame import run_page, shown_in_words
 from legomem_core.ui.gate import Gate
 from legomem_core.ui.guards.freshness import FRESHNESS
+from legomem_core.ui.guards.history import HistoryScript
 
 PAGES = {
     "overview": ":material/home:",
@@ -27,10 +28,13 @@ def main() -> None:
         for name, icon in PAGES.items()
         if name != "settings" or not is_read_only()
     ]
-    run_page(st.navigation(pages, position="top").run)
+    run_page(st.navigation(pages, position="top"))
 
 
 # A function as the entry point makes a deep link pass through `main`, as a click does.
 app = st.App(
-    main, routes=[FRESHNESS], middleware=[Middleware(Gate)], on_script_error=shown_in_words
+    main,
+    routes=[FRESHNESS],
+    middleware=[Middleware(Gate), Middleware(HistoryScript)],
+    on_script_error=shown_in_words,
 )

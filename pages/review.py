@@ -16,10 +16,7 @@ header("Review", "Is this unit right?", view_switch)
 with st.container():
     show_refusal()
 view = desk().view
-if view != "Queue":
-    put_in_address("")
-if view != "Tools":
-    st.query_params.pop("tool", None)
+put_in_address()
 
 if view == "Activity":
     activity_view()

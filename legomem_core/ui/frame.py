@@ -10,6 +10,7 @@ import streamlit as st
 
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.read_only import is_read_only
+from legomem_core.ui.address import arrive
 from legomem_core.ui.guards.freshness import guard_freshness
 from legomem_core.ui.guards.presses import guard_presses
 from legomem_core.ui.guards.unsaved import guard_unsaved
@@ -19,7 +20,6 @@ from legomem_core.ui.session import (
     author,
     bank_name,
     banks,
-    follow_link,
     set_author,
     signed_in,
     switch_bank,
@@ -29,7 +29,7 @@ _STYLES = Path(__file__).with_name("styles.css")
 _PATH = re.compile(r"(?<!\w)(/|[A-Za-z]:\\)\w")
 
 
-def run_page(page: Callable[[], None]) -> None:
+def run_page(page: st.Page) -> None:
     st.session_state["drawing-since"] = time.monotonic()  # for `watch_job`
     st.html(_STYLES)
     with st.container(key="guards"):
@@ -37,8 +37,8 @@ def run_page(page: Callable[[], None]) -> None:
         guard_freshness()
         guard_unsaved(any_unsaved=any_unsaved())
     try:
-        follow_link()
-        page()
+        arrive(page.url_path)
+        page.run()
     except LegomemError as error:
         shown_in_words(error)
 

@@ -1,4 +1,4 @@
-"""Links to units, trajectories, runs and pages. They carry the bank."""
+"""Links to units, trajectories, runs and pages. They carry the bank and the tour."""
 
 from urllib.parse import urlencode
 
@@ -6,24 +6,23 @@ import streamlit as st
 
 from legomem_core.records.read_only import is_read_only
 from legomem_core.records.strings import one_line
+from legomem_core.ui.address import go_to
 from legomem_core.ui.safe import md
-from legomem_core.ui.session import bank_params
+from legomem_core.ui.session import carried
+
+__all__ = ["go_to", "page_link", "run_link", "trajectory_link", "unit_link", "url"]
 
 
 def page_link(page: str, label: str, icon: str | None = None, **params: str) -> None:
     """A link that keeps this tab's drafts and filters. `label` is plain text."""
     if page == "settings" and is_read_only():
         return
-    st.page_link(f"pages/{page}.py", label=md(label), icon=icon, query_params=_with_bank(params))
-
-
-def go_to(page: str, **params: str) -> None:
-    st.switch_page(f"pages/{page}.py", query_params=_with_bank(params))
+    st.page_link(f"pages/{page}.py", label=md(label), icon=icon, query_params=carried() | params)
 
 
 def url(page: str, **params: str) -> str:
     """For a table's `LinkColumn` or for HTML. Such a link starts a new visit: open a new tab."""
-    return f"./{page}?{urlencode(_with_bank(params))}"
+    return f"./{page}?{urlencode(carried() | params)}"
 
 
 def unit_link(unit_id: str, label: str = "") -> None:
@@ -37,7 +36,3 @@ def trajectory_link(trajectory_id: str, label: str = "") -> None:
 
 def run_link(run_id: str, label: str = "") -> None:
     page_link("compare", one_line(label) or run_id, ":material/compare:", run=run_id)
-
-
-def _with_bank(params: dict[str, str]) -> dict[str, str]:
-    return {**params, **bank_params()}

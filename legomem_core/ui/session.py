@@ -14,6 +14,8 @@ from legomem_core.records.read_only import is_read_only, refuse_if_read_only
 from legomem_core.ui.gate import signed_in_as
 
 Value = TypeVar("Value")
+CARRIED = ("bank", "tour")
+"""The parameters that stay in the address from page to page."""
 
 
 def banks() -> dict[str, Path]:
@@ -35,10 +37,16 @@ def _first_bank() -> str:
     return str(st.session_state["first-bank"])
 
 
-def bank_params() -> dict[str, str]:
-    """What a link needs in order to lead into this tab's bank."""
-    name = bank_name()
-    return {} if name == _first_bank() else {"bank": name}
+def carried() -> dict[str, str]:
+    """What every link and address of this tab holds. The first bank needs no mention."""
+    params = {name: st.session_state.get(f"{name}-carried", "") for name in CARRIED}
+    params["bank"] = "" if bank_name() == _first_bank() else bank_name()
+    return {name: text for name, text in params.items() if text}
+
+
+def carry(name: str, text: str) -> None:
+    """For a callback. An empty text takes the parameter out. For the bank, use `switch_bank`."""
+    st.session_state[f"{name}-carried"] = text
 
 
 def current_bank() -> Bank:
@@ -57,20 +65,6 @@ def switch_bank(name: str) -> None:
     """Move this tab to a bank, creating it if the name is new."""
     open_named(name)
     st.session_state["bank-name"] = name
-    for selection in ("unit", "trajectory", "run", "bank"):
-        st.query_params.pop(selection, None)
-
-
-def follow_link() -> None:
-    """Enter the bank that the address names, and keep it in the address."""
-    wanted = st.query_params.get("bank")
-    if wanted and wanted not in banks():
-        del st.query_params["bank"]
-        raise LegomemError(f"The link leads to a bank named {wanted}, and there is none here.")
-    if wanted:
-        st.session_state["bank-name"] = wanted
-    elif params := bank_params():
-        st.query_params.update(params)
 
 
 def remembered(name: str, make: Callable[[], Value]) -> Value:

@@ -1,6 +1,7 @@
 """What the controls of several pages share."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -31,6 +32,12 @@ def bind(key: str, value: Any, keep: Callable[[Any], None]) -> dict[str, Any]:
     # there it would start from 0 or from nothing, and send that back as the user's change.
     st.session_state[key] = value
     return {"key": key, "on_change": lambda: keep(st.session_state[key])}
+
+
+def bind_field(view: object, field: str) -> dict[str, Any]:
+    """`bind`, for an attribute of what a page remembers."""
+    key = f"{type(view).__name__}-{field}"
+    return bind(key, getattr(view, field), partial(setattr, view, field))
 
 
 def hides_orchestrator() -> bool:

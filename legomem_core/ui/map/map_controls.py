@@ -1,7 +1,5 @@
 """The row of choices above the map."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import streamlit as st
 
@@ -9,68 +7,50 @@ from legomem_core.atlas.atlas import Atlas
 from legomem_core.atlas.nearest import Rows
 from legomem_core.atlas.points import Level
 from legomem_core.ui.map.colouring import COLOURINGS
-from legomem_core.ui.map.selection import PANEL
+from legomem_core.ui.map.map_state import BY_ACTION, BY_WORDING, MapView
+from legomem_core.ui.widgets import bind, known_roles
 
-RETRIEVED = "Retrieved"
-BY_ACTION = "what is done"
-_LEVELS: dict[Level, str] = {"task": "Full tasks", "subtask": "Subtasks"}
-_STATUSES = ("approved", "pending", "rejected")
+__all__ = ["BY_ACTION", "controls", "shown_rows"]
 
-
-@dataclass(frozen=True)
-class Choices:
-    level: Level
-    by_skill: bool
-    colouring: str
-    status: str | None
-    role: str | None
-    task: str
-
-    def shown(self, atlas: Atlas) -> Rows:
-        fits = atlas.statuses == self.status if self.status else np.ones(len(atlas.points), bool)
-        if self.role:
-            fits &= np.array([self.role in point.roles for point in atlas.points], bool)
-        return np.flatnonzero(fits)
+_LEVELS = {"task": "Full tasks", "subtask": "Subtasks"}
+_STATUSES = ("", "approved", "pending", "rejected")
 
 
-def controls(roles: list[str]) -> Choices:
+def controls(view: MapView) -> Level:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        level = st.segmented_control(
+        st.segmented_control(
             "A point for each of",
-            _LEVELS,
             format_func=_LEVELS.__getitem__,
-            default="task",
             required=True,
-            key="map-level",
-            persist_state="session",
+            help="A unit holds a full task with its plan, and the subtasks that each role did.",
+            **view.choice("level", _LEVELS),
         )
-        grouping = st.selectbox(
+        st.selectbox(
             "Group by",
-            ("wording", BY_ACTION),
-            key="group",
             width=150,
-            disabled=level != "task",
-            bind="query-params",
-            persist_state="session",
+            disabled=view.level != "task",
+            help="By wording, tasks that read alike lie together. By what is done, runs lie "
+            "around the skill that was made from them.",
+            **view.choice("group", (BY_WORDING, BY_ACTION)),
         )
-        colouring = st.selectbox(
-            "Colour by", COLOURINGS, key="map-colour", width=120, persist_state="session"
-        )
-        status = _filter("Status", list(_STATUSES))
-        role = _filter("Role", roles)
-        task = st.text_input(
+        st.selectbox("Colour by", width=120, **view.choice("colour", COLOURINGS))
+        st.selectbox("Status", format_func=_or_all, width=150, **view.choice("status", _STATUSES))
+        roles = ["", *known_roles()]
+        st.selectbox("Role", format_func=_or_all, width=150, **view.choice("role", roles))
+        st.text_input(
             "Place a task on the map",
             placeholder="Type a task and press Enter",
-            key="task",
-            bind="query-params",
-            on_change=lambda: st.session_state.update({PANEL: RETRIEVED}),
+            **bind("map-task", view.task, view.place),
         )
-    by_skill = level == "task" and grouping == BY_ACTION
-    return Choices(level, by_skill, colouring, status, role, task.strip())
+    return "task" if view.level == "task" else "subtask"
 
 
-def _filter(label: str, options: list[str]) -> str | None:
-    key = f"map-{label.lower()}"
-    return st.selectbox(
-        label, options, index=None, placeholder="any", key=key, width=150, persist_state="session"
-    )
+def shown_rows(view: MapView, atlas: Atlas) -> Rows:
+    fits = atlas.statuses == view.status if view.status else np.ones(len(atlas.points), bool)
+    if view.role:
+        fits &= np.array([view.role in point.roles for point in atlas.points], bool)
+    return np.flatnonzero(fits)
+
+
+def _or_all(option: str) -> str:
+    return option or "All"

@@ -1,5 +1,7 @@
 """The lists beside the map. Each gives the rows that the map should ring."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
@@ -9,20 +11,21 @@ from legomem_core.atlas.points import Level, Point
 from legomem_core.records.strings import counted, digest, one_line
 from legomem_core.ui.links import unit_link
 from legomem_core.ui.map.colouring import NO_CLUSTER_NAME
+from legomem_core.ui.map.map_state import MapView
 from legomem_core.ui.map.point_table import actions, point_table
-from legomem_core.ui.map.selection import select, selection
 from legomem_core.ui.review.edit.related import links_html
 from legomem_core.ui.session import current_bank
 from legomem_core.ui.undo import last_done, undo_button
 from legomem_core.ui.views.unit_view import subtask_html, task_html, unit_html
+from legomem_core.ui.widgets import bind
 
 NOUNS: dict[Level, str] = {"task": "unit", "subtask": "subtask"}
 NOTHING = np.zeros(0, np.intp)
 _MOST_GROUPS = 200
-_LIKENESS = (1.0, 0.98, 0.95, 0.9, 0.85)
+_LIKENESS = ("0.95", "1.00", "0.98", "0.90", "0.85")
 
 
-def clusters(atlas: Atlas, shown: Rows) -> Rows:
+def clusters(view: MapView, atlas: Atlas, shown: Rows) -> Rows:
     own = atlas.clusters[shown]
     members = [shown[own == cluster] for cluster in np.unique(own)]
     if not atlas.by_skill:
@@ -42,7 +45,7 @@ def clusters(atlas: Atlas, shown: Rows) -> Rows:
 
     def pick() -> None:
         for place, _ in st.session_state[key].selection.cells:
-            select(atlas.level, (atlas.points[row].id for row in members[place]))
+            view.select(atlas.points[row].id for row in members[place])
 
     groups = "Groups that do the same" if atlas.by_skill else "Groups with similar wording"
     st.caption(f"{groups}. Click one to select it.")
@@ -62,8 +65,11 @@ def clusters(atlas: Atlas, shown: Rows) -> Rows:
     return NOTHING
 
 
-def selected(atlas: Atlas, shown: Rows) -> Rows:
-    picked = atlas.rows_of(selection(atlas.level).ids)
+def selected(view: MapView, atlas: Atlas, shown: Rows) -> Rows:
+    if (ids := view.selection()) is None:
+        _nothing("That selection was too large for a link or a reload. Select the points again.")
+        return NOTHING
+    picked = atlas.rows_of(ids)
     rows = picked[np.isin(picked, shown)]
     if hidden := len(picked) - len(rows):
         st.caption(f"The filters hide {hidden:,} of those selected. No button here reaches them.")
@@ -79,20 +85,16 @@ def selected(atlas: Atlas, shown: Rows) -> Rows:
     return rows
 
 
-def duplicates(atlas: Atlas, shown: Rows) -> Rows:
+def duplicates(view: MapView, atlas: Atlas, shown: Rows) -> Rows:
     top = st.container(horizontal=True)
-    least = top.selectbox(
+    top.selectbox(
         "Cosine from",
-        _LIKENESS,
-        index=_LIKENESS.index(0.95),
-        format_func="{:.2f}".format,
-        key="map-likeness",
         width=110,
-        persist_state="session",
+        **view.choice("alike", _LIKENESS) | {"options": sorted(_LIKENESS, reverse=True)},
         help="How alike two texts are, with names, dates and numbers set aside. 1 is the same.",
     )
     with st.spinner("Comparing…"):
-        groups = _within(atlas.near_duplicates(least), shown, len(atlas.points))
+        groups = _within(atlas.near_duplicates(float(view.alike)), shown, len(atlas.points))
     if not groups:
         _nothing("No near-duplicates at this cosine.")
         return NOTHING
@@ -101,7 +103,11 @@ def duplicates(atlas: Atlas, shown: Rows) -> Rows:
     label = counted(len(groups), "group")
     if len(groups) > len(listed):
         label = f"The largest {len(listed)} of {label}"
-    rows = listed[top.selectbox(label, names, format_func=names.__getitem__, key="map-group")]
+    asked = atlas.row_of.get(view.duplicates, -1)
+    first = next((i for i, group in listed.items() if asked in group), next(iter(listed)))
+    keep = partial(setattr, view, "duplicates")
+    top.selectbox(label, names, format_func=names.__getitem__, **bind("map-group", first, keep))
+    rows = listed[first]
     points = [atlas.points[row] for row in rows.tolist()]
     cosines = (atlas.vectors[rows] @ atlas.vectors[rows[0]]).tolist()
     st.caption("Alike in wording, with the same roles and tools. All but the first are ticked.")
@@ -113,7 +119,7 @@ def duplicates(atlas: Atlas, shown: Rows) -> Rows:
     return rows
 
 
-def outliers(atlas: Atlas, shown: Rows) -> Rows:
+def outliers(view: MapView, atlas: Atlas, shown: Rows) -> Rows:
     with st.spinner("Comparing…"):
         rows, cosines = atlas.outliers
     visible = np.isin(rows, shown)

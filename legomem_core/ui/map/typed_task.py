@@ -16,11 +16,10 @@ from legomem_core.ui.guards.freshness import result_of
 from legomem_core.ui.links import page_link, unit_link
 from legomem_core.ui.map.figure import Query
 from legomem_core.ui.map.loading import keeper
+from legomem_core.ui.map.map_state import MapView
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import current_bank
 from legomem_core.ui.widgets import VARIANT_NAMES, hides_orchestrator
-
-_VARIANT = "map-variant"
 
 
 @dataclass(frozen=True)
@@ -31,12 +30,13 @@ class TypedTask:
     state: BankState
 
 
-def place_task(task: str, atlas: Atlas) -> TypedTask:
+def place_task(view: MapView, atlas: Atlas) -> TypedTask:
     """On the map of tasks, what the orchestrator or a lone agent gets; else what the agents get."""
-    variant: Variant = st.session_state.get(_VARIANT, "vanilla")
+    task, asked = view.task.strip(), view.variant if atlas.level == "subtask" else ""
+    variant: Variant = next((name for name in VARIANT_NAMES if name == asked), "vanilla")
     state = current_bank().lookup.state()
     with st.spinner("Retrieving…"):
-        recall = current_bank().retrieve(task, variant if atlas.level == "subtask" else "vanilla")
+        recall = current_bank().search.retrieve(task, variant)
     if atlas.level == "task" and hides_orchestrator():
         memories = {LONE_AGENT: recall.memory()}
     else:
@@ -55,17 +55,14 @@ def place_task(task: str, atlas: Atlas) -> TypedTask:
     return TypedTask(recall, given, Query(place, found), state)
 
 
-def retrieved(typed: TypedTask, atlas: Atlas) -> None:
+def retrieved(view: MapView, typed: TypedTask, atlas: Atlas) -> None:
     if atlas.level == "subtask":
         st.segmented_control(
             "Variant",
-            list(VARIANT_NAMES),
             format_func=VARIANT_NAMES.__getitem__,
-            default="vanilla",
             required=True,
-            key=_VARIANT,
-            persist_state="session",
             label_visibility="collapsed",
+            **view.choice("variant", VARIANT_NAMES),
         )
     with st.container(height=370, border=False, gap="xxsmall"):
         st.caption("The star is your task. Its lines end at what would be given.")
@@ -79,4 +76,5 @@ def retrieved(typed: TypedTask, atlas: Atlas) -> None:
             for given in own:
                 unit_link(given.unit, f"{given.score:.2f} · {one_line(given.text, 62)}")
 
-    page_link("retrieval", "See why, in Retrieval", ":material/search:", task=typed.recall.task)
+    asked = {"task": view.task.strip()} | ({"view": "task"} if atlas.level == "subtask" else {})
+    page_link("retrieval", "See why, in Retrieval", ":material/search:", **asked)

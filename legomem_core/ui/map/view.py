@@ -1,6 +1,7 @@
 """The map with its panel."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -14,19 +15,20 @@ from legomem_core.ui.map import panels
 from legomem_core.ui.map.colouring import groups_by
 from legomem_core.ui.map.figure import MOST_AS_SVG, Query, map_figure
 from legomem_core.ui.map.loading import keeper, start_drawing
-from legomem_core.ui.map.map_controls import RETRIEVED, Choices
-from legomem_core.ui.map.selection import PANEL, SELECTION, select
+from legomem_core.ui.map.map_controls import shown_rows
+from legomem_core.ui.map.map_state import RETRIEVED, SELECTED, MapView
 from legomem_core.ui.map.typed_task import TypedTask, place_task, retrieved
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import current_bank
 from legomem_core.ui.undo import last_done, undo_button
+from legomem_core.ui.widgets import bind
 
 _DRAWN_WHOLE = 5000
 _PANELS = {
-    "Clusters": panels.clusters,
-    SELECTION: panels.selected,
-    "Near-duplicates": panels.duplicates,
-    "Outliers": panels.outliers,
+    "clusters": panels.clusters,
+    SELECTED: panels.selected,
+    "near-duplicates": panels.duplicates,
+    "outliers": panels.outliers,
 }
 _TOOLBAR = {
     "displaylogo": False,
@@ -35,8 +37,8 @@ _TOOLBAR = {
 }
 
 
-def map_view(atlas: Atlas, choices: Choices) -> None:
-    shown = choices.shown(atlas)
+def map_view(atlas: Atlas, view: MapView) -> None:
+    shown = shown_rows(view, atlas)
     if not len(shown):
         _empty(atlas)
         return
@@ -47,10 +49,10 @@ def map_view(atlas: Atlas, choices: Choices) -> None:
         )
     left, right = st.columns([11, 8])
     with right:
-        typed = place_task(choices.task, atlas) if choices.task else None
-        ringed = _panel(atlas, shown, typed)
+        typed = place_task(view, atlas) if view.task.strip() else None
+        ringed = _panel(view, atlas, shown, typed)
     with left:
-        _chart(atlas, shown, choices.colouring, ringed, typed.query if typed else None)
+        _chart(view, atlas, shown, ringed, typed.query if typed else None)
 
 
 def _empty(atlas: Atlas) -> None:
@@ -66,25 +68,25 @@ def _empty(atlas: Atlas) -> None:
         undo_button()
 
 
-def _panel(atlas: Atlas, shown: Rows, typed: TypedTask | None) -> Rows:
+def _panel(view: MapView, atlas: Atlas, shown: Rows, typed: TypedTask | None) -> Rows:
     names = [*_PANELS, RETRIEVED] if typed else list(_PANELS)
-    if st.session_state.get(PANEL) not in names:
-        st.session_state[PANEL] = RETRIEVED if typed else names[0]
-    name = st.segmented_control(
+    name = view.panel if view.panel in names else RETRIEVED if typed else names[0]
+    st.segmented_control(
         "List",
         names,
+        format_func=str.capitalize,
         required=True,
-        key=PANEL,
         label_visibility="collapsed",
-        persist_state="session",
+        **bind("map-panel", name, partial(setattr, view, "panel")),
     )
     if typed and name == RETRIEVED:
-        retrieved(typed, atlas)
+        retrieved(view, typed, atlas)
         return typed.query.found if typed.query else panels.NOTHING
-    return _PANELS[name or names[0]](atlas, shown)
+    return _PANELS[name](view, atlas, shown)
 
 
-def _chart(atlas: Atlas, shown: Rows, colouring: str, ringed: Rows, query: Query | None) -> None:
+def _chart(view: MapView, atlas: Atlas, shown: Rows, ringed: Rows, query: Query | None) -> None:
+    colouring = view.colour
     picture = st.container()
     lasso, thin = _footer(atlas, shown, colouring)
     key = f"map-chart-{atlas.level}-{lasso}"
@@ -95,7 +97,7 @@ def _chart(atlas: Atlas, shown: Rows, colouring: str, ringed: Rows, query: Query
         for loop in selection.lasso if thin else ():
             rows = shown[within(atlas.places[shown], np.column_stack([loop["x"], loop["y"]]))]
             ids += [atlas.points[row].id for row in rows.tolist()]
-        select(atlas.level, ids)
+        view.select(ids)
 
     groups = groups_by(colouring, atlas, shown, current_bank())
     if thin:

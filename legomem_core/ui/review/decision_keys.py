@@ -109,4 +109,4 @@ def _rare_actions(head: Revision) -> None:
         st.button("Extract again by rules", on_click=extract_again, args=("rules",))
         st.button("Extract again with the chat model", on_click=extract_again, args=("llm",))
     if st.button("Purge…", help="Destroys it for good. Shows first what would go with it."):
-        purge_dialog([head.unit_id])
+        purge_dialog([head.unit_id], partial(desk().show, ""))

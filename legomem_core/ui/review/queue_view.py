@@ -47,11 +47,12 @@ def queue_view(entries: Mapping[str, Entry]) -> None:
         st.rerun()
     selected = queue.filter.select(entries.values(), current_bank().lookup.covered())
     unsaved = drafts().get(queue.focus) if queue.focus not in entries else None
-    if queue.focus not in entries and st.query_params.get("unit") == queue.focus:
+    if queue.focus not in entries and queue.focus and here.linked == queue.focus:
         _gone(queue.focus)
         return
     entry = None if unsaved and not unsaved.base else queue.current(entries, selected)
-    put_in_address(entry.head.unit_id if entry else "")
+    here.linked = entry.head.unit_id if entry else ""
+    put_in_address()
     _toolbar(entries, selected)
     if entry:
         _focus(entry, entries, selected)
@@ -66,7 +67,6 @@ def queue_view(entries: Mapping[str, Entry]) -> None:
 def _gone(unit_id: str) -> None:
     """The address names a unit that is not there, so no key may decide another in its place."""
     drafts().pop(unit_id, None)
-    put_in_address(unit_id)
     st.warning(
         f"This bank has no unit {md(one_line(unit_id, 60))}. It was purged, or the link is to "
         "another bank.",
@@ -195,4 +195,5 @@ def _empty(has_units: bool) -> None:
             on_click=setattr,
             args=(desk(), "view", "Proposals"),
         )
+    page_link("overview", "Next: see whether it helps", ":material/arrow_forward:")
     page_link("retrieval", "See what a task retrieves", ":material/search:")

@@ -1,6 +1,6 @@
 """Where this tab's curator is. It survives a visit to another page."""
 
-import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import streamlit as st
@@ -8,12 +8,16 @@ import streamlit as st
 from legomem_core.bank.curation.review_queue import Queue, UnitFilter
 from legomem_core.records.errors import NotFoundError
 from legomem_core.records.unit import Origin
+from legomem_core.ui.address import followed_link, show_in_address
 from legomem_core.ui.distil_button import start_button
 from legomem_core.ui.review.edit.draft import drafts, start_draft
 from legomem_core.ui.session import current_bank, remembered
+from legomem_core.ui.widgets import bind_field
 
 VIEWS = ["Queue", "Table", "Tools", "Proposals", "Activity", "Snapshots", "Bin"]
-_ECHO_SECONDS = 1.0
+_FILTERS = {"status": "status", "flag": "flag", "kind": "kind", "role": "role", "search": "text"}
+"""The parameters of the address, and their fields of `UnitFilter`."""
+_ALL = "all"
 
 
 @dataclass
@@ -21,13 +25,11 @@ class Desk:
     view: str = "Queue"
     queue: Queue = field(default_factory=Queue)
     table: UnitFilter = field(default_factory=UnitFilter)
-    in_address: str = ""
-    left: tuple[str, float] = ("", 0.0)
-    """The unit that the address named before, and until when."""
+    linked: str = ""
+    """The unit that a link asked for, or that is on show. If it is gone, the queue says so."""
     hide_covered: bool = False
     """The table leaves out the units that an approved skill stands for."""
     tool: str = ""
-    tool_in_address: str = ""
     sought: Origin | None = None
     """The event of a source that a link asked for."""
     comparing: str = ""
@@ -55,25 +57,36 @@ def distil_here(key: str) -> None:
 
 
 def follow_address() -> None:
-    """Go where a link points: a `unit`, to `edit` it or to an `event` of its `source`; a `view`;
-    a `tool`; or a filter by `status`, `flag` and `kind`."""
-    here, asked = desk(), st.query_params
-    if (view := asked.pop("view", "").capitalize()) in VIEWS:
-        here.view = view
-    if (tool := asked.get("tool")) and tool != here.tool_in_address:
-        here.view, here.tool = "Tools", tool
-    if "status" in asked or "flag" in asked or "kind" in asked:
-        status, flag, kind = (asked.pop(name, "") for name in ("status", "flag", "kind"))
-        here.queue.filter = UnitFilter(status, flag, kind=kind)
-        here.show("")
-    wanted, edit = asked.get("unit"), asked.pop("edit", None)
-    # A key pressed twice sends the address of the unit just decided once more.
-    echo = wanted == here.left[0] and time.monotonic() - here.left[1] < _ECHO_SECONDS
-    if wanted and (edit or (wanted != here.in_address and not echo)):
-        _show_linked(wanted, edit=bool(edit))
-    source, event = asked.pop("source", ""), asked.pop("event", "")
-    if source and event.isdecimal() and len(event) < 10:
-        here.sought = Origin(trajectory=source, event=int(event))
+    """Go where a link points: a `view` with its filters; a `tool`; or a `unit`, to `edit` it or to
+    an `event` of its `source`."""
+    here, link = desk(), followed_link()
+    if link is None:
+        return
+    view = link.get("view", "tools" if "tool" in link else "").capitalize()
+    here.view = view if view in VIEWS else "Queue"
+    if here.view == "Tools":
+        here.tool = link.get("tool", "")
+    elif here.view == "Table":
+        here.table, here.hide_covered = _filter_in(link), "hide_covered" in link
+    elif here.view == "Queue":
+        if link.keys() & _FILTERS:  # a link to a unit leaves the curator's filter as it is
+            here.queue.filter = _filter_in(link)
+            here.show("")
+        if "unit" in link:
+            _show_linked(link["unit"], edit="edit" in link)
+        source, event = link.get("source"), link.get("event", "")
+        if source and event.isdecimal() and len(event) < 10:
+            here.sought = Origin(trajectory=source, event=int(event))
+
+
+def _filter_in(link: Mapping[str, str]) -> UnitFilter:
+    chosen = UnitFilter(**{field: link.get(name, "") for name, field in _FILTERS.items()})
+    chosen.status = "" if chosen.status == _ALL else chosen.status
+    return chosen
+
+
+def _params_of(chosen: UnitFilter) -> dict[str, str]:
+    return {name: getattr(chosen, field) for name, field in _FILTERS.items()}
 
 
 def _show_linked(wanted: str, *, edit: bool) -> None:
@@ -82,31 +95,29 @@ def _show_linked(wanted: str, *, edit: bool) -> None:
         head = bank.lookup.head(bank.curation.unit_id_of(wanted))
     except NotFoundError:
         desk().show(wanted)  # the queue says that it is gone, and offers no other in its place
+        desk().linked = wanted
         return
     desk().show(head.unit_id)
+    desk().linked = head.unit_id
     if edit and head.unit_id not in drafts():
         start_draft(head.unit, head)
 
 
-def put_in_address(unit_id: str) -> None:
+def put_in_address() -> None:
     here = desk()
-    if unit_id != here.in_address:
-        here.left, here.in_address = (here.in_address, time.monotonic()), unit_id
-    if not unit_id:
-        here.left = ("", 0.0)
-        st.query_params.pop("unit", None)
-    elif st.query_params.get("unit") != unit_id:
-        st.query_params["unit"] = unit_id
+    params = {"view": here.view.lower()}
+    if here.view == "Queue":
+        chosen = here.queue.filter
+        params = _params_of(chosen) | {"status": chosen.status or _ALL}
+        params["unit"] = here.linked if here.linked == here.queue.focus else ""
+    elif here.view == "Table":
+        params |= _params_of(here.table) | {"hide_covered": "1" * here.hide_covered}
+    elif here.view == "Tools":
+        params["tool"] = here.tool
+    show_in_address(params)
 
 
 def view_switch() -> None:
-    here = desk()
-    st.session_state["review-view"] = here.view
     st.segmented_control(
-        "View",
-        VIEWS,
-        key="review-view",
-        required=True,
-        label_visibility="collapsed",
-        on_change=lambda: setattr(here, "view", st.session_state["review-view"]),
+        "View", VIEWS, required=True, label_visibility="collapsed", **bind_field(desk(), "view")
     )

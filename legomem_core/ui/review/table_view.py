@@ -1,7 +1,6 @@
 """All units as a table, and the bin, with actions on the rows that are ticked."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from heapq import nsmallest
 from urllib.parse import quote
 
@@ -24,7 +23,7 @@ from legomem_core.ui.review.unit_filters import filter_widgets
 from legomem_core.ui.session import curation, current_bank
 from legomem_core.ui.undo import attempt, last_done, undo_button
 from legomem_core.ui.views.purge_dialog import purge_dialog
-from legomem_core.ui.widgets import bind
+from legomem_core.ui.widgets import bind_field
 
 MOST_ROWS = 10_000
 _SIGNS = dict(zip(READINGS, ("🔻 ", "🟢 ", "", ""), strict=True))
@@ -44,7 +43,7 @@ def table_view(entries: Mapping[str, Entry]) -> None:
             st.checkbox(
                 "Hide covered",
                 help="Leaves out the units that an approved skill stands for.",
-                **bind("hide-covered", here.hide_covered, partial(setattr, here, "hide_covered")),
+                **bind_field(here, "hide_covered"),
             )
     found = here.table.select(entries.values(), covered if here.hide_covered else ())
     if not here.table.status:
@@ -66,7 +65,7 @@ def bin_view(entries: Mapping[str, Entry]) -> None:
     with bar:
         _decision(*_DECISIONS[-1], ticked)
         if st.button("Purge…", disabled=not ticked):
-            purge_dialog([entry.head.unit_id for entry in ticked])
+            purge_dialog([entry.head.unit_id for entry in ticked], desk().queue.start_over)
         _footer(ticked, len(found))
 
 

@@ -1,5 +1,7 @@
 """The dialog that shows what a purge destroys, and then destroys it."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from legomem_core.bank.upkeep.purge import STOP_OTHERS, PurgePlan
@@ -10,13 +12,13 @@ from legomem_core.ui.safe import md
 from legomem_core.ui.session import author, current_bank
 
 
-def purge_dialog(ids: list[str]) -> None:
-    """For ids of units or trajectories."""
-    _dialog(current_bank().upkeep.plan_purge(ids))
+def purge_dialog(ids: list[str], then: Callable[[], object] = tuple) -> None:
+    """For ids of units or trajectories. `then` is called once they are destroyed."""
+    _dialog(current_bank().upkeep.plan_purge(ids), then)
 
 
 @st.dialog("Purge for good", width="medium")
-def _dialog(plan: PurgePlan) -> None:
+def _dialog(plan: PurgePlan, then: Callable[[], object]) -> None:
     st.write("This removes the following from every file of the bank. It cannot be undone.")
     if len(plan.trajectories) > 1:
         runs = counted(len(plan.trajectories), "trajectory", "trajectories")
@@ -39,6 +41,6 @@ def _dialog(plan: PurgePlan) -> None:
             st.error(md(error))
             return
         forget_ended_jobs()
-        for selection in ("unit", "trajectory"):
-            st.query_params.pop(selection, None)
+        then()
+        st.query_params.pop("trajectory", None)
         st.rerun()

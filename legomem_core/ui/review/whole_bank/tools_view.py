@@ -12,7 +12,7 @@ from legomem_core.ui.colours import GREY, WARNING, chip
 from legomem_core.ui.distil_button import distil_status
 from legomem_core.ui.jobs import find_job, start_job, watch_job
 from legomem_core.ui.links import page_link
-from legomem_core.ui.review.review_state import desk, distil_here
+from legomem_core.ui.review.review_state import desk, distil_here, put_in_address
 from legomem_core.ui.review.unit_history import accept_proposals
 from legomem_core.ui.safe import esc
 from legomem_core.ui.session import author, current_bank
@@ -72,9 +72,7 @@ def _chosen(rows: Mapping[str, ToolRow]) -> ToolRow:
         selection_default={"selection": {"rows": [actions.index(here.tool)]}},
         height=470,
     )
-    if st.query_params.get("tool") != here.tool:
-        st.query_params["tool"] = here.tool
-    here.tool_in_address = here.tool
+    put_in_address()
     return rows[here.tool]
 
 
