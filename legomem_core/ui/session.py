@@ -9,7 +9,6 @@ import streamlit as st
 from legomem_core.bank.bank import Bank
 from legomem_core.bank.curation.decisions import Curation, default_author
 from legomem_core.bank.locations import bank_folder, bank_names, named_bank, require_bank
-from legomem_core.records.errors import LegomemError
 from legomem_core.records.read_only import is_read_only, refuse_if_read_only
 from legomem_core.ui.gate import signed_in_as
 

@@ -27,10 +27,11 @@ class Done:
     id: str = field(default_factory=lambda: new_id("done"))
 
 
-def attempt(label: str, act: Callable[[], Change]) -> Change | None:
+def attempt(label: str, act: Callable[[], Change], *, counts: bool = True) -> Change | None:
     """Make a change that can be undone. A refusal is kept for `show_refusal`, and gives None.
 
-    `label` says what was done, as in 'Approved'.
+    `label` says what was done, as in 'Approved'. Unless `counts` is off, the number of units
+    follows it, or takes the place of its `{}`.
     """
     # Before the change: Streamlit may end this run wherever its state is touched.
     stack, refusals = done_here(), _refusals()
@@ -44,7 +45,8 @@ def attempt(label: str, act: Callable[[], Change]) -> Change | None:
     if change.revisions:
         kinds = {revision.kind for revision in change.revisions}
         noun = kinds.pop() if len(kinds) == 1 and kinds != {"run"} else "unit"
-        summary, change_id = f"{label} {counted(len(change.revisions), noun)}", change.id
+        many, change_id = counted(len(change.revisions), noun), change.id
+        summary = label.replace("{}", many) if "{}" in label else label + f" {many}" * counts
         units = [revision.unit_id for revision in change.revisions]
         stack.append(Done(summary, lambda: _undo_change(change_id), units))
     return change
@@ -89,6 +91,12 @@ def last_done() -> Done | None:
     return done_here()[-1] if done_here() else None
 
 
+def last_report() -> str:
+    """What this tab did last, which may be an undo. Plain text, and empty at first."""
+    done = last_done()
+    return _undone_above().get(done.id if done else "") or (done.label if done else "")
+
+
 def undo_button(*, shortcut: str | None = None, then: Callable[[Done], None] | None = None) -> None:
     done = last_done()
     st.button(
@@ -108,11 +116,14 @@ def _undo(done: Done, then: Callable[[Done], None] | None) -> None:
     if stack[-1:] != [done]:
         return
     stack.pop()
+    reports, below = _undone_above(), stack[-1].id if stack else ""
+    reports[below] = f"Not undone: {done.label}"
     try:
         left_alone = done.take_back()
     except LegomemError as error:
         refusals.append(f"“{done.label}” was not undone. {error}")
         return
+    reports[below] = f"Undone{' in part' * bool(left_alone)}: {done.label}"
     if left_alone:
         refusals.append(f"“{done.label}” was undone in part. {left_alone}")
     else:
@@ -151,6 +162,11 @@ def _units_left_alone(change: Change) -> str:
 
 def _names(authors: Collection[str]) -> str:
     return ", ".join(sorted(set(authors)))
+
+
+def _undone_above() -> dict[str, str]:
+    """By the id of the change that is the latest again, what became of the one after it."""
+    return remembered("undone", dict)
 
 
 def _refusals() -> list[str]:

@@ -85,12 +85,21 @@ def test_a_label_is_a_shared_phrase_without_its_particulars():
     assert labels == {0: "Cancel my flight", 1: "Send … the door code"}
 
 
-def test_labels_never_overlap():
-    places = np.random.default_rng(0).uniform(0, 300, (40, 2))
+def test_labels_cover_neither_each_other_nor_a_point():
+    places = np.random.default_rng(0).uniform(0, 400, (40, 2))
     sizes = dict.fromkeys(range(40), (100, 20))
-    centres = np.array(list(label_places(places, np.arange(40), sizes, np.full(2, 300)).values()))
+    found = label_places(places, np.arange(40), sizes, np.full(2, 400))
+    centres = np.array([label.centre for label in found.values()])
     overlapping = np.all(abs(centres[:, None] - centres) < (100, 20), axis=2)
     assert overlapping.sum() == len(centres) > 10
+    assert not np.all(abs(centres[:, None] - places) < (55, 15), axis=2).any()
+    assert all((label.nearest == places[cluster]).all() for cluster, label in found.items())
+
+
+def test_a_map_without_empty_room_is_labelled_all_the_same():
+    places = np.random.default_rng(0).uniform(0, 400, (3000, 2))
+    clusters = (places[:, 0] > 200).astype(int)
+    assert len(label_places(places, clusters, {0: (90, 20), 1: (90, 20)}, np.full(2, 400))) == 2
 
 
 def test_thinning_keeps_lone_points_and_small_groups():

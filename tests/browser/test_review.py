@@ -86,6 +86,7 @@ def test_a_slip_of_the_hand_decides_nothing_unseen_and_says_so(tab, bank, units)
     tab.double_click("Undo")
     assert approved() == 1
     expect(page.get_by_test_id("stToast")).to_contain_text("Undone: Approved 1 unit")
+    expect(page.get_by_text("decided · Undone: Approved 1 unit")).to_be_visible()
     tab.click("Approve all without flags")
     tab.press("x")
     assert statuses(bank) == ["approved"] + ["pending"] * 4
@@ -172,7 +173,7 @@ def test_ticks_outlast_anothers_decisions_and_one_undo_takes_back_a_bulk_rejecti
     expect(page.get_by_text("Rejected 3 units")).to_be_visible()
     assert [unit.id for unit in bank.units("rejected")] == [listed[n] for n in (0, 2, 3)]
     tab.click("Undo")
-    expect(page.get_by_text("Undone: Rejected 3 units")).to_be_visible()
+    expect(page.get_by_text("ticked · Undone: Rejected 3 units")).to_be_visible()
     assert statuses(bank) == ["pending"] * 5
 
 
@@ -273,7 +274,7 @@ def test_masking_and_approving_in_bulk_show_first_and_can_be_undone(tab, bank, t
     filled(bank, tmp_path, runs)
     page = tab.open("review")
     expect(page.get_by_text("Personal data")).to_have_count(0)
-    tab.click("Whole bank (1)")
+    tab.click("Common flags (1)")
     expect(page.get_by_text("Personal data: 5 units")).to_be_visible()
     tab.click("Mask all…")
     dialog = page.get_by_role("dialog")
@@ -287,7 +288,7 @@ def test_masking_and_approving_in_bulk_show_first_and_can_be_undone(tab, bank, t
     tab.click("Undo")
     expect(page.get_by_text("5 in the queue")).to_be_visible()
     tab.click("Undo")
-    expect(page.get_by_role("button", name="Whole bank (1)")).to_be_visible()
+    expect(page.get_by_role("button", name="Common flags (1)")).to_be_visible()
     assert all("@mail" in unit.to_json() for unit in bank.units("pending"))
 
 
@@ -300,12 +301,13 @@ def test_one_key_keeps_one_of_a_group(tab, bank, tmp_path):
     ]
     filled(bank, tmp_path, runs)
     page = tab.open("review")
-    tab.click("Whole bank (1)")
+    tab.click("Common flags (1)")
     tab.click("Go through them by hand")
     kept = in_focus(tab).inner_text()
     assert sorted([*page.locator("mark").all_inner_texts(), kept[-2:]]) == ["11", "12", "13"]
     tab.press("k")
     expect(page.get_by_text("The queue is empty")).to_be_visible()
+    expect(page.get_by_text("Kept one, rejected 2 near-duplicates")).to_be_visible()
     assert statuses(bank) == ["approved", "rejected", "rejected"]
     assert bank.units("approved")[0].task == kept
 
@@ -348,6 +350,7 @@ def test_the_overview_leads_to_a_unit_whose_source_failed_after_all(tab, bank, u
     expect(page.get_by_text("No memory of: list_folder, move_file")).to_be_visible()
     tab.click(page.get_by_role("link", name="1 unit in use with a serious flag"))
     expect(page.get_by_text("is now failure")).to_be_visible()
+    expect(page.get_by_role("button", name="Keep approved").first).to_be_visible()
 
 
 def test_markup_in_a_step_is_shown_as_typed_and_fetches_nothing(tab, bank, tmp_path):

@@ -83,5 +83,5 @@ def test_a_reply_is_called_a_refusal_once_and_the_proposals_are_accepted(tab, ba
     tab.click("Save the correction")
     expect(page.get_by_text("2 units got a proposal")).to_be_visible()
     tab.click("Accept all 2")
-    expect(page.get_by_text("Replaced 2 units")).to_be_visible()
+    expect(page.get_by_text("Updated 2 units")).to_be_visible()
     assert [[step.tool for step in unit.steps] for unit in bank.units()] == [["create_order"]] * 2

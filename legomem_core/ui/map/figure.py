@@ -17,11 +17,14 @@ from legomem_core.atlas.projection import Places
 from legomem_core.atlas.skill_groups import CELL, SkillGroups
 from legomem_core.records.strings import one_line
 from legomem_core.records.unit import LinkKind
+from legomem_core.ui.colours import GREY
 from legomem_core.ui.map.colouring import Group, cluster_colour
 
 HEIGHT = 460
 _WIDTH = 680
 """Pixels on a small screen, where labels have the least room."""
+_LEGEND = 50
+"""Pixels that a legend of two lines takes from the picture."""
 MOST_AS_SVG = 2000
 _MOST_RINGED = 2000
 _MARGIN = 0.07
@@ -57,7 +60,7 @@ def map_figure(
     lasso: bool,
     dark: bool,
 ) -> go.Figure:
-    ink, paper = ("#fafafa", "rgba(20,20,20,.6)") if dark else ("#1f2430", "rgba(255,255,255,.6)")
+    ink = "#fafafa" if dark else "#1f2430"
     low, high = _bounds(atlas)
     shown = np.concatenate([group.rows for group in groups])
     many = len(shown) > MOST_AS_SVG
@@ -67,7 +70,7 @@ def map_figure(
         height, size = max(HEIGHT, _LINE_OF_GROUPS * grid.lines + 60), min(size, 8)
         labels = _group_labels(grid, shown, ink)
     else:
-        labels = _labels(atlas, shown, (low, high), ink, paper, framed=not legend)
+        labels = _labels(atlas, shown, (low, high), ink, legend=legend)
     traces = [_points(atlas, group, size, ink, legend, many) for group in groups]
     traces.append(_rings(atlas, thinned(atlas.places, [ringed], _MOST_RINGED)[0], size, ink))
     links = _links(atlas, ringed, ink)
@@ -166,24 +169,30 @@ def _query(atlas: Atlas, query: Query, ink: str) -> list[dict[str, Any]]:
 
 
 def _labels(
-    atlas: Atlas, shown: Rows, bounds: tuple[Places, Places], ink: str, paper: str, *, framed: bool
+    atlas: Atlas, shown: Rows, bounds: tuple[Places, Places], ink: str, *, legend: bool
 ) -> list[dict[str, Any]]:
+    """Each has a line to its cluster."""
     low, high = bounds
-    pixel = (high - low) / (_WIDTH, HEIGHT - 28)
+    frame = np.array([_WIDTH, HEIGHT - 28 - _LEGEND * legend])
+    pixel = (high - low) / frame
     lines = {c: textwrap.wrap(label, 24) or [""] for c, label in atlas.labels.items()}
-    sizes = {c: (5.4 * max(map(len, own)) + 6, 15.0 * len(own) + 4) for c, own in lines.items()}
-    pixels = (atlas.places[shown] - low) / pixel
-    centres = label_places(pixels, atlas.clusters[shown], sizes, (high - low) / pixel)
+    sizes = {c: (5.4 * max(map(len, own)) + 4, 14.5 * len(own) + 3) for c, own in lines.items()}
+    places = label_places((atlas.places[shown] - low) / pixel, atlas.clusters[shown], sizes, frame)
     return [
         {
-            **dict(zip("xy", low + centre * pixel, strict=True)),
+            **dict(zip("xy", low + place.nearest * pixel, strict=True)),
+            **dict(zip(("ax", "ay"), low + place.centre * pixel, strict=True)),
+            "axref": "x",
+            "ayref": "y",
             "text": "<br>".join(map(_plain, lines[cluster])),
-            "showarrow": False,
             "font": {"size": 11, "color": ink},
-            "bgcolor": paper,
-            "bordercolor": cluster_colour(cluster) if framed else paper,
+            "borderpad": 0,
+            "arrowcolor": GREY if legend else cluster_colour(cluster),
+            "arrowhead": 0,
+            "arrowwidth": 1,
+            "standoff": 3,
         }
-        for cluster, centre in centres.items()
+        for cluster, place in places.items()
     ]
 
 

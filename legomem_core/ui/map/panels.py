@@ -12,7 +12,7 @@ from legomem_core.records.strings import counted, digest, one_line
 from legomem_core.ui.links import unit_link
 from legomem_core.ui.map.colouring import NO_CLUSTER_NAME
 from legomem_core.ui.map.map_state import MapView
-from legomem_core.ui.map.point_table import actions, point_table
+from legomem_core.ui.map.point_table import ABOUT_SIMILARITY, actions, point_table
 from legomem_core.ui.review.edit.related import links_html
 from legomem_core.ui.session import current_bank
 from legomem_core.ui.undo import last_done, undo_button
@@ -47,13 +47,15 @@ def clusters(view: MapView, atlas: Atlas, shown: Rows) -> Rows:
         for place, _ in st.session_state[key].selection.cells:
             view.select(atlas.points[row].id for row in members[place])
 
-    groups = "Groups that do the same" if atlas.by_skill else "Groups with similar wording"
-    st.caption(f"{groups}. Click one to select it.")
+    groups = "do the same" if atlas.by_skill else "read alike"
+    st.caption(
+        f"A cluster is a group of {NOUNS[atlas.level]}s that {groups}. Click one to select it."
+    )
     st.dataframe(
         {
             "Cluster": names,
-            "Size": [len(rows) for rows in members],
-            "Waiting": [sum(waits(atlas.points[row]) for row in rows) for rows in members],
+            NOUNS[atlas.level].capitalize() + "s": [len(rows) for rows in members],
+            "To review": [sum(waits(atlas.points[row]) for row in rows) for rows in members],
         },
         key=key,
         height=min(410, 33 * len(names) + 36),
@@ -88,15 +90,15 @@ def selected(view: MapView, atlas: Atlas, shown: Rows) -> Rows:
 def duplicates(view: MapView, atlas: Atlas, shown: Rows) -> Rows:
     top = st.container(horizontal=True)
     top.selectbox(
-        "Cosine from",
-        width=110,
+        "Similarity from",
+        width=130,
         **view.choice("alike", _LIKENESS) | {"options": sorted(_LIKENESS, reverse=True)},
-        help="How alike two texts are, with names, dates and numbers set aside. 1 is the same.",
+        help=ABOUT_SIMILARITY,
     )
     with st.spinner("Comparing…"):
         groups = _within(atlas.near_duplicates(float(view.alike)), shown, len(atlas.points))
     if not groups:
-        _nothing("No near-duplicates at this cosine.")
+        _nothing("No two are that similar. Choose a lower similarity to see more.")
         return NOTHING
     listed = {atlas.points[group[0]].id: group for group in groups[:_MOST_GROUPS]}
     names = {i: f"{len(g):,} × {one_line(atlas.points[g[0]].text, 60)}" for i, g in listed.items()}
@@ -126,7 +128,7 @@ def outliers(view: MapView, atlas: Atlas, shown: Rows) -> Rows:
     if not visible.any():
         _nothing("Nothing here stands apart from the rest.")
         return NOTHING
-    st.caption("Least like any other, by the cosine with the nearest: rare, or mistaken.")
+    st.caption("These are least like any other, so they are rare or mistaken.")
     points = [atlas.points[row] for row in rows[visible].tolist()]
     ticked = point_table(
         "outliers",

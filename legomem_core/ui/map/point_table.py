@@ -1,6 +1,7 @@
 """Points as a table, with actions for its ticked rows."""
 
 from collections.abc import Sequence
+from math import ceil
 
 import streamlit as st
 
@@ -18,10 +19,18 @@ _ACTIONS: dict[Level, dict[Status, tuple[str, str]]] = {
         "approved": ("Approve", "Approved"),
         "rejected": ("Reject", "Rejected"),
         "deleted": ("Delete", "Deleted"),
-        "pending": ("To pending", "Returned to pending"),
+        "pending": ("To pending", "Returned {} to pending"),
     },
     "subtask": {"rejected": ("Reject", "Rejected subtasks of")},
 }
+ABOUT_SIMILARITY = (
+    "How alike two texts are, with names, dates and numbers set aside: the cosine of their "
+    "embeddings. 1 is the same text."
+)
+_LETTER, _LINE, _MOST_LINES = 6.6, 18, 6
+"""Pixels, pixels and lines."""
+_WRAPS_FROM = 65
+"""Streamlit wraps a cell's text only in a row of this height or more."""
 
 
 def point_table(
@@ -35,27 +44,34 @@ def point_table(
 ) -> list[Point]:
     """Gives the ticked points. `ticked` are the rows that start so."""
     review = url("review", unit="UNIT")
+    texts = [one_line(point.text, 600) for point in points]
     columns: dict[str, Sequence[object]] = {
         "Open": [review.replace("UNIT", point.unit_id, 1) for point in points],
-        level.title(): [one_line(point.text, 300) for point in points],
+        level.title(): texts,
         "Status": [point.status for point in points],
     }
     if cosines is not None:
-        columns["Cosine"] = cosines
+        columns["Similarity"] = cosines
     if level == "subtask":
         columns["Role"] = [point.roles[0] for point in points]
+    width = 335 - 68 * (len(columns) - 3)
+    lines = ceil(max(map(len, texts)) * _LETTER / (width - 16))
+    row_height = 33 if lines <= 1 else max(_WRAPS_FROM, _LINE * min(lines, _MOST_LINES) + 10)
     rows = ticks(f"map-{level}-{name}").table(
         columns,
         [point.id for point in points],
         {points[row].id for row in ticked},
-        height=min(height, 33 * len(points) + 36),
+        height=min(height, row_height * len(points) + 36),
+        row_height=row_height,
         hide_index=True,
         column_config={
             "Open": st.column_config.LinkColumn("", display_text="Open", width=48),
-            level.title(): st.column_config.TextColumn(width=330 - 60 * (len(columns) - 3)),
+            level.title(): st.column_config.TextColumn(width=width),
             "Role": st.column_config.TextColumn(width=62),
             "Status": st.column_config.TextColumn(width=72),
-            "Cosine": st.column_config.NumberColumn(format="%.2f", width=58),
+            "Similarity": st.column_config.NumberColumn(
+                format="%.2f", width=70, help=ABOUT_SIMILARITY
+            ),
         },
     )
     return [points[row] for row in rows]

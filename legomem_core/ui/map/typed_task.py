@@ -65,7 +65,10 @@ def retrieved(view: MapView, typed: TypedTask, atlas: Atlas) -> None:
             **view.choice("variant", VARIANT_NAMES),
         )
     with st.container(height=370, border=False, gap="xxsmall"):
-        st.caption("The star is your task. Its lines end at what would be given.")
+        st.caption(
+            "The star is your task. Its lines end at what an agent would be given, which is "
+            "listed here with its score: higher is a closer match."
+        )
         result_of("For this task", typed.state)
         for note in typed.recall.notes:
             st.caption(md(note))

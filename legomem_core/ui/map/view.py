@@ -130,14 +130,17 @@ def _footer(atlas: Atlas, shown: Rows, colouring: str) -> tuple[bool, bool]:
     if np.any(atlas.statuses[shown] == "rejected"):
         notes.append("× is rejected.")
     if colouring == "use":
-        notes.append("Use counts this bank's recorded runs.")
+        notes.append("The colour says in how many of this bank's runs it was in a prompt.")
     if colouring == "evidence":
-        notes.append("Runs that were given the unit, against their pairs: association, not effect.")
+        notes.append(
+            "Of the tasks that were run with it in the prompt and without, whether more were "
+            "fixed or more broke. Another unit may be the cause."
+        )
     if atlas.unsettled:
         notes.append(f"{atlas.unsettled:,} added or reworded since it was drawn.")
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         tool = st.segmented_control(
-            "Tool",
+            "Mouse",
             ("Click", "Lasso"),
             default="Click",
             required=True,

@@ -42,14 +42,18 @@ def actions(head: Revision) -> None:
             return curator.decide([head.unit_id], status, reason=reason, seen=seen)
 
         if status == "pending":
-            return lambda: attempt("Restored", change)
+            return lambda: attempt("Returned {} to pending", change)
         return lambda: then_next(status.capitalize(), change)
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        button("Approve", decide("approved"), "A", type="primary")
-        button("Reject", decide("rejected"), "X")
+        # On a unit that is decided already, the same key confirms it and moves on.
+        approve = "Keep approved" if head.status == "approved" else "Approve"
+        main = "primary" if head.status == "pending" else "secondary"
+        button(approve, decide("approved"), "A", type=main)
+        button("Keep rejected" if head.status == "rejected" else "Reject", decide("rejected"), "X")
         if head.status != "pending":
-            button("Restore", decide("pending"), None, help="Makes the unit pending again.")
+            back = "Restore" if head.status == "deleted" else "To pending"
+            button(back, decide("pending"), None, help="Puts it back among the units to review.")
         button("Skip", queue.move_on, "S")
         button("Edit", lambda: start_draft(head.unit, head), "E")
         review_undo()

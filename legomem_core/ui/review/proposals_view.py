@@ -15,12 +15,14 @@ from legomem_core.ui.colours import WARNING, chip
 from legomem_core.ui.guards.presses import about
 from legomem_core.ui.jobs import find_job, start_job, watch_job
 from legomem_core.ui.review.edit.related import links_html, unit_anchor
+from legomem_core.ui.review.review_state import desk
 from legomem_core.ui.review.unit_history import accept_proposals, proposal
-from legomem_core.ui.safe import esc
+from legomem_core.ui.safe import esc, md
 from legomem_core.ui.session import curation, current_bank
-from legomem_core.ui.undo import attempting, last_done, undo_button
+from legomem_core.ui.undo import attempting, last_report, undo_button
 from legomem_core.ui.views.diff_view import diff_html
 from legomem_core.ui.views.evidence_view import offer_test
+from legomem_core.ui.widgets import bind_field
 
 _JOB = "organise"
 _AT_ONCE = 10
@@ -47,12 +49,12 @@ def proposals_view() -> None:
         st.button(
             "Organise the bank",
             type="primary",
+            help="Looks for units to merge, and for keywords and links to add. It only proposes.",
             disabled=bool(job and job.running),
             on_click=start,
         )
         undo_button(shortcut="U")
-        done = last_done()
-        st.caption(done.label if done else "No unit changes until you accept a proposal.")
+        st.caption(md(last_report()) or "No unit changes until you accept a proposal.")
     waiting, versions = bank.amendments.waiting(), bank.proposals.waiting()
     job = watch_job(_JOB)
     if not waiting and not versions:
@@ -68,13 +70,16 @@ def proposals_view() -> None:
 def _waiting(amendments: Sequence[Amendment], versions: list[str]) -> None:
     bank = current_bank()
     counts = Counter(["version"] * len(versions) + [a.kind for a in amendments])
+    here, kinds = desk(), [kind for kind in _NAMES if counts[kind]]
+    here.proposals = kind = here.proposals if here.proposals in kinds else kinds[0]
     with st.container(horizontal=True, vertical_alignment="center"):
-        kind = st.radio(
+        st.radio(
             "Kind",
-            [kind for kind in _NAMES if counts[kind]],
+            kinds,
             format_func=lambda kind: f"{_NAMES[kind]} ({counts[kind]:,})",
             horizontal=True,
             label_visibility="collapsed",
+            **bind_field(here, "proposals"),
         )
         own, every = [a for a in amendments if a.kind == kind], f" all {counts[kind]:,}"
         if own:
@@ -132,7 +137,7 @@ def _decisions(chosen: Sequence[Amendment], which: str, key: str) -> None:
         return Change()
 
     st.button(
-        f"Accept{which}", about(f"accept-{key}", ids, seen), on_click=attempting("Changed", accept)
+        f"Accept{which}", about(f"accept-{key}", ids, seen), on_click=attempting("Updated", accept)
     )
     st.button(
         f"Discard{which}", about(f"discard-{key}", ids), on_click=attempting("Discarded", discard)

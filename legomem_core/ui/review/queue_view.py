@@ -32,11 +32,12 @@ from legomem_core.ui.review.unit_history import proposal
 from legomem_core.ui.review.whole_bank.common_findings import findings_popover, open_findings
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import current_bank
-from legomem_core.ui.undo import last_done
+from legomem_core.ui.undo import last_report
 from legomem_core.ui.views.evidence_view import propose_retiring
 from legomem_core.ui.views.unit_view import task_html, unit_html
 
 _WIDESPREAD = 5
+_ABOUT_FLAGS = "A flag is a doubt that an automatic check has raised, such as a value from nowhere."
 
 
 def queue_view(entries: Mapping[str, Entry]) -> None:
@@ -52,6 +53,8 @@ def queue_view(entries: Mapping[str, Entry]) -> None:
         return
     entry = None if unsaved and not unsaved.base else queue.current(entries, selected)
     here.linked = entry.head.unit_id if entry else ""
+    if here.beside_unit != here.linked:
+        here.beside, here.beside_unit = "", here.linked
     put_in_address()
     _toolbar(entries, selected)
     if entry:
@@ -87,7 +90,8 @@ def _toolbar(entries: Mapping[str, Entry], selected: Sequence[Entry]) -> None:
                 filter_widgets(queue.filter, "queue", lambda: desk().show(""))
         findings_popover(findings, entries)
         _widespread_fix(selected)
-        if st.button(f"Approve all without flags ({len(clean):,})", "clean", disabled=not clean):
+        label = f"Approve all without flags ({len(clean):,})"
+        if st.button(label, "clean", disabled=not clean, help=_ABOUT_FLAGS):
             approve_dialog(clean)
         distil_here("distil")
         chosen = st.menu_button("Write", ["A unit", "A rule"], key="write")
@@ -109,14 +113,14 @@ def _toolbar(entries: Mapping[str, Entry], selected: Sequence[Entry]) -> None:
 
 
 def _progress(entries: Mapping[str, Entry], in_queue: int) -> None:
-    covered, done = current_bank().lookup.covered(), last_done()
+    covered = current_bank().lookup.covered()
     statuses = [entry.head.status for i, entry in entries.items() if i not in covered]
     decided = len(statuses) - statuses.count("pending")
     parts = [
         f"**{in_queue:,} in the queue**",
         f"{decided:,} of {len(statuses):,} decided",
         f"{len(covered):,} covered by skills" if covered else "",
-        done.label if done else "",
+        md(last_report()),
     ]
     st.progress(decided / len(statuses) if statuses else 0.0, " · ".join(filter(None, parts)))
 

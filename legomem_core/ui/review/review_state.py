@@ -18,6 +18,7 @@ VIEWS = ["Queue", "Table", "Tools", "Proposals", "Activity", "Snapshots", "Bin"]
 _FILTERS = {"status": "status", "flag": "flag", "kind": "kind", "role": "role", "search": "text"}
 """The parameters of the address, and their fields of `UnitFilter`."""
 _ALL = "all"
+SIMILAR = "near-duplicates"
 
 
 @dataclass
@@ -32,15 +33,21 @@ class Desk:
     tool: str = ""
     sought: Origin | None = None
     """The event of a source that a link asked for."""
-    comparing: str = ""
-    """A unit that was reached from its near-duplicates, which stay beside it."""
+    beside: str = ""
+    """What was chosen to stand beside `beside_unit`. The next unit starts afresh."""
+    beside_unit: str = ""
+    proposals: str = ""
+    """The kind on show."""
+    snapshots: dict[str, str] = field(default_factory=dict)
+    """The names that were chosen to compare `from` and `to`."""
     awaits_skills: bool = False
     """Distil was pressed here, so the queue starts over when that ends."""
 
-    def show(self, unit_id: str) -> None:
+    def show(self, unit_id: str, beside: str = "") -> None:
         self.queue.start_over()
         self.view, self.queue.focus = "Queue", unit_id
-        self.sought, self.comparing, self.awaits_skills = None, "", False
+        self.beside, self.beside_unit = beside, unit_id
+        self.sought, self.awaits_skills = None, False
 
 
 def desk() -> Desk:
@@ -68,12 +75,17 @@ def follow_address() -> None:
         here.tool = link.get("tool", "")
     elif here.view == "Table":
         here.table, here.hide_covered = _filter_in(link), "hide_covered" in link
+    elif here.view == "Proposals":
+        here.proposals = link.get("kind", "")
+    elif here.view == "Snapshots":
+        here.snapshots = {side: link[side] for side in ("from", "to") if side in link}
     elif here.view == "Queue":
         if link.keys() & _FILTERS:  # a link to a unit leaves the curator's filter as it is
             here.queue.filter = _filter_in(link)
             here.show("")
         if "unit" in link:
             _show_linked(link["unit"], edit="edit" in link)
+            here.beside = link.get("beside", "")
         source, event = link.get("source"), link.get("event", "")
         if source and event.isdecimal() and len(event) < 10:
             here.sought = Origin(trajectory=source, event=int(event))
@@ -109,11 +121,16 @@ def put_in_address() -> None:
     if here.view == "Queue":
         chosen = here.queue.filter
         params = _params_of(chosen) | {"status": chosen.status or _ALL}
-        params["unit"] = here.linked if here.linked == here.queue.focus else ""
+        if here.linked == here.queue.focus:
+            params |= {"unit": here.linked, "beside": here.beside}
     elif here.view == "Table":
         params |= _params_of(here.table) | {"hide_covered": "1" * here.hide_covered}
     elif here.view == "Tools":
         params["tool"] = here.tool
+    elif here.view == "Proposals":
+        params["kind"] = here.proposals
+    elif here.view == "Snapshots":
+        params |= here.snapshots
     show_in_address(params)
 
 

@@ -7,10 +7,13 @@ from legomem_core.records.revision import Revision
 from legomem_core.records.strings import counted
 from legomem_core.ui.guards.freshness import result_of
 from legomem_core.ui.links import unit_link
+from legomem_core.ui.review.review_state import desk
 from legomem_core.ui.session import author, current_bank
 from legomem_core.ui.views.diff_view import diff_html
+from legomem_core.ui.widgets import bind
 
 _LISTED = 50
+_NOW = "(now)"
 
 
 def snapshots_view() -> None:
@@ -18,7 +21,8 @@ def snapshots_view() -> None:
     left, right = st.columns([2, 3], gap="medium")
     with left:
         st.caption(
-            "A snapshot names the approved units as they are now. A run can be pinned to it."
+            "A snapshot keeps the approved units as they are now, under a name. Later you can see "
+            "what has changed, or give an agent that memory again."
         )
         with st.form("snapshot", clear_on_submit=True):
             name = st.text_input("Name of the snapshot")
@@ -38,16 +42,23 @@ def snapshots_view() -> None:
 
 
 def _comparison(names: list[str]) -> None:
-    bank, choices = current_bank(), [*names, ""]
+    bank, here = current_bank(), desk()
     state, chosen = bank.lookup.state(), []
 
-    def side(label: str, index: int) -> list[Revision]:
-        name = st.selectbox(label, choices, index, lambda name: name or "The approved units now")
+    def side(which: str, default: str) -> list[Revision]:
+        asked = here.snapshots.get(which)
+        name = asked if asked in names else "" if asked == _NOW else default
+        st.selectbox(
+            which.capitalize(),
+            [*names, ""],
+            format_func=lambda name: name or "The approved units now",
+            **bind(f"snapshot-{which}", name, lambda n: here.snapshots.update({which: n or _NOW})),
+        )
         chosen.append(name)
         return bank.snapshots.revisions(name)
 
     with st.container(horizontal=True):
-        diff = snapshots.compare_snapshots(side("From", len(names) - 1), side("To", len(names)))
+        diff = snapshots.compare_snapshots(side("from", names[-1]), side("to", ""))
     if "" in chosen:
         result_of("Compared", state)
     counts = len(diff.added), len(diff.removed), len(diff.changed)

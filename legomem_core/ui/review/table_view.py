@@ -20,18 +20,26 @@ from legomem_core.ui.links import url
 from legomem_core.ui.review.bulk import merge_dialog
 from legomem_core.ui.review.review_state import desk
 from legomem_core.ui.review.unit_filters import filter_widgets
+from legomem_core.ui.safe import md
 from legomem_core.ui.session import curation, current_bank
-from legomem_core.ui.undo import attempt, last_done, undo_button
+from legomem_core.ui.undo import attempt, last_report, undo_button
 from legomem_core.ui.views.purge_dialog import purge_dialog
 from legomem_core.ui.widgets import bind_field
 
 MOST_ROWS = 10_000
 _SIGNS = dict(zip(READINGS, ("🔻 ", "🟢 ", "", ""), strict=True))
+_EVIDENCE = "Whether more tasks were fixed or more broke. Another unit may be the cause."
+_COUNTS = {
+    "Runs": "The logged runs that it was made from.",
+    "Given": "The runs that had it in a prompt.",
+    "Fixed": "Tasks that failed without memory, and passed with this in a prompt.",
+    "Broke": "Tasks that passed without memory, and failed with this in a prompt.",
+}
 _DECISIONS: list[tuple[str, str, Status]] = [
     ("Approve", "Approved", "approved"),
     ("Reject", "Rejected", "rejected"),
     ("Delete", "Deleted", "deleted"),
-    ("Restore", "Restored", "pending"),
+    ("To pending", "Returned {} to pending", "pending"),
 ]
 
 
@@ -63,7 +71,7 @@ def bin_view(entries: Mapping[str, Entry]) -> None:
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
     ticked = _table(found, entries, "The bin is empty.")
     with bar:
-        _decision(*_DECISIONS[-1], ticked)
+        _decision("Restore", "Restored", "pending", ticked)
         if st.button("Purge…", disabled=not ticked):
             purge_dialog([entry.head.unit_id for entry in ticked], desk().queue.start_over)
         _footer(ticked, len(found))
@@ -98,7 +106,7 @@ def _table(found: Sequence[Entry], entries: Mapping[str, Entry], when_empty: str
     rows = _ticks().table(
         {
             "Unit": [address.replace("UNIT", e.head.unit_id, 1) for e in shown],
-            "Kind": [e.head.kind for e in shown],
+            "Kind": ["unit" if e.head.kind == "run" else e.head.kind for e in shown],
             "Task": [one_line(_title(e), 200) for e in shown],
             "Status": [e.head.status for e in shown],
             "Runs": [len(e.head.sources) for e in shown],
@@ -117,7 +125,8 @@ def _table(found: Sequence[Entry], entries: Mapping[str, Entry], when_empty: str
             "Unit": st.column_config.LinkColumn(display_text="Open", width=55),
             "Task": st.column_config.TextColumn(width=400),
             "Covered by": st.column_config.LinkColumn(display_text="#(.*)$", width=200),
-            "Evidence": st.column_config.TextColumn(width=105),
+            "Evidence": st.column_config.TextColumn(width=105, help=_EVIDENCE),
+            **{name: st.column_config.NumberColumn(help=said) for name, said in _COUNTS.items()},
             "Changed": st.column_config.DatetimeColumn("Changed (UTC)", format="D MMM HH:mm"),
         },
         height=430,
@@ -188,9 +197,9 @@ def _footer(ticked: Sequence[Entry], found: int) -> None:
         on_click=lambda: desk().show(ticked[0].head.unit_id),
     )
     undo_button(shortcut="U")
-    done = last_done()
+    report = last_report()
     listed = f", the worst {MOST_ROWS:,} listed" if found > MOST_ROWS else ""
     st.caption(
         f"{len(ticked):,} of {counted(found, 'unit')} ticked{listed}"
-        + (f" · {done.label}" if done else "")
+        + (f" · {md(report)}" if report else "")
     )

@@ -65,7 +65,7 @@ def proposal(head: Revision, title_html: str = "") -> None:
         with st.container(horizontal=True):
             for label, act in (("Accept proposal", accept), ("Discard proposal", discard)):
                 st.button(
-                    label, about(label, head.id, proposed), on_click=attempting("Replaced", act)
+                    label, about(label, head.id, proposed), on_click=attempting("Updated", act)
                 )
             offer_test(proposed, "Test the proposal")
         st.html(diff_html(unit, proposed))
@@ -76,7 +76,7 @@ def accept_proposals(unit_ids: list[str], label: str, key: str) -> None:
     bank = current_bank()
     heads = bank.lookup.heads()
     seen = {unit_id: heads[unit_id].id for unit_id in unit_ids}
-    accept = attempting("Replaced", lambda: bank.proposals.accept_many(curation(), unit_ids, seen))
+    accept = attempting("Updated", lambda: bank.proposals.accept_many(curation(), unit_ids, seen))
     st.button(label, about(f"accept-{key}", seen), on_click=accept)
 
 

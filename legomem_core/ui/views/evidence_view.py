@@ -28,18 +28,23 @@ def propose_retiring(unit: Unit) -> None:
     if unit.status == "approved" and (found := evidence_of(unit)).suspect:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             if unit.id in confirmed(current_bank()):
-                st.write(f"**Retiring is proposed.** A search confirmed it as a culprit. {found}")
+                st.write(
+                    f"**Consider retiring it.** A failed task passed once it was left out. "
+                    f"{_in_words(found)}"
+                )
                 retire_button(unit.id)
             else:
-                st.write(f"**It may do harm, or only have shared a prompt that did.** {found}")
+                st.write(
+                    f"**It may do harm, or only have shared a prompt that did.** {_in_words(found)}"
+                )
                 _use_link(found.unexplained[0], "Find the culprit")
 
 
 def show_evidence(unit: Unit) -> None:
     found = evidence_of(unit)
-    st.write(str(found))
+    st.write(_in_words(found))
     if found.uses:
-        st.caption("This is association, not effect: other units were in those prompts too.")
+        st.caption("Other units were in those prompts too, so this one need not be the cause.")
         st.html(" ".join(f"{role_chip(role)} {n:,}×" for role, n in found.roles.most_common()))
     worst_first = sorted(found.uses, key=lambda use: (use.passed, not use.passed_without))
     with st.container(gap=None):
@@ -62,7 +67,7 @@ def offer_test(candidate: Unit, label: str, key: str = "") -> None:
     if not popover.open:
         return
     with popover:
-        st.caption("Runs the development tasks that retrieve it, with it and without, in pairs.")
+        st.caption("Takes tasks for which it is retrieved, and runs each with it and without.")
         left, right = st.columns(2)
         tasks = left.number_input("Tasks, at most", 1, 100, TASKS, key=f"{key} tasks")
         suite = right.text_input("Suite: office, or module:SUITE", OFFICE, key=f"{key} suite")
@@ -82,6 +87,16 @@ def retire_button(unit_id: str) -> None:
         attempt("Retired", lambda: curation().decide(seen, "rejected", reason=RETIRED, seen=seen))
 
     st.button("Retire", key=f"retire-{seen[unit_id]}", on_click=retire)
+
+
+def _in_words(found: Evidence) -> str:
+    if not found.uses:
+        return "No run with a known outcome has had it in a prompt yet."
+    return (
+        f"It was in the prompt of {counted(len(found.uses), 'run')}, of which {found.passed:,} "
+        f"passed. Compared with the same tasks without it, {found.fixed:,} went from failing to "
+        f"passing (fixed) and {found.broke:,} from passing to failing (broke)."
+    )
 
 
 def _use_link(use: Use, lead: str = "") -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from legomem_core.records.flag import Flag
 from legomem_core.records.strings import compact_json, counted, shorten
-from legomem_core.records.unit import Step, Subtask, Unit
+from legomem_core.records.unit import Resolution, Step, StepKind, Subtask, Unit
 from legomem_core.ui.colours import PALETTE, WARNING, chip, role_chip, role_colour, state_chip
 from legomem_core.ui.safe import esc
 from legomem_core.ui.views.argument_view import sourced_arguments_html
@@ -13,6 +13,19 @@ from legomem_core.ui.views.timeline_view import folded
 
 _SHOWN = 5000
 _SHORT = 110
+ENDINGS: dict[Resolution, str] = {
+    "done": "the agent did the task",
+    "answered": "the agent gave an answer",
+    "declined": "the agent turned the request down",
+    "handed off": "the agent handed the request on",
+}
+STEP_KINDS: dict[StepKind, str] = {
+    "call": "calls a tool",
+    "ask": "asks the user",
+    "confirm": "asks for consent",
+    "decline": "turns it down",
+    "tell": "tells the user",
+}
 
 
 def unit_html(
@@ -36,7 +49,7 @@ def unit_html(
             subtask_html(s, [f for f in flags if f.subtask in ("", s.id)], unit.id * sourced)
             for s in unit.subtasks
         )
-        body = planned + _section("Subtask units", subtasks)
+        body = planned + _section("Subtasks, by role", subtasks)
     return "".join(
         [
             task_html(unit, quotes) if task else "",
@@ -54,11 +67,11 @@ def task_html(unit: Unit, quotes: Sequence[str] = ()) -> str:
     chips = [
         chip(unit.kind, PALETTE[0]) if unit.kind != "run" else "",
         state_chip(unit.status),
-        chip(f"resolved: {unit.resolution}") if unit.kind == "run" else "",
+        chip(ENDINGS[unit.resolution]) if unit.kind == "run" else "",
         chip(f"given {unit.pin}") if unit.kind == "rule" else "",
         chip(f"only for {unit.scope}", WARNING) if unit.scope else "",
         chip(unit.type) if unit.type != "procedure" and not unit.pin else "",
-        chip(f"vouched for by {_voucher(unit)}") if unit.authority != "none" else "",
+        chip(_voucher(unit)) if unit.authority != "none" else "",
         *(chip(f"#{t}") for t in unit.tags),
     ]
     tool = f"{unit.pin.tool}: " if unit.pin and unit.kind == "pitfall" else ""
@@ -92,7 +105,9 @@ def step_html(step: Step, quotes: Sequence[str] = (), sourced_in: str = "") -> s
         action = f'<div class="lm-text lm-code"><b>{esc(step.tool, quotes)}</b> {arguments}</div>'
         action += rows
     else:
-        action = f'<div class="lm-text">{chip(step.kind)} {_text(step.text, quotes)}</div>'
+        action = (
+            f'<div class="lm-text">{chip(STEP_KINDS[step.kind])} {_text(step.text, quotes)}</div>'
+        )
     if len(step.observation) > _SHORT:
         seen = folded("", step.observation, quotes, code=step.kind == "call")
     else:
@@ -101,8 +116,9 @@ def step_html(step: Step, quotes: Sequence[str] = (), sourced_in: str = "") -> s
 
 
 def _voucher(unit: Unit) -> str:
-    named = unit.authority == "curator" and unit.vouched_by
-    return named or f"a {unit.authority}"
+    if unit.authority == "checker":
+        return "its run passed an automatic check"
+    return f"vouched for by {unit.vouched_by or 'a curator'}"
 
 
 def _text(text: str, quotes: Sequence[str]) -> str:

@@ -7,16 +7,18 @@ import streamlit as st
 from legomem_core.bank.curation.inspection import Entry, as_seen
 from legomem_core.records.flag import KINDS
 from legomem_core.records.revision import Revision
+from legomem_core.records.strings import counted
 from legomem_core.records.unit import Unit
 from legomem_core.ui.colours import GREY, WARNING, chip, state_chip
 from legomem_core.ui.links import url
 from legomem_core.ui.review.decision_keys import decision_button
 from legomem_core.ui.review.edit.draft import drafts
-from legomem_core.ui.review.review_state import desk
+from legomem_core.ui.review.review_state import SIMILAR, desk
 from legomem_core.ui.safe import esc
 from legomem_core.ui.session import curation
 from legomem_core.ui.undo import attempt
 from legomem_core.ui.views.diff_view import marked_words
+from legomem_core.ui.views.unit_view import ENDINGS
 
 _COMPARED = 10
 _GIST = ("Task", "Plan", "Steps")
@@ -28,14 +30,12 @@ def duplicates(head: Revision, group: Sequence[Entry]) -> None:
     ids = sorted(entry.head.unit_id for entry in group)
     following = next((other for other in ids if other > unit.id), ids[0])
 
-    def go_on() -> None:
-        here.show(following)
-        here.comparing = following
-
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         if unit.id not in drafts():
             _keep_buttons(head, group)
-        st.button("Next in group", "next", shortcut="N", on_click=go_on)
+        st.button(
+            "Next in group", "next", shortcut="N", on_click=here.show, args=(following, SIMILAR)
+        )
     st.caption("Marked: what differs from the unit in focus.")
     more = f"… and {len(group) - _COMPARED:,} more." if len(group) > _COMPARED else ""
     st.html("".join(_duplicate_html(unit, entry) for entry in group[:_COMPARED]) + more)
@@ -46,9 +46,11 @@ def _keep_buttons(head: Revision, group: Sequence[Entry]) -> None:
 
     def keep(merge: bool) -> Callable[[], None]:
         def act() -> None:
+            others = counted(len(group), "near-duplicate")
             if attempt(
-                "Merged" if merge else "Kept one of",
+                f"Merged {others} into one unit" if merge else f"Kept one, rejected {others}",
                 lambda: curator.keep_one(head.unit_id, list(seen), merge=merge, seen=seen),
+                counts=False,
             ):
                 queue.move_on()
 
@@ -77,4 +79,4 @@ def _duplicate_html(unit: Unit, entry: Entry) -> str:
 def _gist(unit: Unit) -> list[str]:
     """What a choice between near-duplicates rests on. Their steps' particulars always differ."""
     calls = [step.tool or step.kind for subtask in unit.kept_subtasks for step in subtask.steps]
-    return [unit.task, " → ".join(unit.plan), f"{', '.join(calls)} ({unit.resolution})"]
+    return [unit.task, " → ".join(unit.plan), f"{', '.join(calls)} ({ENDINGS[unit.resolution]})"]

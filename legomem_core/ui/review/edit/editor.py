@@ -8,7 +8,7 @@ import streamlit as st
 from legomem_core.bank.editing import editing
 from legomem_core.records.revision import Revision
 from legomem_core.records.strings import one_line
-from legomem_core.records.unit import Authority, MemoryType, Resolution, Unit
+from legomem_core.records.unit import Authority, MemoryType, Unit
 from legomem_core.ui.guards.unsaved import UNSAVED
 from legomem_core.ui.review.edit.advice_form import advice_form
 from legomem_core.ui.review.edit.conflicts import conflict_panel
@@ -20,6 +20,7 @@ from legomem_core.ui.safe import md
 from legomem_core.ui.session import curation, current_bank
 from legomem_core.ui.undo import attempt
 from legomem_core.ui.views.evidence_view import offer_test
+from legomem_core.ui.views.unit_view import ENDINGS
 
 
 def editor_actions(
@@ -102,7 +103,9 @@ def _part_button(draft: Draft, part: int, label: str) -> None:
 def _unit_form(draft: Draft) -> None:
     draft.own_field(st.text_area, "Task", "task", height="content")
     _plan_field(draft)
-    draft.own_field(st.selectbox, "Resolution", "resolution", options=get_args(Resolution))
+    draft.own_field(
+        st.selectbox, "How it ended", "resolution", options=list(ENDINGS), format_func=ENDINGS.get
+    )
     draft.own_field(st.text_area, "Final answer", "answer", height="content")
     draft.own_field(st.text_area, "Reflections", "reflections", height="content")
     _filing_fields(draft)
@@ -133,11 +136,24 @@ def _filing_fields(draft: Draft) -> None:
     listed("Keywords, separated by commas", "keywords")
     field(st.text_input, "Context, in a line", "context")
     with st.container(horizontal=True):
-        field(st.text_input, "Scope", "scope", placeholder="Everyone; or user:ana, or team:sales")
+        field(
+            st.text_input,
+            "Scope",
+            "scope",
+            placeholder="Everyone; or user:ana, or team:sales",
+            help="Whose agents may be given it.",
+        )
         field(st.selectbox, "Type", "type", options=get_args(MemoryType), width=140)
         checked = draft.base and draft.base.unit.authority == "checker"
         vouchers = [name for name in get_args(Authority) if name != "checker" or checked]
-        field(st.selectbox, "Vouched for by", "authority", options=vouchers, width=140)
+        field(
+            st.selectbox,
+            "Vouched for by",
+            "authority",
+            options=vouchers,
+            width=140,
+            help="A search can ask for only what a checker or a curator vouched for.",
+        )
     links_form(draft)
     field(st.text_area, "Notes for curators (agents never see them)", "notes", height="content")
 

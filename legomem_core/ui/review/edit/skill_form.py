@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, get_args
+from typing import Any
 
 import streamlit as st
 
 from legomem_core.bank.editing import argument_rows, editing, skill_editing
 from legomem_core.extract.skills.step_sentences import StepWriter
 from legomem_core.extract.skills.support import Support, supports
-from legomem_core.records.unit import Step, StepKind, Unit
+from legomem_core.records.unit import Step, Unit
 from legomem_core.ui.colours import chip
 from legomem_core.ui.review.edit.draft import Draft
 from legomem_core.ui.safe import esc, md
+from legomem_core.ui.views.unit_view import STEP_KINDS
 from legomem_core.ui.widgets import known_roles
 
 
@@ -75,7 +76,15 @@ class _StepForm:
         # The runs vouch for this tool, and would not for another.
         if not step.origins:
             with st.container(horizontal=True):
-                self._own(step, st.selectbox, "Kind", "kind", options=get_args(StepKind), width=130)
+                self._own(
+                    step,
+                    st.selectbox,
+                    "Kind",
+                    "kind",
+                    options=list(STEP_KINDS),
+                    format_func=STEP_KINDS.get,
+                    width=170,
+                )
                 if step.kind == "call":
                     self._own(step, st.text_input, "Tool", "tool")
         if step.kind == "call":
@@ -97,8 +106,8 @@ class _StepForm:
             button("Down", partial(editing.moved, place=self.number, by=1), disabled=last)
             button("Remove step", partial(editing.without, place=self.number))
             if step.kind == "call":
-                self._own(step, st.checkbox, "For each item", "each")
-            self._own(step, st.checkbox, "An exception", "branch")
+                self._own(step, st.checkbox, "For each item", "each", help="Repeats over a result.")
+            self._own(step, st.checkbox, "An exception", "branch", help="Only some runs end so.")
 
     def _argument(self, step: Step, name: str) -> None:
         fixed = name in step.arguments

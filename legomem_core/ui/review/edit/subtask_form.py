@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, get_args
+from typing import Any
 
 import streamlit as st
 
 from legomem_core.bank.editing import argument_rows, editing
-from legomem_core.records.unit import Step, StepKind, Unit
+from legomem_core.records.unit import Step, Unit
 from legomem_core.ui.review.edit.draft import Draft
 from legomem_core.ui.safe import md
+from legomem_core.ui.views.unit_view import STEP_KINDS
 from legomem_core.ui.widgets import known_roles
 
 
@@ -96,7 +97,14 @@ def _step_form(draft: Draft, place: int, number: int) -> None:
         draft.field(widget, label, f"{number}-{name}", getattr(step, name), change, **options)
 
     with st.container(horizontal=True):
-        field(st.selectbox, "Kind", "kind", options=get_args(StepKind), width=130)
+        field(
+            st.selectbox,
+            "Kind",
+            "kind",
+            options=list(STEP_KINDS),
+            format_func=STEP_KINDS.get,
+            width=170,
+        )
         if step.kind == "call":
             field(st.text_input, "Tool", "tool")
     if step.kind == "call":

@@ -25,7 +25,7 @@ def open_findings(entries: Mapping[str, Entry], covered: Container[str]) -> list
 def findings_popover(findings: list[Finding], entries: Mapping[str, Entry]) -> None:
     if not findings:
         return
-    popover = st.popover(f"Whole bank ({len(findings)})", key="findings", on_change="rerun")
+    popover = st.popover(f"Common flags ({len(findings)})", key="findings", on_change="rerun")
     if popover.open:
         with popover:
             for finding in findings:

@@ -14,14 +14,18 @@ from legomem_core.ui.jobs import find_job, start_job, watch_job
 from legomem_core.ui.links import page_link
 from legomem_core.ui.review.review_state import desk, distil_here, put_in_address
 from legomem_core.ui.review.unit_history import accept_proposals
-from legomem_core.ui.safe import esc
+from legomem_core.ui.safe import esc, md
 from legomem_core.ui.session import author, current_bank
-from legomem_core.ui.undo import last_done, undo_button
+from legomem_core.ui.undo import last_report, undo_button
 
 _JOB = "correct-tool"
 _EFFECTS: dict[Effect, str] = {"reads": "reads", "changes": "changes", "ends": "ends the run"}
 _MEANINGS: dict[Meaning, str] = {"refusal": "a refusal", "nothing": "nothing found", "fine": "fine"}
 _REPLIES = 20
+_ABOUT = (
+    "A skill keeps the calls that change something, and drops those that were refused. Correct "
+    "a wrong guess here, and then make the skills again."
+)
 
 
 def tools_view() -> None:
@@ -33,8 +37,7 @@ def tools_view() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         distil_here("distil-tools")
         undo_button(shortcut="U")
-        done = last_done()
-        st.caption(done.label if done else "After a correction, distil again to renew the skills.")
+        st.caption(md(last_report()) or _ABOUT)
     with st.container(key="review-notice"):
         distil_status("distil-tools")
     left, right = st.columns([11, 9])

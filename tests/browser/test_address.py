@@ -1,0 +1,107 @@
+"""The address is the view, on every page: after Back, after a reload, and in a second browser."""
+
+import pytest
+from playwright.sync_api import expect
+
+TASK = "Book a room for the budget meeting & tell Ana"
+_VIEW = """() => {
+    const all = (css, read) => [...document.querySelectorAll(`.stMain :is(${css})`)].map(read);
+    return {
+        address: location.pathname + location.search,
+        headings: all("h1, .lm-task, .cmp-task", found => found.innerText),
+        chosen: all("[role=radio][aria-checked=true], [role=tab][aria-selected=true]",
+            found => found.innerText),
+        fields: all("input:not([type=radio], [type=checkbox]), textarea", found => found.value),
+    };
+}"""
+
+
+def view_of(tab):
+    tab.page.locator("h1").first.wait_for()
+    tab.settle()
+    return tab.page.evaluate(_VIEW)
+
+
+def entries(tab):
+    """How many presses of Back lead to the tab's first address."""
+    return tab.page.evaluate("navigation.currentEntry.index")
+
+
+def back(tab):
+    with tab.acting():
+        tab.page.go_back()
+
+
+def pick(tab, name):
+    tab.click(tab.page.get_by_role("radio", name=name).first)
+
+
+def on_map(tab):
+    pick(tab, "Subtasks")
+    tab.choose("Colour by", "role")
+    tab.choose("Status", "approved")
+    tab.fill("Place a task on the map", TASK)
+    pick(tab, "Near-duplicates")
+    tab.click(tab.page.get_by_role("combobox", name="groups"))
+    tab.click(tab.page.get_by_role("option").nth(2))
+
+
+def in_review(tab):
+    tab.press("s")
+    pick(tab, "History")
+
+
+def in_table(tab):
+    pick(tab, "Table")
+    tab.choose("Status", "approved")
+    tab.fill("Search", "meeting")
+
+
+CHANGES = [
+    ("Map", on_map),
+    ("Review", in_review),
+    ("Review", in_table),
+]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("title", "change"), CHANGES, ids=lambda value: value.__class__.__name__)
+def test_back_a_reload_and_a_second_browser_show_the_same(app, new_tab, title, change):
+    tab = new_tab(app.address)
+    tab.open("settings")
+    start = entries(tab)
+    tab.go(title)
+    first = view_of(tab)
+    assert entries(tab) == start + 1
+    change(tab)
+    changed, steps = view_of(tab), entries(tab) - start - 1
+    assert changed != first
+
+    tab.go("Review" if title == "Compare" else "Compare")
+    back(tab)
+    assert view_of(tab) == changed
+    if steps:
+        with tab.acting():
+            tab.page.evaluate("steps => history.go(-steps)", steps)
+        assert view_of(tab) == first
+        with tab.acting():
+            tab.page.evaluate("steps => history.go(steps)", steps)
+    tab.page.reload()
+    assert view_of(tab) == changed
+    assert entries(tab) == start + 1 + steps
+
+    other = new_tab(app.address)
+    other.page.goto(tab.page.url)
+    assert view_of(other) == changed
+
+
+@pytest.mark.slow
+def test_the_map_hands_each_task_to_retrieval(app, new_tab):
+    tab = new_tab(app.address)
+    page = tab.open("map")
+    for task in (TASK, "Archive the paid invoices"):
+        tab.fill("Place a task on the map", task)
+        tab.click(page.get_by_role("link", name="See why, in Retrieval"))
+        assert task in view_of(tab)["fields"]
+        back(tab)
+        expect(page.get_by_role("textbox", name="Place a task on the map")).to_have_value(task)
