@@ -18,6 +18,8 @@ _VIEW = """() => {
 
 def view_of(tab):
     tab.page.locator("h1").first.wait_for()
+    if "/map" in tab.page.url:  # it is drawn in the background
+        tab.page.locator(".js-plotly-plot").wait_for()
     tab.settle()
     return tab.page.evaluate(_VIEW)
 
