@@ -1,6 +1,10 @@
 """How many planted flaws the checks catch, and how often they flag a sound unit.
 
 python -m benchmarks.checks TAU_BENCH_FILE
+
+A unit is taken as extracted, masked, or without origins as if typed. A flaw counts as caught when a
+flag of its own kind is raised. Sound units are also reordered, split, merged and typed anew, which
+must raise no flag.
 """
 
 import argparse

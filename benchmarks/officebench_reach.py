@@ -5,6 +5,18 @@
 For each task this makes the end state that its checks ask for, with the tools alone.
 It reads the checks, which no agent may do. So it shows what the tools can reach, and no more.
 It also names the pictures and scans in which OCR finds no text.
+
+At 4434746 it reaches 297 of the 300 tasks. The reference file of 1-14/2 is missing, the checks of
+3-82/0 read a Word file as a workbook, and 3-8/6 wants no copy of an email in its sender's mailbox.
+3-62/0 is reached only by copying the expected PDF, which lies in its workspace.
+
+Our checks treat the published ones' oddities as follows:
+
+- The published evaluator raises on a missing mailbox, which makes `not_contain` false. Here such a
+  mailbox does not contain the words. These are the 7 verdicts that differ on untouched workspaces.
+- 2-48/0, 3-8/0, 3-29/0, 3-30/0 and 3-32/0 have `file` beside a check's arguments, and could never
+  pass. Here it is read from there.
+- 1-2/1, 1-11/3, 2-16/0 and 2-25/0 pass when nothing is done. They are kept.
 """
 
 import re

@@ -4,6 +4,11 @@
 
 WorkBench (Styles et al., MIT): the first request of each template is imported as a run, extracted
 and approved, and every other request is asked. The files in `retrieval_data` are model-written.
+
+Tune with `--tuning`, which leaves out the test set. These do not help: the cosine between a request
+and the names of a unit's tools makes the paraphrases worse, and matching clause by clause gains at
+most 0.03. Subtracting the bank's mean vector buries a procedure that dominates the bank. The
+outline is worth 0.15 on the test set, and nothing clear on conversations.
 """
 
 import argparse

@@ -2,6 +2,8 @@
 
 The solutions are model-written scripts. They run through the real team loop and tools, the real
 checkers judge them, and the rules curator extracts the units.
+
+A test replays every recorded call, and fails when the office answers differently.
 """
 
 import sys

@@ -1,4 +1,8 @@
-"""Personal details and secrets replaced by placeholders such as `[NAME_1]`."""
+"""Personal details and secrets replaced by placeholders such as `[NAME_1]`.
+
+A detail that is found once, in the unit or in its sources, is masked wherever it recurs. Only the
+first 20,000 characters of each event of a source are searched.
+"""
 
 import re
 from collections import Counter

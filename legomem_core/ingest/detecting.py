@@ -1,4 +1,18 @@
-"""Which format each value of a file has. The content decides; the file's name has no say."""
+"""Which format each value of a file has. The content decides; the file's name has no say.
+
+To add a format:
+
+- With one object for each run, write a module in `formats/` with `matches` and `read`, and list it
+  in `FORMATS` here.
+- For a session on many lines, write one in `formats/sessions/` with `opens`, `continues` and
+  `read`, and list it in `SESSIONS` in `line_runs.py`.
+- If only its messages have their own shape, write one in `frameworks/` with `matches` and `read`,
+  and list it in `_DIALECTS` in `messages/dialects.py`.
+
+A reader hands its items to `Ledger.take`. Give it a sample in tests/ingest/producers.py: each of
+the sample's fields is then renamed and nested, and the run must stay the same or say what was lost.
+Banks store the ids that `identity.py` gives, so what a format passes to it may never change.
+"""
 
 from collections import Counter
 from collections.abc import Iterable

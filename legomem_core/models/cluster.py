@@ -1,4 +1,8 @@
-"""Work that asks a model, done on a Ray cluster. Each worker has its own settings and keys."""
+"""Work that asks a model, done on a Ray cluster. Each worker has its own settings and keys.
+
+A run whose worker dies is begun again. Workers share no cache of replies, and a stop waits for the
+runs that have begun.
+"""
 
 import logging
 from collections.abc import Callable

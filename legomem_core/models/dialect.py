@@ -1,4 +1,17 @@
-"""Which form of request a server takes, learnt from what it refuses."""
+"""Which form of request a server takes, learnt from what it refuses.
+
+These cases come from the servers' documents and their users' reports, and are tested on mocks:
+
+- OpenAI's reasoning models refuse `max_tokens`, `temperature` or `seed`. The limit is renamed, or
+  the field is left out.
+- Models at Gemini, Groq and Azure may think until the limit is reached. They are asked once more,
+  with an allowance for thinking, and both replies count in the cost.
+- vLLM and Groq may refuse so large a limit. The allowance is halved until it is taken.
+- DeepSeek refuses a JSON schema, and gets JSON mode. The sentence that this adds to the first
+  message is not in the recorded prompt.
+
+What is learnt is kept until the process ends.
+"""
 
 import re
 from collections.abc import Sequence

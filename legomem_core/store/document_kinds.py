@@ -2,6 +2,10 @@
 
 Purge, export, merge and doctor go by this list. A new kind is one line here, and a sample in
 tests/store/test_document_kinds.py. The names of the kinds are on disk, so they never change.
+
+A record that cannot be read is destroyed by a purge (unless it is a tombstone), exported as it is,
+and damage to `doctor` (unless it is `derived`). A kind of a later release is exported as it is, and
+makes a purge refuse. An import refuses both.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,8 @@
-"""One LanceDB table with a unique `key`, opened on first use."""
+"""One LanceDB table with a unique `key`, opened on first use.
+
+Compaction removes a table's old versions, so Lance's versions are not the bank's history. A reader
+that loses its version begins again.
+"""
 
 import os
 import re

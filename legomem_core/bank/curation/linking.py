@@ -1,4 +1,11 @@
-"""Which units are related, and how. By rules, and without comparing all pairs."""
+"""Which units are related, and how. By rules, and without comparing all pairs.
+
+- `follows`: the other unit created a file, an address or an id that this one uses.
+- `similar`: it shares about half the words of this one's request, particulars aside.
+- `same entity`: it names the same person, file, address or id.
+
+A link of the kind `caused by` is made when a run is kept: see `intake/learning.py`.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping

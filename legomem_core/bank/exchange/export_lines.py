@@ -1,4 +1,9 @@
-"""The lines of a whole bank's export. Each stands alone, so a broken one costs only itself."""
+"""The lines of a whole bank's export. Each stands alone, so a broken one costs only itself.
+
+Each is a JSON object whose key `legomem` says what it is: `bank` (with the `format`), `purge`,
+`unit`, `document`, `trajectory` or `end`. What can be made again is left out: vectors, map layouts,
+notes on calls and cached flags.
+"""
 
 import json
 from collections import defaultdict

@@ -1,4 +1,15 @@
-"""The lines of an export into a bank. Nothing that a curator did here is ever overwritten."""
+"""The lines of an export into a bank. Nothing that a curator did here is ever overwritten.
+
+- A new unit arrives with its status. A unit whose history goes on from ours gets the later
+  revisions, and one that is still as it was extracted gets their curated history.
+- A unit that went another way stays. Their text becomes a proposal, once. If only the status, scope
+  or tags differ, the import says so.
+- Our scopes and masking stay, and hold for the new units of those runs.
+- An outcome that our curator set stays, unless their curator had seen it.
+- What we have purged is left out. A skill or a pitfall comes without that run.
+- What they have purged stays, and the import names it, for the user to purge.
+- A snapshot is left out if its name is taken, or if it holds revisions that were not taken.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence, Set

@@ -1,4 +1,15 @@
-"""Units as the LEGOMem paper describes them: a task, a plan, subtasks, an answer, reflections."""
+"""Units as the LEGOMem paper describes them: a task, a plan, subtasks, an answer, reflections.
+
+Its authors published no files to test against. An export adds a step's `observation`, and a unit's
+`resolution`, `scope` and `type` where they are not the usual ones. Something said to the user is an
+action such as `{"ask": "Which day?"}`.
+
+An import takes an array or JSON Lines, and also these spellings:
+
+- `task_description`, `high_level_plan` and `answer`. A plan may be one numbered text.
+- Steps as pairs of thought and action, or as a text of `<think>` and `<action>` tags.
+- An action as `{"action": "book_room", "room": "Oak"}` or `book_room({"room": "Oak"})`.
+"""
 
 import json
 import re

@@ -1,4 +1,8 @@
-"""What a run gives back to the bank: a pending unit if it passed, corrections if it failed."""
+"""What a run gives back to the bank: a pending unit if it passed, corrections if it failed.
+
+A correction renames an argument that failed under the unit's name for it, or else adds a lesson.
+What the checker said is shown to the curator, and never goes into the unit.
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,8 @@
-"""The particulars that a run took from its memory and put into its actions."""
+"""The particulars that a run took from its memory and put into its actions.
+
+A particular counts when memory held it, and neither the task, a system prompt nor an earlier result
+did. This matches text, so it misses a reworded detail and reports a lucky guess.
+"""
 
 import json
 import re

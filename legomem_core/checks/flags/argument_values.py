@@ -1,4 +1,7 @@
-"""Whether a step's arguments are the run's. A placeholder stands for whatever it masks."""
+"""Whether a step's arguments are the run's. A placeholder stands for whatever it masks.
+
+So a placeholder that is a whole argument matches any value, and two that are swapped pass.
+"""
 
 import re
 from collections.abc import Callable, Collection, Iterator

@@ -1,4 +1,8 @@
-"""Fields that a reader does not know: spelt another way, harmless, or holding what was lost."""
+"""Fields that a reader does not know: spelt another way, harmless, or holding what was lost.
+
+A field that holds neither a call nor a missing text is taken for metadata. So a failure that only
+such a field marks goes unnoticed.
+"""
 
 from functools import lru_cache
 from typing import Any

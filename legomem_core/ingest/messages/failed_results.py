@@ -1,4 +1,9 @@
-"""Whether a tool's result says that the call failed, in a log that does not mark it."""
+"""Whether a tool's result says that the call failed, in a log that does not mark it.
+
+It does if it starts like an error (`KeyError:`, `Traceback`, `404 Not Found`), or is one short line
+such as `Order 7 not found`. So does a JSON object with an `error`, with `success` or `ok` false,
+with an exit code other than 0, or with nothing but a failing status or message.
+"""
 
 import json
 import re

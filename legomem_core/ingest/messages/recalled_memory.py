@@ -1,4 +1,8 @@
-"""Memory that retrieval put into a prompt, which must never be extracted again."""
+"""Memory that retrieval put into a prompt, which must never be extracted again.
+
+It is known by the wording of `Recall.prompt`. Memory in another wording counts as the user's words,
+unless it is in a system message.
+"""
 
 import re
 

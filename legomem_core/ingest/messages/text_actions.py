@@ -1,4 +1,10 @@
-"""Actions that an agent without function calling writes out as text."""
+"""Actions that an agent without function calling writes out as text.
+
+The notations are `<function=...>`, one shell block, ReAct's `Action:`, Terminus's `commands`,
+SWE-agent's `action`, smolagents' code, and the sentences of Magentic-One's WebSurfer. Such actions
+become steps of a unit, and are not counted as tool calls. In a plain log they count only once a
+harness has answered one. Where the log names no tool the name is ours, such as `bash` or `click`.
+"""
 
 import re
 

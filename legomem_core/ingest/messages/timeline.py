@@ -1,4 +1,8 @@
-"""The events of a run, as its messages come: results find their calls, hand-offs their roles."""
+"""The events of a run, as its messages come: results find their calls, hand-offs their roles.
+
+No limit bounds the length of one run. A conversation with thousands of both requests and subtasks,
+like a trace with thousands of both agent and tool spans, takes time by their product.
+"""
 
 from legomem_core.ingest.accounting.ledger import Ledger
 from legomem_core.ingest.messages.call_pairing import Unanswered, arguments_of

@@ -1,4 +1,7 @@
-"""The tools that a log says were on offer, in the shape of any of the common APIs."""
+"""The tools that a log says were on offer, in the shape of any of the common APIs.
+
+They have no part in a trajectory's id, so a plain second import does not add them to a stored run.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress

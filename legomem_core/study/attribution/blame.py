@@ -1,4 +1,14 @@
-"""Which memory broke a run: the smallest set of units whose removal repairs it."""
+"""Which memory broke a run: the smallest set of units whose removal repairs it.
+
+Every run has the failed run's seed and the memory that it had, whatever has changed since. The
+`finding` is one of these:
+
+- `confirmed`: the task passed twice without the culprits, and failed twice with each put back.
+- `unconfirmed`: it passed without the suspects, and then the budget ended.
+- `not reproduced`: it passed with all its memory.
+- `unsteady`: the same memory gave both verdicts.
+- `no repair`: no removal made it pass.
+"""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress

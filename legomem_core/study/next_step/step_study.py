@@ -1,4 +1,10 @@
-"""Over many passed runs: how often the model proposes the change that the log made next."""
+"""Over many passed runs: how often the model proposes the change that the log made next.
+
+It takes one passed run of each task, in a fixed random order, with the memory of the task's fold
+held out. A reply that cannot be read counts against the model, and a server's error for neither
+arm. Grades are kept in the bank's `studies/next-steps.jsonl` under a hash of the model and the
+question, without any text. They are no evidence for a unit.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
