@@ -1,7 +1,9 @@
 """What the manual of a release has shown keeps working. Add to these lists, and remove nothing."""
 
+import re
 from importlib import import_module
 from inspect import signature
+from pathlib import Path
 
 import click
 import pytest
@@ -12,14 +14,21 @@ from legomem_core.cli.main import main
 IMPORTS = {
     "legomem_core": (
         "Bank Environment LegomemError RetrievalOptions Role Suite SuiteTask Tool ToolResult "
-        "Verdict WorkspaceChange "
+        "Verdict WorkspaceChange check_call "
     ),
-    "legomem_core.office.catalog": "load_task",
+    "legomem_core.office.catalog": "load_task typed_task",
     "legomem_core.office.environment": "Office",
+    "legomem_core.study.suites": "passes_untouched",
+    "legomem_core.study.next_step.step_comparison": "compare_step",
+    "legomem_core.study.next_step.step_study": "study_steps",
 }
 METHODS = {
     "open": "folder embedder",
-    "import_logs": "outcomes",
+    "import_logs": "outcomes success_if reread",
+    "distil": "chat",
+    "advice": "status",
+    "add_rule": "text role tool scope",
+    "backtest": "",
     "extract": "curator chat mask",
     "units": "status",
     "history": "",
@@ -85,6 +94,12 @@ FLAGS = {
 @pytest.mark.parametrize("module", IMPORTS)
 def test_an_import_works(module):
     assert [n for n in IMPORTS[module].split() if not hasattr(import_module(module), n)] == []
+
+
+def test_the_manual_lists_every_import_and_method():
+    page = (Path(__file__).parents[1] / "docs" / "library.md").read_text("utf-8")
+    names = {*IMPORTS, *" ".join(IMPORTS.values()).split(), *METHODS}
+    assert names - set(re.findall(r"`([\w.]+)", page)) == set()
 
 
 @pytest.mark.parametrize("method", METHODS)
