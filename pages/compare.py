@@ -8,19 +8,24 @@ from legomem_core.ui.compare.own_logs import show_own_logs
 from legomem_core.ui.compare.past import show_past
 from legomem_core.ui.compare.player import show_replays
 from legomem_core.ui.frame import header
+from legomem_core.ui.widgets import bind
 
-MODES = {REPLAYS: show_replays, LIVE: show_live, LOGS: show_own_logs, PAST: show_past}
+MODES = {
+    REPLAYS: ("Replays", show_replays),
+    LIVE: ("Run live", show_live),
+    LOGS: ("Your logs", show_own_logs),
+    PAST: ("Past runs", show_past),
+}
 
 header("Compare", "What changes with memory? One task, run without it and with it.")
 view = current_view()
 bar = st.container(horizontal=True, vertical_alignment="center")
-st.session_state["compare-mode"] = view.mode
 bar.segmented_control(
     "Show",
     list(MODES),
-    key="compare-mode",
+    format_func=lambda mode: MODES[mode][0],
     required=True,
-    on_change=lambda: setattr(view, "mode", st.session_state["compare-mode"]),
     label_visibility="collapsed",
+    **bind("compare-mode", view.mode, lambda mode: setattr(view, "mode", mode)),
 )
-MODES[view.mode](view, bar)
+MODES[view.mode][1](view, bar)

@@ -26,6 +26,7 @@ def test_a_replay_is_labelled_can_be_stepped_and_tells_of_a_withdrawn_unit(app, 
         tab.click(button, exact=True)
         expect(heading).to_contain_text(f"step {step} of {last}")
     expect(verdicts).to_have_text(["Running", "Running"])
+    assert "step=0" in page.url
     page.get_by_role("button", name="Play").click()
     expect(heading).to_contain_text(re.compile(r"step [2-9] of"))
     page.get_by_role("button", name="Pause").click()
@@ -87,3 +88,29 @@ def test_a_typed_task_gets_no_verdict_and_foreign_tools_get_a_warning(new_tab, h
         tab.click("Measure agreement")
         expect(page.get_by_text("for 0 without memory and for 3 with it")).to_be_visible()
     assert [url for url in tab.requests if url.endswith("x.png")] == []
+
+
+@pytest.mark.slow
+def test_every_replay_fits_the_window_and_its_address_holds_its_step(app, new_tab):
+    tab = new_tab(app.address)
+    for replay in replays():
+        page = tab.open("compare", run=replay.runs[-1].id)
+        marked = page.locator(".cmp-task, .cmp-verdict, .cmp-why, .cmp-parting, .lm-marked")
+        assert marked.count() == (5 if replay.effect == "both passed" else 9)
+        for part in marked.all():
+            expect(part).to_be_in_viewport()
+        if replay.is_regression:
+            expect(page.get_by_role("button", name="Which memory broke")).to_be_disabled()
+            expect(page.get_by_text("Running it again needs a chat model")).to_be_visible()
+
+    for _ in range(3):
+        tab.click("Step", exact=True)
+    other = new_tab(app.address).page
+    other.goto(page.url)
+    tab.click(page.get_by_role("radio", name="Past runs"))
+    page.reload()
+    expect(page.get_by_text("No comparison has been run")).to_be_visible()
+    page.go_back()
+    for each in (page, other):
+        expect(each.locator(".cmp-task")).to_contain_text("step 2 of")
+        expect(each.locator(".cmp-task")).to_contain_text(replay.setup.task)

@@ -20,6 +20,7 @@ from legomem_core.records.strings import compact_json, counted, one_line
 from legomem_core.study.import_paths import IMPORT_PATH
 
 if TYPE_CHECKING:
+    from legomem_core.bank.bank import Bank
     from legomem_core.records.runs.comparisons import Comparison
 
 
@@ -77,7 +78,7 @@ def compare(
     if as_json:
         print_json({"task": setup.task, "runs": list(map(_facts, result.runs))})
     else:
-        click.echo(_summary(result))
+        click.echo(_summary(bank, result))
     for run in result.runs:
         if run.error:
             raise LegomemError(f"The run {_arm(run)} ended in an error. {run.error}")
@@ -114,18 +115,20 @@ def _facts(run: Run) -> dict[str, Any]:
     }
 
 
-def _summary(comparison: "Comparison") -> str:
-    from legomem_core.study.compare.divergence import divergence
+def _summary(bank: "Bank", comparison: "Comparison") -> str:
+    from legomem_core.study.compare.explanation import explain
+    from legomem_core.study.compare.tool_effects import effects_in
     from legomem_core.study.run_labels import figures, remarks, verdict
 
     lines = []
-    for run in comparison.runs:
+    without, given = comparison.runs
+    whys = explain(without, given, effects_in(bank, comparison.setup))
+    for run, why in zip(comparison.runs, whys, strict=True):
         label = " [scripted]" if run.scripted else ""
         lines += ["", f"{_arm(run).capitalize()}: {verdict(run)}{label}  {run.id}"]
-        details = [*remarks(run), ", ".join(figures(run))]
+        details = [f"{why.heading}: {why.text}"] * bool(why.text)
+        details += [*remarks(run), ", ".join(figures(run))]
         details.append(f"{counted(len({g.unit for g in run.given}), 'unit')} given")
         details += [f"{change.kind} {change.path}" for change in run.changes] or ["nothing changed"]
         lines += [f"  {one_line(detail, 300)}" for detail in details]
-    if turns := divergence(*comparison.runs):
-        lines += ["", f"They part where one {turns[0].text} and the other {turns[1].text}."]
     return "\n".join(lines)

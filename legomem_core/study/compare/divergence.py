@@ -1,60 +1,87 @@
-"""Where two runs of one task first do different things."""
+"""The difference between two runs of one task that their verdicts turn on."""
 
-import json
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
 from legomem_core.records.runs.run import Run
-from legomem_core.records.strings import compact_json, one_line
-from legomem_core.records.trajectory import Event
+from legomem_core.study.compare.differences import (
+    Act,
+    Difference,
+    Effects,
+    answer_of,
+    calls_of,
+    differences,
+    terms_of,
+)
 
-_MOVES = ("delegation", "call", "stall", "answer")
+Weight = Literal["decides", "may decide", "differs"]
+_JUDGED = ("success", "failure", "unchecked")
 
 
 @dataclass(frozen=True)
-class Turn:
-    """What one run did where they diverge."""
+class Divergence:
+    sides: tuple[Act | None, Act | None]
+    """None for a run that did no such thing."""
+    weight: Weight
+    """It decides if the checker's findings name it, or if nothing else differs."""
 
-    event: int | None
-    """None when the run had ended by then."""
-    text: str
 
+def divergence(first: Run, second: Run, effects: Effects) -> Divergence | None:
+    """Where the verdicts are alike or absent, the first change that differs.
 
-def divergence(first: Run, second: Run) -> tuple[Turn, Turn] | None:
-    """Another agent, tool or argument, a stall or an early answer; wording alone is none.
-
-    None while the runs agree as far as both have come.
+    None when both passed, when neither did and both made the same changes, and until both end.
     """
-    runs = (first, second)
-    moves = [[at for at, event in enumerate(run.events) if event.kind in _MOVES] for run in runs]
-    for one, other in zip(*moves, strict=False):
-        if _gist(first.events[one]) != _gist(second.events[other]):
-            return _turn(first, one), _turn(second, other)
-    shared = min(map(len, moves))
-    behind = [run for run, made in zip(runs, moves, strict=True) if len(made) == shared]
-    if len(behind) == 2 or behind[0].ending == "running":
+    outcomes = first.outcome, second.outcome
+    if outcomes == ("success", "failure"):
+        found = _deciding(second, first, effects)
+        return found and Divergence((found.sides[1], found.sides[0]), found.weight)
+    if outcomes == ("failure", "success"):
+        return _deciding(first, second, effects)
+    if "success" in outcomes or not all(outcome in _JUDGED for outcome in outcomes):
         return None
-    left, right = (made[shared] if len(made) > shared else None for made in moves)
-    return _turn(first, left), _turn(second, right)
+    changed = _differing_changes(first, second, effects)
+    return Divergence(_likeliest(changed).sides, "differs") if changed else None
 
 
-def _gist(event: Event) -> tuple[str, ...]:
-    arguments = json.dumps(_filled(event), sort_keys=True, ensure_ascii=False).casefold()
-    return event.kind, event.role, event.to, event.tool, arguments
+def refused_tries(run: Run, wanted: Act) -> list[Act]:
+    """The run's refused calls of an action that the other run got through."""
+    return [act for act in calls_of(run) if act.refused and act.action == wanted.action]
 
 
-def _filled(event: Event) -> dict[str, Any]:
-    return {name: value for name, value in event.arguments.items() if value not in ("", None)}
+def _deciding(failed: Run, passed: Run, effects: Effects) -> Divergence | None:
+    changed = _differing_changes(failed, passed, effects)
+    changed.sort(key=lambda difference: _place(failed, difference))
+    findings = [terms_of(reason) for reason in failed.verdict.reasons] if failed.verdict else []
+    named = [best for finding in findings if (best := _named_by(finding, changed))]
+    if named:
+        return Divergence(min(named, key=changed.index).sides, "decides")
+    answers = Difference((answer_of(failed), answer_of(passed)))
+    if any(_named_by(finding, [answers]) for finding in findings):
+        return Divergence(answers.sides, "decides")
+    if changed:
+        return Divergence(_likeliest(changed).sides, "may decide" if changed[1:] else "decides")
+    return Divergence(answers.sides, "may decide") if failed.answer != passed.answer else None
 
 
-def _turn(run: Run, at: int | None) -> Turn:
-    if at is None:
-        return Turn(None, f"ends ({run.ending})")
-    event = run.events[at]
-    texts = {
-        "delegation": f"asks {event.to}",
-        "call": f"calls {event.tool} {one_line(compact_json(_filled(event)), 90)}",
-        "stall": "stalls",
-        "answer": "answers",
-    }
-    return Turn(at, texts[event.kind])
+def _differing_changes(first: Run, second: Run, effects: Effects) -> list[Difference]:
+    """Calls that left the world the same do not differ, however they were spelt."""
+    if first.changes and first.changes == second.changes:
+        return []
+    return differences(first, second, effects)
+
+
+def _named_by(finding: set[str], found: list[Difference]) -> Difference | None:
+    """The one that has most in common with what the checker said."""
+    best = max(found, key=lambda difference: len(difference.terms & finding), default=None)
+    return best if best and best.terms & finding else None
+
+
+def _likeliest(found: list[Difference]) -> Difference:
+    return min(found, key=lambda difference: difference.answered_alike)
+
+
+def _place(run: Run, difference: Difference) -> int:
+    """A change that the run lacks stands where it first tried to make it, or at its end."""
+    own, other = difference.sides
+    tries = [own] if own else refused_tries(run, other) if other else []
+    return tries[0].position if tries else len(run.events)

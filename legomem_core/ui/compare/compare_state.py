@@ -1,6 +1,6 @@
 """What the Compare page is showing, and its address."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import get_args
 
 import streamlit as st
@@ -13,28 +13,18 @@ from legomem_core.records.runs.run import LONE, TEAM
 from legomem_core.records.runs.suite import OFFICE
 from legomem_core.records.validation import first_problem
 from legomem_core.study.compare.comparison import setup_for
-from legomem_core.study.compare.replays import replays
+from legomem_core.study.compare.replays import moments, replays
 from legomem_core.study.compare.stored_comparisons import comparison_of
+from legomem_core.ui.address import followed_link, show_in_address
 from legomem_core.ui.jobs import find_job
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import current_bank, remembered
 from legomem_core.ui.widgets import hides_orchestrator
 
-REPLAYS, LIVE, LOGS, PAST = "Replays", "Run live", "Your logs", "Past runs"
+REPLAYS, LIVE, LOGS, PAST = "replays", "live", "logs", "past"
 JOB = "compare"
 FIRST_TASK = "update-stock/100"
-_PARAMETERS = (
-    "run",
-    "task",
-    "variant",
-    "options",
-    "snapshot",
-    "seed",
-    "suite",
-    "agent",
-    "logged",
-    "turn",
-)
+_OF_A_SETUP = {"task", "variant", "options", "snapshot", "seed", "suite", "agent"}
 
 
 @dataclass
@@ -51,27 +41,20 @@ class View:
     logged: str = ""
     turn: int = 0
     """Of the logged run. 0 is that of its first change."""
-    address: dict[str, str] = field(default_factory=dict)
-    """As last seen or written. Any other address is a link to follow."""
+
+    def show(self, **params: str) -> None:
+        """Put the mode into the address, with what it shows."""
+        show_in_address({"view": self.mode, **params}, steps=("view", "run", "logged"))
 
 
 def current_view() -> View:
     view = remembered("compare-view", _first_view)
-    link = _address()
-    if link and link != view.address:
-        view.address = link
+    if (link := followed_link()) is not None:
         try:
             _follow(view, link)
         except LegomemError as error:
             st.error(md(error))
     return view
-
-
-def show_in_address(view: View, address: dict[str, str]) -> None:
-    view.address = address
-    if _address() != address:
-        others = {name: text for name, text in st.query_params.items() if name not in _PARAMETERS}
-        st.query_params.from_dict(address | others)
 
 
 def address_of(setup: Setup) -> dict[str, str]:
@@ -87,32 +70,43 @@ def address_of(setup: Setup) -> dict[str, str]:
     return {name: text for name, text in address.items() if text}
 
 
+def _first_mode() -> str:
+    if (job := find_job(JOB)) and job.running:
+        return LIVE
+    return LOGS if hides_orchestrator() else REPLAYS if replays() else LIVE
+
+
 def _first_view() -> View:
-    job = find_job(JOB)
-    idle = LOGS if hides_orchestrator() else REPLAYS if replays() else LIVE
-    mode = LIVE if job and job.running else idle
-    return View(mode, setup_for(FIRST_TASK, agent=LONE))
-
-
-def _address() -> dict[str, str]:
-    return {name: st.query_params[name] for name in _PARAMETERS if st.query_params.get(name)}
+    return View(_first_mode(), setup_for(FIRST_TASK, agent=LONE))
 
 
 def _follow(view: View, link: dict[str, str]) -> None:
+    """What a link names decides the mode. `view` is needed only where it names nothing."""
+    view.replay, view.step, view.playing = 0, None, False
+    view.past_run, view.logged, view.turn = "", "", _number(link.get("turn", "")) or 0
     if "logged" in link:
-        turn = link.get("turn", "")
         view.mode, view.logged = LOGS, current_bank().trajectories.get(link["logged"]).id
-        view.turn = int(turn) if turn.isdecimal() and len(turn) < 10 else 0
-        return
-    if "run" not in link:
+    elif "run" in link:
+        _open_run(view, link["run"], _number(link.get("step", "")))
+    elif _OF_A_SETUP & link.keys():
         view.mode, view.setup = LIVE, _setup(view, link)
-        return
+    else:
+        mode = link.get("view", "")
+        view.mode = mode if mode in (REPLAYS, LIVE, LOGS, PAST) else _first_mode()
+
+
+def _open_run(view: View, run_id: str, step: int | None) -> None:
     for place, replay in enumerate(replays()):
-        if any(run.id == link["run"] for run in replay.runs):
-            view.mode, view.replay, view.step, view.playing = REPLAYS, place, None, False
+        if any(run.id == run_id for run in replay.runs):
+            within = step is not None and step < len(moments(replay)) - 1
+            view.mode, view.replay, view.step = REPLAYS, place, step if within else None
             return
-    comparison_of(current_bank(), link["run"])
-    view.mode, view.past_run = PAST, link["run"]
+    comparison_of(current_bank(), run_id)
+    view.mode, view.past_run = PAST, run_id
+
+
+def _number(text: str) -> int | None:
+    return int(text) if text.isdecimal() and len(text) < 10 else None
 
 
 def _setup(view: View, link: dict[str, str]) -> Setup:

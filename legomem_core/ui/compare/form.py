@@ -17,6 +17,7 @@ from legomem_core.study.import_paths import IMPORT_PATH
 from legomem_core.study.suites import listed_tasks, office_task, task_of
 from legomem_core.study.trials import Models
 from legomem_core.ui.compare.compare_state import FIRST_TASK, View
+from legomem_core.ui.retrieval.options.labels import LABELS
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import current_bank
 from legomem_core.ui.widgets import ABOUT_PLACEMENTS, PLACEMENTS, VARIANT_NAMES, bind
@@ -75,10 +76,10 @@ def type_task(view: View) -> None:
 
 def _team_options(view: View) -> None:
     left, right = st.columns(2)
-    left.number_input("Units for the orchestrator (k)", min_value=0, **_option(view, "k"))
-    right.number_input("Units for each agent (agent_k)", min_value=0, **_option(view, "agent_k"))
+    left.number_input(LABELS["k"], min_value=0, **_option(view, "k"))
+    right.number_input(LABELS["agent_k"], min_value=0, **_option(view, "agent_k"))
     st.selectbox(
-        "Memory goes to",
+        LABELS["placement"],
         list(PLACEMENTS),
         format_func=PLACEMENTS.__getitem__,
         help=ABOUT_PLACEMENTS,

@@ -10,7 +10,7 @@ from legomem_core.office.catalog import load_task, typed_task
 from legomem_core.office.environment import Office
 from legomem_core.records.base import now
 from legomem_core.records.errors import ModelError
-from legomem_core.records.read_only import ReadOnlyError, is_read_only
+from legomem_core.records.read_only import ReadOnlyError
 from legomem_core.records.runs.comparisons import Comparison, Setup
 from legomem_core.records.runs.suite import OFFICE
 from legomem_core.study.compare import stored_comparisons
@@ -18,12 +18,13 @@ from legomem_core.study.compare.comparison import setup_for
 from legomem_core.study.compare.duration import estimate
 from legomem_core.study.compare.runner import compare
 from legomem_core.study.memory_fit import misfit
-from legomem_core.study.run_labels import choices, duration, model_names
+from legomem_core.study.run_labels import duration, model_names
 from legomem_core.study.trials import Models
-from legomem_core.ui.compare.compare_state import JOB, View, address_of, show_in_address
+from legomem_core.ui.compare.compare_state import JOB, View, address_of
 from legomem_core.ui.compare.form import choose_setup, type_task
+from legomem_core.ui.compare.missing_model import needs_model
 from legomem_core.ui.compare.past import show_kept
-from legomem_core.ui.compare.sides import show_comparison
+from legomem_core.ui.compare.sides import choices, show_sides
 from legomem_core.ui.jobs import Job, find_job, start_job
 from legomem_core.ui.links import page_link
 from legomem_core.ui.safe import esc, md
@@ -31,6 +32,7 @@ from legomem_core.ui.session import current_bank
 
 
 def show_live(view: View, bar: DeltaGenerator) -> None:
+    view.show(**address_of(view.setup))
     job = find_job(JOB)
     if job and job.running:
         with bar:
@@ -47,7 +49,6 @@ def show_live(view: View, bar: DeltaGenerator) -> None:
         asked = st.button("Run both", type="primary", disabled=models is None)
     if not view.setup.task_id:
         type_task(view)
-    show_in_address(view, address_of(view.setup))
     if asked and models and view.setup.task.strip():
         _start(view, models)
     elif asked:
@@ -74,10 +75,8 @@ def _before_running(setup: Setup, models: Models | None) -> None:
     if models:
         names = model_names(setup.agent, models.orchestrator.name, models.agents.name)
         st.info(md(f"{estimate(bank, models, setup.agent)} Model: {names}. {choices(setup)}"))
-    elif is_read_only():
-        st.info("This is a read-only demo, which asks no model. The replays need none.")
     else:
-        st.info("A live run needs a chat model, and none is set up. The replays need none.")
+        st.info(f"{needs_model('A live run')} The replays need none.")
         page_link("settings", "Set up the local model or a server", ":material/settings:")
     if warning := misfit(bank, setup):
         st.warning(md(warning))
@@ -129,4 +128,4 @@ def _screen(job: Job) -> None:
         st.rerun()
     if job.result:
         caption = "One side runs after the other. You can leave this page meanwhile."
-        show_comparison(job.result, "Live", caption)
+        show_sides(job.result, "Live", caption)

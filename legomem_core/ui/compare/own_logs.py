@@ -19,7 +19,8 @@ from legomem_core.study.next_step.step_comparison import (
     first_change,
 )
 from legomem_core.ui.colours import GOOD, GREY, WARNING, chip
-from legomem_core.ui.compare.compare_state import View, show_in_address
+from legomem_core.ui.compare.compare_state import View
+from legomem_core.ui.compare.missing_model import needs_model, show_missing_model
 from legomem_core.ui.compare.step_agreement import show_agreement
 from legomem_core.ui.guards.freshness import result_of
 from legomem_core.ui.jobs import find_job, start_job, watch_job
@@ -38,6 +39,7 @@ _COLOURS = {"same call": GOOD, "both speak": GOOD, "unusable": WARNING, "error":
 def show_own_logs(view: View, bar: DeltaGenerator) -> None:
     bank, model = current_bank(), _model()
     if not bank.trajectories.summaries():
+        view.show()
         st.info("This bank has no logged run yet.")
         page_link("trajectories", "Import a log", ":material/upload:", upload="1")
         return
@@ -46,7 +48,7 @@ def show_own_logs(view: View, bar: DeltaGenerator) -> None:
     run = bank.trajectories.get(view.logged)
     starts = turn_starts(run)
     turn = view.turn = min(view.turn or first_change(bank, run) or 1, len(starts))
-    show_in_address(view, {"logged": run.id, "turn": str(turn)})
+    view.show(logged=run.id, turn=str(turn))
     job = find_job(_JOB)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.selectbox(
@@ -65,10 +67,12 @@ def show_own_logs(view: View, bar: DeltaGenerator) -> None:
             args=(run.id, model, turn),
         )
         trajectory_link(run.id, "The whole run")
-        st.caption("No tool is run, and no memory from this run's task is given.")
+        st.caption(
+            "A model proposes it without memory and with it. No tool is run, and no memory"
+            " from this run's task is given."
+        )
     if model is None:
-        st.info("Proposing a step needs a chat model, and none is set up.")
-        page_link("settings", "Set up the local model or a server", ":material/settings:")
+        show_missing_model(needs_model("Proposing a step"))
     result, state = job.result if (job := watch_job(_JOB)) and job.result else (None, None)
     here = result and (result.question.run, result.question.turn) == (run.id, turn)
     if here and state:

@@ -6,54 +6,51 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from legomem_core.records.runs.comparisons import Comparison
+from legomem_core.records.strings import one_line
 from legomem_core.study.compare.provenance import changes_since
-from legomem_core.study.compare.replays import moments, replays, wound_to
-from legomem_core.study.run_labels import choices, variant_name
-from legomem_core.ui.compare.compare_state import View, address_of, show_in_address
-from legomem_core.ui.compare.exact_prompts import show_prompts
-from legomem_core.ui.compare.regression import show_regression
-from legomem_core.ui.compare.sides import show_comparison
+from legomem_core.study.compare.replays import moments, replays
+from legomem_core.ui.compare.compare_state import View, address_of
+from legomem_core.ui.compare.details import show_details
+from legomem_core.ui.compare.sides import choices, show_sides
 from legomem_core.ui.links import page_link
 from legomem_core.ui.session import current_bank
+from legomem_core.ui.widgets import bind
 
 _SECONDS_A_STEP = 1.2
 
 
 def show_replays(view: View, bar: DeltaGenerator) -> None:
     if not replays():
+        view.show()
         st.info("This installation has no replays. Choose Run live.")
         return
     replay = replays()[view.replay]
-    show_in_address(view, {"run": replay.runs[-1].id})
     last = len(moments(replay)) - 1
     with bar:
         _chooser(view)
         _controls(view, last)
-    if view.step is None:
-        show_regression(replay)
     st.fragment(_screen, run_every=_SECONDS_A_STEP if view.playing else None)(view, replay, last)
+    if view.step is None:
+        show_details(replay)
     page_link("compare", "Run this task live", ":material/play_circle:", **address_of(replay.setup))
-    show_prompts(replay)
 
 
 def _chooser(view: View) -> None:
-    def choose() -> None:
-        view.replay, view.step, view.playing = st.session_state["compare-replay"], None, False
+    def choose(place: int) -> None:
+        view.replay, view.step, view.playing = place, None, False
 
-    st.session_state["compare-replay"] = view.replay
     st.selectbox(
         "Replay",
         range(len(replays())),
         format_func=lambda place: _title(replays()[place]),
-        key="compare-replay",
-        on_change=choose,
         label_visibility="collapsed",
+        **bind("compare-replay", view.replay, choose),
     )
 
 
 def _title(replay: Comparison) -> str:
     effect = replay.effect or "not judged"
-    return f"{replay.setup.task_id}, {variant_name(replay.setup)}: {effect}"
+    return f"{effect.capitalize()}: {one_line(replay.setup.task, 120)}"
 
 
 def _controls(view: View, last: int) -> None:
@@ -88,16 +85,15 @@ def _screen(view: View, replay: Comparison, last: int) -> None:
         if view.step >= last:
             view.step, view.playing = None, False
             st.rerun()
-    if view.step is None:
-        show_comparison(replay, "Replay", _caption(replay))
-    else:
-        label = f"Replay, step {view.step} of {last}"
-        show_comparison(wound_to(replay, view.step), label, _caption(replay))
+    view.show(run=replay.runs[-1].id, step="" if view.step is None else str(view.step))
+    label = "Replay" if view.step is None else f"Replay, step {view.step} of {last}"
+    show_sides(replay, label, _caption(replay), step=view.step)
 
 
 def _caption(replay: Comparison) -> str:
     run = replay.runs[-1]
     return (
-        f"Recorded from {run.model} on {replay.recorded_on}. Memory: {replay.memory_source}. "
-        f"{changes_since(current_bank(), run.given)} {choices(replay.setup)}"
+        f"Task {replay.setup.task_id}. Recorded from {run.model} on {replay.recorded_on}. "
+        f"Memory: {replay.memory_source}. {changes_since(current_bank(), run.given)} "
+        f"{choices(replay.setup)}"
     )

@@ -6,18 +6,20 @@ from pathlib import Path
 
 import streamlit as st
 
+from legomem_core.records.errors import LegomemError
 from legomem_core.records.runs.comparisons import Comparison
 from legomem_core.records.runs.culprits import Blame
-from legomem_core.records.runs.run import Run
+from legomem_core.records.runs.run import LONE, TEAM, Run
 from legomem_core.records.strings import one_line
 from legomem_core.study.attribution.blame import BUDGET, confirm_suspects, find_culprits, probe
 from legomem_core.study.attribution.reruns import InStudy, bench_for, keep_blame, kept_blame
 from legomem_core.study.attribution.retiring import states_now
 from legomem_core.study.compare.provenance import ABSENT, UNCHANGED
 from legomem_core.study.run_labels import verdict
-from legomem_core.study.trials import Bench, Trial
+from legomem_core.study.trials import Bench, Models, Trial
 from legomem_core.ui.colours import chip, state_colour
 from legomem_core.ui.compare.compare_state import address_of
+from legomem_core.ui.compare.missing_model import needs_model, show_missing_model
 from legomem_core.ui.jobs import Job, find_job, start_job, watch_job
 from legomem_core.ui.links import page_link, unit_link
 from legomem_core.ui.safe import esc, md
@@ -46,26 +48,40 @@ def show_regression(
 
         start_job(name, "Runs with less memory", on_bench)
 
-    with st.container(border=True, gap="xsmall"):
-        job = find_job(name)
+    with st.container(border=True, gap="xsmall", key="compare-regression"):
+        job, barred = find_job(name), _why_no_rerun(comparison, run, study)
         idle = not (job and job.running)
         if idle:
-            _offers(run, blame or Blame(failed=run.id), start)
+            _offers(run, blame or Blame(failed=run.id), start, barred)
         watch_job(name)
         show_refusal()
         if blame:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(f"**{md(blame)}**", width="content")
                 if idle and blame.still_to_run and blame is not comparison.blame:
-                    st.button("Confirm it", on_click=start, args=(partial(_confirm, run, blame),))
+                    confirm = partial(start, partial(_confirm, run, blame))
+                    st.button("Confirm it", on_click=confirm, disabled=bool(barred))
             _show_blame(blame, comparison)
+
+
+def _why_no_rerun(comparison: Comparison, run: Run, study: InStudy | None) -> str:
+    """Empty when the model that made the run is at hand. A user's own agent brings its own."""
+    if comparison.setup.agent not in (TEAM, LONE):
+        return ""
+    try:
+        models = study[0].manifest().study.models_of(study[1]) if study else Models.from_settings()
+    except LegomemError:
+        return needs_model("Running it again")
+    if (models.orchestrator.name, models.agents.name) != (run.model, run.agent_model):
+        return f"Running it again needs the model that made it, {run.model}, and another is set up."
+    return ""
 
 
 def _confirm(run: Run, blame: Blame, job: Job, bench: Bench, trial: Trial) -> Blame:
     return confirm_suspects(bench, trial, run, blame)
 
 
-def _offers(run: Run, blame: Blame, start: Callable[[Work], None]) -> None:
+def _offers(run: Run, blame: Blame, start: Callable[[Work], None], barred: str) -> None:
     def without(unit: str) -> Work:
         return lambda job, bench, trial: blame.with_probe(probe(bench, trial, [unit]))
 
@@ -75,15 +91,21 @@ def _offers(run: Run, blame: Blame, start: Callable[[Work], None]) -> None:
 
         return find_culprits(bench, trial, run, budget, watch)
 
+    button = partial(st.button, disabled=bool(barred))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown("**A regression: the task failed only with this memory.**")
+        st.markdown(
+            "**A regression: the task failed only with this memory.**"
+            " Running it again with units left out shows which are at fault."
+        )
         st.caption("Runs, at most", width="content")
         budget = st.number_input("Budget", 1, 100, BUDGET, width=130, label_visibility="collapsed")
-        st.button("Which memory broke this run?", type="primary", on_click=start, args=(search,))
+        button("Which memory broke this run?", type="primary", on_click=start, args=(search,))
+    if barred:
+        show_missing_model(barred)
     for unit, text in _texts([run]).items():
         with st.container(horizontal=True, vertical_alignment="center"):
             rerun = partial(start, without(unit))
-            st.button("Rerun without", f"without-{unit}", on_click=rerun, icon=":material/replay:")
+            button("Rerun without", f"without-{unit}", on_click=rerun, icon=":material/replay:")
             _unit(unit, text)
 
 

@@ -1,68 +1,97 @@
-"""Two runs side by side: verdicts first, then steps, then what each was given and changed."""
+"""Two runs side by side: each one's verdict, the reason for it, and its steps."""
 
 from collections import Counter
 
 import streamlit as st
 
-from legomem_core.records.runs.comparisons import Comparison
+from legomem_core.records.runs.comparisons import Comparison, Setup
 from legomem_core.records.runs.run import LONE, TEAM, Run
 from legomem_core.records.strings import counted, one_line, shorten
 from legomem_core.records.unit import ADVICE, kind_of
-from legomem_core.study.compare.divergence import Turn, divergence
-from legomem_core.study.compare.provenance import ABSENT, UNCHANGED, state_now
-from legomem_core.study.run_labels import figures, remarks, variant_name, verdict
+from legomem_core.study.compare.divergence import Weight
+from legomem_core.study.compare.explanation import Explanation, accepted, explain
+from legomem_core.study.compare.replays import wound_to
+from legomem_core.study.compare.tool_effects import effects_in
+from legomem_core.study.run_labels import figures, remarks, verdict
 from legomem_core.ui.colours import GREY, WARNING, chip, state_colour
-from legomem_core.ui.links import unit_link
-from legomem_core.ui.review.from_run import from_run
+from legomem_core.ui.retrieval.options.labels import changed_options
 from legomem_core.ui.safe import esc
 from legomem_core.ui.session import current_bank
-from legomem_core.ui.views.timeline_view import event_html, folded
+from legomem_core.ui.views.timeline_view import event_html
+from legomem_core.ui.widgets import VARIANT_NAMES
 
 _SIGNS = {"success": "✓ ", "failure": "✗ ", "error": "! "}
-_PARTING = f'<div class="cmp-parting">{chip("The runs part here", WARNING)}</div>'
+_MARKS: dict[Weight, str] = {
+    "decides": "The verdict turns on this",
+    "may decide": "The verdict probably turns on this",
+    "differs": "Their changes differ here",
+}
+_UNFOLDED = 2
+"""So few events before the mark leave it in view."""
 
 
-def show_comparison(comparison: Comparison, label: str, caption: str, by_arm: bool = False) -> None:
-    """`label` says what kind of run this is: live, past or a replay."""
-    runs = (comparison.without_memory, comparison.with_memory)
-    turns = divergence(runs[0], runs[1]) if runs[0] and runs[1] else None
-    st.html(_heading(comparison, label, caption))
-    titles = ("Without memory", f"With memory: {variant_name(comparison.setup)}")
+def show_sides(
+    comparison: Comparison, label: str, caption: str, by_arm: bool = False, step: int | None = None
+) -> None:
+    """`label` says what kind of run this is: live, past or a replay, which can be at a `step`."""
+    whys = Explanation(), Explanation()
+    if comparison.without_memory and comparison.with_memory:
+        effects = effects_in(current_bank(), comparison.setup)
+        whys = explain(comparison.without_memory, comparison.with_memory, effects)
+    shown = comparison if step is None else wound_to(comparison, step)
+    runs = (shown.without_memory, shown.with_memory)
+    st.html(_heading(shown, label, caption))
+    titles = ("Without memory", f"With memory: {agent_name(shown.setup)}")
     if by_arm:
         left, right = (f"Arm: {run.arm}" if run else "No other arm" for run in runs)
         titles = (left, right)
-    for place, (column, run) in enumerate(zip(st.columns(2), runs, strict=True)):
-        with column:
-            st.html(_side(titles[place], run, turns[place] if turns else None, comparison))
-            if run:
-                if comparison.setup.agent in (TEAM, LONE):  # any other has its own world
-                    _changes(run)
-                _units(run)
-                from_run(run)
+    for column, title, run, why in zip(st.columns(2), titles, runs, whys, strict=True):
+        column.html(_side(title, run, why, fold=step is None) if run else _empty(title, shown))
+
+
+def agent_name(setup: Setup) -> str:
+    """The team is named with its variant, unless that is the usual one."""
+    name = {TEAM: "team", LONE: "lone agent"}.get(setup.agent, setup.agent)
+    return name if setup.variant == "vanilla" else f"{name}, {VARIANT_NAMES[setup.variant]}"
+
+
+def choices(setup: Setup) -> str:
+    """Whatever is not the default, as a sentence."""
+    chosen = changed_options(setup.options, lone=setup.agent != TEAM)
+    chosen += [f"snapshot: {setup.snapshot}"] * bool(setup.snapshot)
+    chosen += [f"the model's seed: {setup.seed}"] * bool(setup.seed)
+    return f"Options: {'; '.join(chosen)}." if chosen else ""
 
 
 def _heading(comparison: Comparison, label: str, caption: str) -> str:
     chips = chip(label, WARNING if comparison.recorded_on else GREY)
     if any(run.scripted for run in comparison.runs):
         chips += " " + chip("Scripted: no model made this", WARNING)
+    if comparison.setup.options.retriever == "random":
+        chips += " " + chip("A control: memory drawn by lot", WARNING)
     task = esc(one_line(comparison.setup.task, 400))
     notes = esc(" ".join([caption, *comparison.notes]))
-    return f'<div class="cmp-task">{chips} {task}</div><div class="lm-quiet">{notes}</div>'
+    return f'<div class="cmp-task">{chips} {task}</div><div class="cmp-note">{notes}</div>'
 
 
-def _side(title: str, run: Run | None, turn: Turn | None, comparison: Comparison) -> str:
-    if run is None:
-        over = comparison.runs and comparison.runs[-1].ending != "running"
-        note = "Not run." if over else "Waiting for its turn."
-        return _card(title, "", GREY, f'<div class="lm-quiet">{note}</div>')
-    facts = " · ".join([*figures(run), *_given_count(run)])
-    lines = [f"<div>{esc(facts)}</div>"]
-    if why := " ".join(remarks(run)):
-        lines.append(f'<div class="lm-quiet">{esc(shorten(why, 600))}</div>')
-    if turn:
-        lines.append(f'<div class="lm-quiet"><b>Where they part:</b> {esc(turn.text)}</div>')
+def _empty(title: str, comparison: Comparison) -> str:
+    over = comparison.runs and comparison.runs[-1].ending != "running"
+    note = "Not run." if over else "Waiting for its turn."
+    return _card(title, "", GREY, f'<div class="cmp-note">{note}</div>')
+
+
+def _side(title: str, run: Run, why: Explanation, *, fold: bool) -> str:
+    lines = []
+    if why.text and run.ending != "running":
+        lines.append(
+            f'<div class="cmp-why"><b>{why.heading}:</b> {esc(why.text, why.values)}</div>'
+        )
+    faults = "The checker:" * bool(run.verdict and run.verdict.reasons and not run.verdict.passed)
+    said = shorten(" ".join(filter(None, [faults, accepted(run), *remarks(run)])), 400)
+    for note in filter(None, [said, " · ".join([*figures(run), *_given_count(run)])]):
+        lines.append(f'<div class="cmp-note">{esc(note)}</div>')
     word = _SIGNS.get(run.outcome, "") + verdict(run)
-    return _card(title, word, state_colour(run.outcome), "".join(lines), _steps(run, turn))
+    return _card(title, word, state_colour(run.outcome), "".join(lines), _steps(run, why, fold))
 
 
 def _given_count(run: Run) -> list[str]:
@@ -82,44 +111,22 @@ def _card(title: str, word: str, colour: str, details: str, steps: str = "") -> 
     )
 
 
-def _steps(run: Run, turn: Turn | None) -> str:
-    blocks = [
-        _PARTING + event_html(event, ()) if turn and turn.event == at else event_html(event)
-        for at, event in enumerate(run.events)
-        if event.kind != "user"
-    ]
-    if turn and turn.event is None:
-        blocks.append(_PARTING)
-    if run.ending == "running" and not blocks:
-        blocks.append('<p class="lm-quiet">Reading the task…</p>')
-    following = " cmp-following" if run.ending == "running" else ""
-    return f'<div class="cmp-steps{following}" tabindex="0"><div>{"".join(blocks)}</div></div>'
-
-
-def _changes(run: Run) -> None:
-    if run.ending == "running":
-        return
-    rows = []
-    for change in run.changes:
-        head = f'{chip(change.kind)} <span class="lm-code">{esc(change.path)}</span>'
-        if len(change.detail) > 400:
-            rows.append(folded(head, change.detail, code=True))
-        else:
-            rows.append(f'<div>{head}<div class="lm-text lm-code">{esc(change.detail)}</div></div>')
-    body = "".join(rows) or "<div>Nothing changed.</div>"
-    st.html(f'<div class="lm-label">Changed in the workspace</div>{body}')
-
-
-def _units(run: Run) -> None:
-    with st.container(gap=None):
-        nothing = "" if run.given else "<div>None.</div>"
-        st.html(f'<div class="lm-label">Memory given</div>{nothing}')
-        for given in run.given:
-            state = state_now(current_bank(), given)
-            skill = " (skill)" * (kind_of(given.unit) == "skill")
-            label = f"{given.role}{skill}: {given.text}"
-            label = label if state == UNCHANGED else f"({state}) {label}"
-            if state == ABSENT:
-                st.text(one_line(label))
-            else:
-                unit_link(given.unit, one_line(label, 80))
+def _steps(run: Run, why: Explanation, fold: bool) -> str:
+    """With `fold`, what came before the mark opens on a click, so that the mark is in view."""
+    running = run.ending == "running"
+    reached = why.weight and (why.event < len(run.events) or not running)
+    at = why.event if reached else len(run.events)
+    earlier = [event for event in run.events[:at] if event.kind != "user"]
+    blocks = "".join(map(event_html, earlier))
+    if why.weight and reached:
+        if fold and len(earlier) > _UNFOLDED:
+            steps = run.until(at).steps
+            summary = "Show what came before" + f": {counted(steps, 'step')}" * bool(steps)
+            blocks = f'<details class="cmp-before"><summary>{summary}</summary>{blocks}</details>'
+        blocks += f'<div class="cmp-parting">{chip(_MARKS[why.weight], WARNING)}</div>'
+        blocks += "".join(event_html(event, why.values) for event in run.events[at : at + 1])
+        blocks += "".join(event_html(event) for event in run.events[at + 1 :])
+    if running and not blocks:
+        blocks = '<p class="lm-quiet">Reading the task…</p>'
+    following = " cmp-following" * running
+    return f'<div class="cmp-steps{following}" tabindex="0"><div>{blocks}</div></div>'

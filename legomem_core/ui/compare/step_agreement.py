@@ -6,6 +6,7 @@ from legomem_core.records.protocols import ChatModel
 from legomem_core.records.strings import counted, one_line
 from legomem_core.study.next_step.step_comparison import ARMS
 from legomem_core.study.next_step.step_study import TASKS, StepStudy, study_steps
+from legomem_core.ui.compare.missing_model import needs_model
 from legomem_core.ui.guards.freshness import result_of
 from legomem_core.ui.jobs import find_job, start_job, watch_job
 from legomem_core.ui.links import page_link
@@ -21,8 +22,8 @@ def show_agreement(model: ChatModel | None) -> None:
     bank, job = current_bank(), find_job(_JOB)
     st.subheader("Over many runs", anchor=False)
     st.caption(
-        "Asks twice for each task, just before the first change of a passed run. What was asked "
-        "before is not asked again, so you can stop and go on."
+        "How often does the model propose the change that a passed run made next? It is asked "
+        "without memory and with it, once for each task. You can stop, and go on later."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         tasks = st.number_input("Tasks, at most", 1, 100_000, TASKS, width=160)
@@ -35,6 +36,8 @@ def show_agreement(model: ChatModel | None) -> None:
                 lambda job: (study_steps(bank, model, tasks, progress=job.progress), tasks, state),
             )
             st.rerun()
+        if model is None:
+            st.caption(needs_model("Measuring"))
     if (job := watch_job(_JOB)) and job.result:
         study, most, found = job.result
         result_of(f"For at most {counted(most, 'task')}", found, renew="Measure again to renew it.")

@@ -4,9 +4,8 @@ from legomem_core.records.runs.run import LONE
 from legomem_core.study.attribution.reruns import comparison_in, pair_of
 from legomem_core.study.experiment.results_folder import Folder
 from legomem_core.study.run_labels import model_names
-from legomem_core.ui.compare.exact_prompts import show_prompts
-from legomem_core.ui.compare.regression import show_regression
-from legomem_core.ui.compare.sides import show_comparison
+from legomem_core.ui.compare.details import show_details
+from legomem_core.ui.compare.sides import show_sides
 from legomem_core.ui.links import page_link
 from legomem_core.ui.studies.running import ask_for_clone
 
@@ -18,7 +17,6 @@ def show_pair(name: str, folder: Folder, run_id: str) -> None:
     run, agent = comparison.runs[-1], comparison.setup.agent
     who = "the lone agent on " * (agent == LONE) + model_names(agent, run.model, run.agent_model)
     caption = f"{line.task}, seed {line.seed}, run by {who}. Memory: {comparison.memory_source}."
+    show_sides(comparison, "Recorded in a study", caption, by_arm=True)
     clone = ask_for_clone(comparison.setup.suite) if comparison.is_regression else None
-    show_regression(comparison, (folder, line.team), clone)
-    show_comparison(comparison, "Recorded in a study", caption, by_arm=True)
-    show_prompts(comparison)
+    show_details(comparison, (folder, line.team), clone)

@@ -207,7 +207,7 @@ def test_the_command_prints_both_verdicts_and_keeps_the_runs(bank):
     assert done.returncode == 0, done.stderr
     assert "Without memory: Failed" in done.stdout
     assert "With memory (vanilla): Passed" in done.stdout
-    assert "They part where one calls set_cell" in done.stdout
+    assert "Why it failed: It called set_cell with value =" in done.stdout
     assert len(stored_comparisons.entries(bank)) == 1
 
 
