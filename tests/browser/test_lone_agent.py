@@ -20,7 +20,7 @@ def test_a_logged_run_is_stepped_through_with_the_memory_of_each_turn(tab, bank,
     bank.approve(rule)
     task = "Please refund order A-9009"
     page = tab.open("retrieval", task=task)
-    expect(rows(page, skill)).to_contain_text("found by its request")
+    expect(rows(page, skill)).to_contain_text("Its nearest past request")
     expect(rows(page, rule)).to_contain_text("Refund <b>once</b> only")
     assert prompt(page) == bank.retrieve(task).prompt()
     assert "orchestrator" not in page.locator("body").text_content().lower()

@@ -68,8 +68,8 @@ def open_from_the_map(tab, unit):
 
 def retrieve(tab, unit):
     page = tab.open("retrieval", task=unit.task)
-    expect(page.locator(f'.lens-hit[data-id="{unit.id}"]')).to_have_count(3)
-    expect(page.locator('[class*="st-key-lens-prompt-"] code', has_text=LESSON)).to_have_count(3)
+    expect(page.locator(f'.lens-hit[data-id="{unit.id}"]')).to_have_count(1)
+    expect(page.locator('[class*="st-key-lens-prompt-"] code', has_text=LESSON)).to_have_count(1)
 
 
 def compare(tab, unit, server):
@@ -77,7 +77,7 @@ def compare(tab, unit, server):
     expect(page.get_by_text("for both runs")).to_be_visible()
     tab.click("Run both")
     expect(page.locator(".cmp-verdict")).to_have_text(["✗ Failed", "✓ Passed"])
-    expect(page.get_by_text("The runs part here")).to_have_count(2)
+    expect(page.get_by_text("The verdict turns on this")).to_have_count(2)
     expect(page.get_by_role("link", name=f"orchestrator: {unit.task[:30]}").first).to_be_visible()
     with_lesson = [LESSON in str(request.body) for request in server.requests]
     assert not with_lesson[0]

@@ -86,4 +86,4 @@ def test_a_unit_with_another_outline_is_no_near_copy(bank):
 
 def test_the_page_shows_the_outline_among_the_parts_of_a_skills_score():
     parts = Parts(cosine=0.9, meaning=0.7, words=0.2, outline=0.8, found_by="Book a room")
-    assert parts_text(parts).startswith("cosine 0.90 · words 0.20 · outline 0.80")
+    assert parts_text(parts).startswith("meaning 0.70 · words 0.20 · kind of task 0.80")

@@ -4,15 +4,27 @@ import re
 from collections.abc import Sequence
 
 from legomem_core.records.recall import Advice, Hit, Parts, SubtaskHit, UnitHit
-from legomem_core.records.strings import one_line
+from legomem_core.records.strings import counted, one_line
 from legomem_core.records.unit import kind_of
+from legomem_core.text.sentences import SMALL_WORDS
 from legomem_core.ui.colours import BAD, GREY, SKILL, WARNING, chip
 from legomem_core.ui.links import url
 from legomem_core.ui.safe import esc
 
-_SHOWN_CHARACTERS, _SHOWN_WORDS = 160, 8
-_SLIGHT_LETTERS = 3
-"""Words this short are listed as matched, but highlighting them would hide the others."""
+PART_NAMES = {
+    "cosine": "cosine",
+    "meaning": "meaning",
+    "words": "words",
+    "outline": "kind of task",
+    "topic": "topic",
+    "reranker": "reranker",
+}
+_SHOWN_CHARACTERS = 160
+_RESOLUTIONS = {
+    "answered": "ended with an answer",
+    "declined": "ended with a refusal",
+    "handed off": "ended with a hand-off",
+}
 
 
 def text_of(hit: Hit) -> str:
@@ -20,35 +32,37 @@ def text_of(hit: Hit) -> str:
     return hit.task if isinstance(hit, UnitHit) else hit.description
 
 
-def hit_html(
-    hit: Hit, marks: Sequence[str], *, differs: bool = False, several_queries: bool = False
-) -> str:
-    """`marks` are chips. With `several_queries` the row says which step found it."""
-    inherited = isinstance(hit, SubtaskHit) and hit.via_parent
-    facts = [parts_text(hit.parts), f"{hit.tokens:,} tokens" + ", shortened" * hit.shortened]
-    lines = [" · ".join(filter(None, facts))]
-    if hit.matched:
-        lines.append(f"matched: {one_line(', '.join(hit.matched[:_SHOWN_WORDS]))}")
-    if hit.parts.found_by and not inherited:
-        lines.append(f"found by its request: {one_line(hit.parts.found_by, _SHOWN_CHARACTERS)}")
-    if several_queries:
-        lines.append(f"found by: {one_line(hit.query, 70)}")
-    skill = "skill" if hit.id == hit.unit else "part of a skill"
-    chips = [
-        chip(skill, SKILL) if kind_of(hit.unit) == "skill" else "",
-        *marks,
-        chip(f"by link: {hit.link.kind}") if hit.link else "",
-        chip("pending: preview", WARNING) if hit.status == "pending" else "",
-        chip(hit.resolution) if hit.resolution != "done" else "",
-    ]
-    telling = [] if inherited else [word for word in hit.matched if len(word) > _SLIGHT_LETTERS]
-    label = _highlighted(one_line(text_of(hit), _SHOWN_CHARACTERS), telling)
+def hit_html(hit: Hit, marks: Sequence[str]) -> str:
+    """A whole unit or a skill. `marks` are chips."""
+    facts = " · ".join(filter(None, [parts_text(hit.parts), cost_text(hit)]))
+    request = _highlighted(one_line(hit.parts.found_by, _SHOWN_CHARACTERS), hit.matched)
+    nearest = f"<div><span>Its nearest past request: “{request}”</span></div>" * bool(request)
     return (
-        f'<div class="lens-hit{" lens-differs" * differs}" data-id="{esc(hit.id)}">'
-        f'<b class="lens-rank">{hit.rank}</b><div>{unit_anchor(hit.unit, label, text_of(hit))}'
-        f'<div class="lens-facts"><b>{hit.score:.3f}</b>{" (its parent’s)" * inherited} '
-        f"<span>{'<br>'.join(map(esc, lines))}</span> {' '.join(chips)}</div></div></div>"
+        f'<div class="lens-hit" data-id="{esc(hit.id)}"><b class="lens-rank">{hit.rank}</b><div>'
+        f'{hit_link(hit, [] if request else hit.matched)}<div class="lens-facts">'
+        f"<b>Score {hit.score:.2f}</b> <span>{facts}</span> {' '.join(hit_chips(hit, marks))}"
+        f"{nearest}</div></div></div>"
     )
+
+
+def hit_link(hit: Hit, matched: Sequence[str]) -> str:
+    label = _highlighted(one_line(text_of(hit), _SHOWN_CHARACTERS), matched)
+    return unit_anchor(hit.unit, label, text_of(hit))
+
+
+def hit_chips(hit: Hit, marks: Sequence[str]) -> list[str]:
+    skill = "skill" if hit.id == hit.unit else "part of a skill"
+    return [
+        *[chip(skill, SKILL)] * (kind_of(hit.unit) == "skill"),
+        *marks,
+        *([chip(f"reached by a link: {hit.link.kind}")] if hit.link else []),
+        *[chip("pending: preview", WARNING)] * (hit.status == "pending"),
+        *([chip(_RESOLUTIONS[hit.resolution])] if hit.resolution != "done" else []),
+    ]
+
+
+def cost_text(hit: Hit) -> str:
+    return counted(hit.tokens, "token") + ", shortened to fit" * hit.shortened
 
 
 def advice_html(advice: Advice, hits: Sequence[Hit], marks: Sequence[str] = ()) -> str:
@@ -65,9 +79,12 @@ def advice_html(advice: Advice, hits: Sequence[Hit], marks: Sequence[str] = ()) 
 
 
 def parts_text(parts: Parts) -> str:
-    named = parts.model_dump(include={"cosine", "words", "outline", "topic", "reranker"})
-    shown = [f"{name} {value:.2f}" for name, value in named.items() if value is not None]
-    return " · ".join(["exact match"] * parts.exact + shown)
+    """The meaning is the cosine as it counts in the score, so it takes the cosine's place."""
+    if parts.exact:
+        return "the very same text"
+    named = parts.model_dump(include=set(PART_NAMES), exclude_none=True)
+    shown = [name for name in named if name != "cosine" or "meaning" not in named]
+    return " · ".join(f"{PART_NAMES[name]} {named[name]:.2f}" for name in shown)
 
 
 def unit_anchor(unit_id: str, label_html: str, whole_text: str = "") -> str:
@@ -75,7 +92,8 @@ def unit_anchor(unit_id: str, label_html: str, whole_text: str = "") -> str:
     return f'<a class="lens-link" href="{address}" target="_blank" title="{title}">{label_html}</a>'
 
 
-def _highlighted(text: str, words: Sequence[str]) -> str:
+def _highlighted(text: str, matched: Sequence[str]) -> str:
+    words = [word for word in matched if word.lower() not in SMALL_WORDS]
     if not words:
         return esc(text)
     whole_words = "|".join(map(re.escape, words))

@@ -26,6 +26,9 @@ class Query(Record):
     """Who wrote each role's steps in `options`."""
     why: str = ""
     """The unit that 'Why not this one?' is asked about."""
+    asks_why: bool = False
+    """That panel is open, though no unit may be chosen in it."""
+    shows_options: bool = False
     run: str = ""
     """The logged run that a lone agent's view steps through, in place of `task`."""
     turn: int = Field(default=1, ge=1)

@@ -25,6 +25,9 @@ def has_units(bank: Bank, lens: Lens) -> bool:
         page_link("trajectories", "Go to Trajectories", ":material/timeline:")
         return False
     if not lens.query.options.include_pending:
-        st.info("No unit is approved yet. Approve some, or switch on Preview pending.")
-        page_link("review", "Go to Review", ":material/fact_check:")
+        st.info("No unit is approved yet, and an agent is given only approved ones.")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            previewing = lens.query.with_options(include_pending=True)
+            st.button("Preview pending units", on_click=lens.ask, args=(previewing,))
+            page_link("review", "Go to Review", ":material/fact_check:")
     return lens.query.options.include_pending

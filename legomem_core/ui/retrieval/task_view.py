@@ -3,6 +3,7 @@
 from itertools import islice
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from legomem_core.bank.bank import Bank
 from legomem_core.bank.demo import example_tasks
@@ -11,25 +12,31 @@ from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.strings import one_line
 from legomem_core.records.unit import ADVICE
 from legomem_core.ui.guards.freshness import result_of
-from legomem_core.ui.retrieval.controls import controls, left_out_notice
+from legomem_core.ui.retrieval.hits import hit_html
+from legomem_core.ui.retrieval.legend import about_scores, how_it_was_searched, legend
 from legomem_core.ui.retrieval.many.saving import save_button
 from legomem_core.ui.retrieval.notes import has_units, show_notes
-from legomem_core.ui.retrieval.rank_changes import Moves
-from legomem_core.ui.retrieval.related_methods import held_back
+from legomem_core.ui.retrieval.options.controls import folded_controls, options_toggle
+from legomem_core.ui.retrieval.options.related_methods import held_back
 from legomem_core.ui.retrieval.retrieval_state import Lens, bound
-from legomem_core.ui.retrieval.row_actions import edit_dialog
-from legomem_core.ui.retrieval.variant_columns import Results, difference_summary, show_results
+from legomem_core.ui.retrieval.row_actions import edit_dialog, row_actions
+from legomem_core.ui.retrieval.team.agent_table import show_agents
+from legomem_core.ui.retrieval.team.rank_changes import Moves
+from legomem_core.ui.retrieval.team.results import Results
+from legomem_core.ui.retrieval.team.role_memory import show_advice, show_prompts
+from legomem_core.ui.retrieval.team.variants import show_variants
 from legomem_core.ui.retrieval.warming import ready
 from legomem_core.ui.retrieval.why_not_panel import why_not_panel, why_not_toggle
-from legomem_core.ui.safe import md
+from legomem_core.ui.safe import esc, md
 from legomem_core.ui.session import remembered
 from legomem_core.ui.undo import last_done, show_refusal, undo_button
 
 
 def task_view(bank: Bank, lens: Lens) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         task_box(bank, lens, "Type a task for the team and press Enter")
-    controls(lens)
+        options_toggle(lens)
+    folded_controls(lens)
     notices(lens)
     if not has_units(bank, lens):
         return
@@ -60,7 +67,6 @@ def task_box(bank: Bank, lens: Lens, placeholder: str) -> None:
 def notices(lens: Lens) -> None:
     """Undo floats, since the row that was changed can be far down the page."""
     with st.container():
-        left_out_notice(lens)
         show_refusal()
         if last_done():
             with st.container(key="lens-undo", width="content"):
@@ -68,7 +74,9 @@ def notices(lens: Lens) -> None:
 
 
 def offer_examples(bank: Bank, lens: Lens) -> None:
-    st.caption("Type a task, or start from one of these.")
+    st.caption(
+        "Type a task to see which memory would go into the prompt for it, or try one of these."
+    )
     for place, task in enumerate(_examples(bank)):
         st.button(
             md(one_line(task, 160)), f"lens-example-{place}", on_click=_ask, args=(lens, task)
@@ -88,24 +96,60 @@ def _examples(bank: Bank) -> list[str]:
 
 
 def _answer(bank: Bank, lens: Lens) -> None:
-    query = lens.query
-    result_of("For this task", bank.lookup.state())
-    recalls = {v: bank.retrieve(query.task, v, options=query.options) for v in VARIANTS}
+    query, state = lens.query, bank.lookup.state()
+    recalls = {v: bank.search.retrieve(query.task, v, options=query.options) for v in VARIANTS}
     moves = remembered("retrieval-moves", Moves)
     moves.see(query.task, recalls)
     saved = saved_queries(bank).get(query_id(query.task))
-    results = Results(bank, lens, recalls, moves, saved.expected if saved else [])
+    results = Results(recalls, moves, saved.expected if saved else [])
+    roles = [ORCHESTRATOR, *results.agents]
+    hits = [hit for role in roles for v in recalls for hit in results.hits(v, role)]
+    with toolbar():
+        result_of("For this task", state)
+        legend(recalls["vanilla"], hits, lone=False)
+        asking = why_not_toggle(lens)
+        save_button(bank, lens, results.expected, [hit.id for hit in hits])
     with st.container():
         show_notes(recalls["vanilla"].notes)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.html(difference_summary(results))
-        asking = why_not_toggle(lens)
-        roles = [ORCHESTRATOR, *results.agents]
-        found = [hit.id for role in roles for v in recalls for hit in results.hits(v, role)]
-        save_button(bank, lens, results.expected, found)
-    with st.container():
         if asking:
             why_not_panel(bank, lens, recalls, results.agents)
         held_back(bank, recalls["vanilla"])
-    show_results(results)
+    agents, orchestrator = st.columns([2, 1], gap="medium")
+    with agents, st.container(gap="xsmall"):
+        st.html(_agents_heading(results))
+        show_variants(bank, lens, results)
+        show_agents(bank, lens, results)
+    with orchestrator, st.container(gap="xxsmall", key="lens-orchestrator"):
+        _orchestrator(lens, results)
     edit_dialog(lens)
+
+
+def toolbar() -> DeltaGenerator:
+    return st.container(horizontal=True, vertical_alignment="center", key="lens-toolbar")
+
+
+def _agents_heading(results: Results) -> str:
+    agents = results.agents
+    differing = sum(not results.agree(role) for role in agents)
+    finding = f"the three variants differ for {differing} of {len(agents)}"
+    if not differing:
+        finding = "the three variants agree" if agents else "none is given a subtask"
+    return f'<span class="lens-variant">The agents, who use the tools:</span> {finding}'
+
+
+def _orchestrator(lens: Lens, results: Results) -> None:
+    recall = results.recalls["vanilla"]
+    searched = how_it_was_searched(recall.task, recall.searched_as)
+    st.html(
+        '<span class="lens-variant">The orchestrator, who plans</span><div class="lens-search">'
+        f"The same under every variant. {about_scores(recall)} {esc(searched)}</div>"
+    )
+    for hit in recall.orchestrator:
+        marks = results.marks("vanilla", ORCHESTRATOR, hit) + results.expectation(hit)
+        with st.container(horizontal=True, wrap=False, gap="xxsmall"):
+            st.html(hit_html(hit, marks))
+            row_actions(lens, f"whole-{hit.id}", hit)
+    show_advice(results.recalls, ORCHESTRATOR)
+    show_prompts(results.recalls, ORCHESTRATOR)
+    if not recall.prompt(ORCHESTRATOR):
+        st.caption("It is given nothing.")

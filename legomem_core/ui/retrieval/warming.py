@@ -50,5 +50,5 @@ def _warm(bank: Bank, options: RetrievalOptions, job: Job) -> Cursor:
     job.label = "Building the index"
     job.progress(0, 0)
     plain = RetrievalOptions(retriever=options.retriever, include_pending=options.include_pending)
-    bank.retrieve("Build the index", "dynamic", options=plain)
+    bank.search.retrieve("Build the index", "dynamic", options=plain)
     return cursor

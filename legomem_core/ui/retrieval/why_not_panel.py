@@ -22,11 +22,11 @@ OFFERED = 100
 
 def why_not_toggle(lens: Lens) -> bool:
     def keep(asking: bool) -> None:
-        lens.asks_why = asking
-        lens.change(why="")
+        lens.change(asks_why=asking, why="")
 
-    lens.asks_why |= bool(lens.query.why)
-    return st.toggle("Why not this one?", **bound("asking", lens.asks_why, keep))
+    asking = lens.query.asks_why or bool(lens.query.why)
+    about = "Pick any unit of the bank, and see why it is given or not."
+    return st.toggle("Why not this one?", help=about, **bound("asking", asking, keep))
 
 
 def why_not_panel(
@@ -67,7 +67,7 @@ def _choose(bank: Bank, lens: Lens) -> Revision | None:
         list(offered),
         format_func=lambda unit_id: unit_label(offered[unit_id]),
         placeholder="Choose a unit" if found else "No unit holds all these words",
-        **bound("why", asked and asked.unit_id, lambda i: lens.change(why=i or "")),
+        **bound("why", asked and asked.unit_id, lambda i: lens.change(why=i or "", asks_why=True)),
     )
     return asked
 
@@ -123,8 +123,10 @@ def _row(tag: str, cells: Iterable[str]) -> str:
 
 
 def _answer(answer: WhyNot) -> str:
-    verdict = f"{chip(answer.reason, GOOD if answer.reason == 'given' else WARNING)} "
+    refusal = f"{chip('not given', WARNING)} {esc(answer.message)}"
+    verdict = chip("given", GOOD) if answer.reason == "given" else refusal
     if answer.parts is None:
-        return verdict + esc(answer.message)
-    facts = f"rank {answer.rank:,} · score {answer.score:.3f} · {parts_text(answer.parts)}"
-    return f'{verdict}{esc(answer.message)}<div class="lm-quiet">{facts.rstrip(" ·")}</div>'
+        return verdict
+    facts = f"No. {answer.rank:,} in the search · score {answer.score:.3f}"
+    facts = " · ".join(filter(None, [facts, parts_text(answer.parts)]))
+    return f'{verdict}<div class="lm-quiet">{facts}</div>'

@@ -13,9 +13,11 @@ from legomem_core.records.trajectory import Trajectory
 from legomem_core.retrieve.prompts.budget import estimate_tokens
 from legomem_core.ui.colours import WARNING, chip
 from legomem_core.ui.retrieval.hits import advice_html, hit_html
+from legomem_core.ui.retrieval.legend import about_scores, how_it_was_searched
 from legomem_core.ui.retrieval.notes import show_notes
 from legomem_core.ui.retrieval.retrieval_state import Lens
 from legomem_core.ui.retrieval.row_actions import row_actions
+from legomem_core.ui.safe import esc
 
 _KINSHIPS: dict[Kinship, str] = {"run": "from this very run", "task": "from this run's task"}
 
@@ -40,11 +42,15 @@ def show_memory(
 
     memory, heads = recall.lone, bank.lookup.heads()
     with reasons, st.container(gap="xxsmall", key="lens-lone-reasons"):
-        st.html('<div class="lm-label">What it is given, and why</div>')
+        typed = "" if lens.query.run else how_it_was_searched(recall.task, recall.searched_as)
+        st.html(
+            '<div class="lm-label">What it is given, and why</div>'
+            f'<div class="lens-search">{about_scores(recall)} {esc(typed)}</div>'
+        )
         show_notes(recall.notes)
         for hit in memory.units:
             runs = len(heads[hit.unit].sources) if hit.unit in heads else 0
-            support = [chip(counted(runs, "run"))] * (runs > 1)
+            support = [chip(f"made from {runs:,} runs")] * (runs > 1)
             with st.container(horizontal=True, wrap=False, gap="xxsmall"):
                 st.html(hit_html(hit, support + marks(hit.unit)))
                 row_actions(lens, f"lone-{hit.id}", hit)

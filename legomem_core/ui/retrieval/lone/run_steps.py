@@ -20,9 +20,12 @@ from legomem_core.records.stored.trajectory_summary import TrajectorySummary
 from legomem_core.records.strings import counted, one_line
 from legomem_core.records.trajectory import Trajectory
 from legomem_core.ui.colours import GOOD, GREY, chip
+from legomem_core.ui.guards.freshness import result_of
 from legomem_core.ui.links import trajectory_link
+from legomem_core.ui.retrieval.legend import legend
 from legomem_core.ui.retrieval.lone.lone_memory import recall_alone, show_memory
 from legomem_core.ui.retrieval.retrieval_state import Lens, bound
+from legomem_core.ui.retrieval.task_view import toolbar
 from legomem_core.ui.retrieval.why_not_panel import OFFERED, why_not_alone_panel, why_not_toggle
 from legomem_core.ui.safe import md
 from legomem_core.ui.trajectories.trajectories_state import current_listing
@@ -61,13 +64,18 @@ def step_through(bank: Bank, lens: Lens) -> None:
     if query.run not in bank.trajectories.summaries():
         st.warning(md(f"This bank has no run {one_line(query.run)}. Choose one from the list."))
         return
-    run = bank.trajectories.get(query.run)
+    run, state = bank.trajectories.get(query.run), bank.lookup.state()
     starts = turn_starts(run)
     number = min(query.turn, len(starts))
-    asking = _stepper(lens, run, number, len(starts))
+    _stepper(lens, run, number, len(starts))
     turn, kin = turn_at(run, starts[number - 1]), made_from(bank, run)
     options = without_its_task(query.options, run) if query.unseen else query.options
     recall = recall_alone(bank, turn.so_far, options) if turn.so_far.task.strip() else None
+    with toolbar():
+        result_of("For this run", state)
+        if recall:
+            legend(recall, recall.lone.units, lone=True)
+        asking = why_not_toggle(lens)
     with st.container():
         if asking and recall:
             why_not_alone_panel(bank, lens, recall)
@@ -94,9 +102,7 @@ def _label(run: TrajectorySummary) -> str:
     return f"({run.outcome}{scripted}) {one_line(run.task, 80)} · {run.id}"
 
 
-def _stepper(lens: Lens, run: Trajectory, number: int, turns: int) -> bool:
-    """Gives whether 'Why not this one?' is on."""
-
+def _stepper(lens: Lens, run: Trajectory, number: int, turns: int) -> None:
     def move(by: int) -> None:
         lens.change(turn=max(1, min(min(lens.query.turn, turns) + by, turns)))
 
@@ -118,9 +124,7 @@ def _stepper(lens: Lens, run: Trajectory, number: int, turns: int) -> bool:
             " A skill or a pitfall is left out with any of its runs.",
             **bound("unseen", lens.query.unseen, lambda on: lens.change(unseen=on)),
         )
-        asking = why_not_toggle(lens)
         trajectory_link(run.id, "The whole run")
-    return asking
 
 
 def _conversation(bank: Bank, turn: Turn, recall: Recall | None) -> None:
@@ -154,6 +158,6 @@ def _own_memory(bank: Bank, recall: Recall, kin: Mapping[str, Kinship], *, left_
         st.info(
             md(
                 f"A skill is left out with any of its runs. Left out here: {titles}. The units of"
-                " its other runs stand in where they are approved, or with Preview pending."
+                " its other runs stand in where they are approved, or with Preview pending units."
             )
         )

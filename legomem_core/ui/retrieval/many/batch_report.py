@@ -61,12 +61,13 @@ def _overlaps(report: BatchReport) -> None:
                 " and ".join(VARIANT_NAMES[variant] for variant in overlap.variants),
                 "no units" if overlap.shared is None else f"{overlap.shared:.0%} shared",
                 help="Of the subtask units that either gives the agents, the share that both give,"
-                " averaged over tasks. The orchestrator's units never differ. The steps are"
-                " stand-ins: no chat model is asked.",
+                " averaged over tasks. The orchestrator's units never differ. No chat model is"
+                " asked: Dynamic searches with pieces of the task, and QueryRewrite with the"
+                " nearest unit's subtasks.",
             )
             st.caption(
                 f"Identical on {overlap.identical:,} of {counted(overlap.tasks, 'task')},"
-                " with stand-in steps"
+                " with no chat model asked"
             )
 
 

@@ -14,9 +14,9 @@ from legomem_core.records.recall import RetrievalOptions
 from legomem_core.records.strings import counted, one_line
 from legomem_core.ui.guards.freshness import result_of
 from legomem_core.ui.jobs import Job, find_job, start_job, watch_job
-from legomem_core.ui.retrieval.controls import controls, left_out_notice
 from legomem_core.ui.retrieval.many.batch_report import show_report
 from legomem_core.ui.retrieval.notes import has_units, show_notes
+from legomem_core.ui.retrieval.options.controls import controls
 from legomem_core.ui.retrieval.retrieval_state import Lens
 from legomem_core.ui.retrieval.warming import ready
 from legomem_core.ui.safe import md
@@ -54,7 +54,6 @@ class _Batch(NamedTuple):
 
 def batch_view(bank: Bank, lens: Lens) -> None:
     controls(lens)
-    left_out_notice(lens)
     options = lens.query.options.model_copy(update={"delegations": {}, "draft": []})
     if not has_units(bank, lens) or not ready(bank, options):
         return

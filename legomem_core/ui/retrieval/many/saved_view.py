@@ -22,9 +22,9 @@ from legomem_core.ui.colours import BAD, GOOD, WARNING, chip, role_chip
 from legomem_core.ui.guards.freshness import result_of
 from legomem_core.ui.guards.presses import about
 from legomem_core.ui.jobs import find_job, forget_job, start_job, watch_job
-from legomem_core.ui.retrieval.controls import controls
 from legomem_core.ui.retrieval.hits import unit_anchor
 from legomem_core.ui.retrieval.notes import show_notes
+from legomem_core.ui.retrieval.options.controls import controls
 from legomem_core.ui.retrieval.retrieval_state import Lens
 from legomem_core.ui.retrieval.task_view import notices
 from legomem_core.ui.retrieval.warming import UNNOTICED_SECONDS, ready
@@ -111,22 +111,18 @@ def _totals(scoring: _Scoring, count: int, *, lone: bool) -> None:
             st.html(f'<span class="lens-variant">{name}</span> over {queries}')
             first, recall = st.columns(2)
             first.metric(
-                "Right first",
-                f"{mean.right_first:.2f}",
-                _change(mean.right_first, before.right_first),
-                help="The share of queries in which every role that should be given something"
+                "Right unit first",
+                f"{round(mean.right_first * count):,} of {count:,}",
+                round((mean.right_first - before.right_first) * count) or None,
+                help="The queries in which every role that should be given something"
                 " has an expected unit first. The arrow compares with the scoring before.",
             )
             recall.metric(
-                "Recall at k",
-                f"{mean.recall:.2f}",
-                _change(mean.recall, before.recall),
-                help="The share of a query's expected units that are given, averaged.",
+                "Expected units given",
+                f"{mean.recall:.0%}",
+                f"{mean.recall - before.recall:+.0%}" if mean.recall != before.recall else None,
+                help="Recall at k: the share of a query's expected units that are given, averaged.",
             )
-
-
-def _change(now: float, before: float) -> str | None:
-    return None if now == before else f"{now - before:+.2f}"
 
 
 def _query(bank: Bank, lens: Lens, scored: ScoredQuery) -> None:
@@ -158,7 +154,9 @@ def _verdicts(scored: ScoredQuery) -> str:
     varies = len(set(scored.scores.values())) > 1
     chips = []
     for variant, score in list(scored.scores.items())[: None if varies else 1]:
-        text = f"{'right' if score.right_first else 'not'} first, recall {score.recall:.2f}"
+        expected = len(scored.query.expected)
+        first = "the right one first" if score.right_first else "another first"
+        text = f"{round(score.recall * expected)} of {expected} given, {first}"
         colour = GOOD if score == Score(1, 1) else WARNING if score.recall else BAD
         chips.append(chip(f"{VARIANT_NAMES[variant]}: {text}" if varies else text, colour))
     return " ".join(chips)

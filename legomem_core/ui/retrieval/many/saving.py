@@ -19,7 +19,9 @@ _CHOSEN = "lens-expected"
 
 def save_button(bank: Bank, lens: Lens, expected: Collection[str], given: Sequence[str]) -> None:
     """Starts from what was saved before; else from the unit asked about, or the first given."""
-    if st.button("Change saved query" if expected else "Save query", icon=":material/bookmark:"):
+    label = "Change saved query" if expected else "Save query"
+    about = "Keep this task with the units that it should find, to score later changes against."
+    if st.button(label, icon=":material/bookmark:", type="tertiary", help=about):
         heads = bank.lookup.heads()
         likely = [i for i in (lens.query.why, *given) if i in heads and heads[i].kind not in ADVICE]
         st.session_state[_CHOSEN] = list(expected) or likely[:1]

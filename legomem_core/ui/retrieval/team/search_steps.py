@@ -9,29 +9,42 @@ from legomem_core.models.chat_models import chat_model, is_local
 from legomem_core.records.errors import ModelError
 from legomem_core.records.protocols import ChatModel
 from legomem_core.records.recall import DraftStep, Recall, StepsBy, Variant
-from legomem_core.records.strings import digest
+from legomem_core.records.strings import digest, one_line
+from legomem_core.ui.compare.missing_model import needs_model
 from legomem_core.ui.jobs import Job, find_job, forget_job, start_job, watch_job
 from legomem_core.ui.retrieval.link import Authors, Query
 from legomem_core.ui.retrieval.retrieval_state import Lens, bound
+from legomem_core.ui.safe import esc
+from legomem_core.ui.widgets import VARIANT_NAMES
 
 _AUTHORS: dict[StepsBy, str] = {
-    "user": "yours",
-    "model": "the chat model's",
-    "scripted": "scripted, no model's",
+    "user": "your words",
+    "model": "written by the chat model",
+    "scripted": "scripted: no model wrote it",
 }
-_STAND_INS = {"dynamic": "the task's own words", "query-rewrite": "the nearest unit's"}
+_STAND_INS = {
+    "dynamic": "cut from your task, in place of a model's order",
+    "query-rewrite": "taken from the nearest unit, in place of a model's plan",
+}
+
+
+def searches_html(query: Query, recall: Recall, role: str) -> str:
+    """What a variant searched one role's subtasks with, and who wrote that."""
+    name = VARIANT_NAMES[recall.variant]
+    own = [f"“{esc(one_line(step.subtask, 90))}”" for step in recall.steps if step.agent == role]
+    if not own:
+        return f'<div class="lens-search">{name} has no step for this agent.</div>'
+    author = _AUTHORS.get(_authors(query, recall)[role]) or _STAND_INS[recall.variant]
+    searched = " and ".join(own)
+    return f'<div class="lens-search">{name} searched for {searched} <i>({author})</i></div>'
 
 
 def step_box(lens: Lens, recall: Recall, role: str) -> None:
     """The steps with which one role's bank is searched."""
     variant = recall.variant
     own = "\n".join(step.subtask for step in recall.steps if step.agent == role)
-    label = "Dynamic's delegation" if variant == "dynamic" else "QueryRewrite's steps"
-    if own:
-        author = _authors(lens.query, recall)[role]
-        label += f" · {_AUTHORS.get(author) or f':orange[stand-in], {_STAND_INS[variant]}'}"
     st.text_area(
-        label,
+        "Dynamic's order" if variant == "dynamic" else "QueryRewrite's steps",
         height="content",
         placeholder="None for this role. Type "
         + ("one." if variant == "dynamic" else "a step a line."),
@@ -44,16 +57,15 @@ def step_buttons(bank: Bank, lens: Lens, recall: Recall) -> None:
     chat = chat_model("orchestrator" if variant == "dynamic" else "rewriter")
     job = find_job(_job_name(query, variant))
     if chat is None:
-        about = "No chat model is set up. Choose one in Settings."
+        about = needs_model("Writing these steps")
     else:
         about = "The local model takes a minute or two." if is_local(chat) else "One request."
-        about = f"Have a chat model write the steps in place of these. {about}"
+        about = f"Have a chat model write what is searched for, as it would in a run. {about}"
     st.button(
         "Ask the model",
         f"lens-ask-{variant}",
         help=about,
         type="tertiary",
-        icon=":material/auto_awesome:",
         disabled=chat is None or bool(job and job.running),
         on_click=_start_drafting,
         args=(bank, query, variant, chat),
@@ -62,7 +74,7 @@ def step_buttons(bank: Bank, lens: Lens, recall: Recall) -> None:
         st.button(
             "Reset",
             f"lens-reset-{variant}",
-            help="Back to the stand-ins",
+            help="Search again with what was here at first",
             type="tertiary",
             on_click=lambda: lens.ask(lens.query.with_steps(variant, [], {})),
         )
@@ -103,7 +115,7 @@ def _job_name(query: Query, variant: Variant) -> str:
 def _start_drafting(bank: Bank, query: Query, variant: Variant, chat: ChatModel) -> None:
     def draft(job: Job) -> tuple[list[DraftStep], StepsBy]:
         options = query.with_steps(variant, [], {}).options
-        recall = bank.retrieve(query.task, variant, options=options, chat=chat)
+        recall = bank.search.retrieve(query.task, variant, options=options, chat=chat)
         job.progress(0, 0)
         if recall.steps_by not in ("model", "scripted") or not recall.steps:
             failure = (note for note in recall.notes if note.startswith("No draft"))

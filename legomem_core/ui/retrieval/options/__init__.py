@@ -1,0 +1,1 @@
+"""The controls of how to retrieve, which all views share."""

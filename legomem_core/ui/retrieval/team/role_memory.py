@@ -1,0 +1,46 @@
+"""What ends a role's list: its rules and pitfalls, and its exact prompt text."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from legomem_core.records.recall import ANY_ROLE, Advice, Recall, Variant
+from legomem_core.records.strings import counted, digest
+from legomem_core.retrieve.prompts.budget import estimate_tokens
+from legomem_core.ui.colours import WARNING, chip
+from legomem_core.ui.retrieval.hits import advice_html
+from legomem_core.ui.widgets import VARIANT_NAMES
+
+
+def advice_of(recall: Recall, role: str) -> list[Advice]:
+    return recall.advice.get(role, recall.advice.get(ANY_ROLE, []))
+
+
+def show_advice(recalls: Mapping[Variant, Recall], role: str) -> None:
+    givers: dict[str, dict[Variant, Advice]] = {}
+    for variant, recall in recalls.items():
+        for advice in advice_of(recall, role):
+            givers.setdefault(advice.id, {})[variant] = advice
+    for given in givers.values():
+        first = next(iter(given))
+        hits = [*recalls[first].orchestrator, *recalls[first].agents.get(role, [])]
+        only = [chip(f"only {_names(list(given))}", WARNING)] * (len(given) < len(recalls))
+        st.html(advice_html(given[first], hits, only))
+
+
+def show_prompts(recalls: Mapping[Variant, Recall], role: str) -> None:
+    """A text that several variants share is shown once."""
+    sharers: dict[str, list[Variant]] = {}
+    for variant, recall in recalls.items():
+        if text := recall.prompt(role):
+            sharers.setdefault(text, []).append(variant)
+    for text, variants in sharers.items():
+        under = f" under {_names(variants)}" * (len(variants) < len(recalls))
+        label = f"Exact prompt text{under}, about {counted(estimate_tokens(text), 'token')}"
+        key = f"lens-prompt-{digest(role)}-{'-'.join(variants)}"
+        with st.expander(label, type="compact", key=key):
+            st.code(text, language=None, wrap_lines=True)
+
+
+def _names(variants: list[Variant]) -> str:
+    return " and ".join(VARIANT_NAMES[variant] for variant in variants)
