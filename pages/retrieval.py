@@ -1,8 +1,8 @@
 """What would each role be given for this task, under each variant, and why?"""
 
 import streamlit as st
-from legomem_core.ui.address import show_in_address
 
+from legomem_core.ui.address import show_in_address
 from legomem_core.ui.frame import header
 from legomem_core.ui.retrieval.link import to_params
 from legomem_core.ui.retrieval.lone.lone_view import lone_view

@@ -161,7 +161,7 @@ def test_the_link_carries_an_edited_query_and_a_mangled_one_is_explained(tab, ba
     page = search(tab, ROOM, options='{"k":1,"agent_k":1}')
     calendar = page.locator(f".st-key-lens-band-{digest('calendar')}")
     tab.click(calendar.get_by_text("Change what is searched for"))
-    tab.fill(calendar.get_by_label("Dynamic's order"), "cancel an event")
+    tab.fill(calendar.get_by_label("Dynamic searches for"), "cancel an event")
     cells = rows(page, "u-off.1").locator(".lens-cell")
     expect(cells).to_contain_text(["not given", "No. 1", "not given"])
     expect(rows(page, "u-off.1")).to_be_in_viewport()

@@ -92,7 +92,7 @@ def test_ask_the_model_shows_a_failure_and_then_searches_with_its_steps(server, 
     assert "Wrong key" in page.text
     server.reply_to = lambda _: {"steps": [{"agent": "buyer", "subtask": "Buy a ripe pear"}]}
     page.press("Ask the model", "lens-ask-query-rewrite")
-    steps = page.widget("text_area", "QueryRewrite's steps")
+    steps = page.widget("text_area", "QueryRewrite searches for")
     assert steps.value == "Buy a ripe pear" and "written by the chat model" in page.text
     asked = server.requests[-1].body["messages"][-1]["content"]
     assert "Past task" in asked and asked.endswith("Task: Order the fruit pear")

@@ -44,8 +44,9 @@ def divergence(first: Run, second: Run, effects: Effects) -> Divergence | None:
 
 
 def refused_tries(run: Run, wanted: Act) -> list[Act]:
-    """The run's refused calls of an action that the other run got through."""
-    return [act for act in calls_of(run) if act.refused and act.action == wanted.action]
+    """The run's calls of an action that the other run got through, if all were refused."""
+    tries = [act for act in calls_of(run) if act.action == wanted.action]
+    return tries if all(act.refused for act in tries) else []
 
 
 def _deciding(failed: Run, passed: Run, effects: Effects) -> Divergence | None:

@@ -78,11 +78,11 @@ def _beside(
     if not own.action:
         text = f"It answered “{one_line(own.event.text, 130)}”"
         return Explanation(heading, text, weight, own.position, _values_of(own, theirs))
-    values = _values_of(own, theirs)
-    text = f"It called {own.action}{_arguments(own, theirs)}."
+    theirs = theirs or next(iter(refused_tries(rival, own)), None)
+    values, text = _values_of(own, theirs), f"It called {own.action}{_arguments(own, theirs)}."
     # Where a change should not have been made at all, its values do not matter.
     text += _source(run, own, rival, values) if theirs or run.outcome == "success" else ""
-    return Explanation(heading, text, weight, own.position, values)
+    return Explanation(heading, text, weight, own.position, values if theirs else ())
 
 
 def _undone(
@@ -92,12 +92,12 @@ def _undone(
     if wanted is None or not wanted.action:
         return "It ended without an answer.", weight, end
     action = wanted.action
-    if any(act.action == action for act in changes_of(run, effects)):
-        return f"It made no call of {action}{_arguments(wanted, None)}.", weight, end
     if tries := refused_tries(run, wanted):
         calls = f"Its call of {action} was" if len(tries) == 1 else ""
         calls = calls or f"Its {len(tries)} calls of {action} were"
         return f"{calls} refused: “{one_line(tries[0].reply, 90)}”", weight, tries[0].position
+    if any(act.action == action for act in changes_of(run, effects)):
+        return f"It made no call of {action}{_arguments(wanted, None)}.", weight, end
     return f"It never called {action}.", weight, end
 
 

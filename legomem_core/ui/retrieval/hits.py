@@ -34,7 +34,7 @@ def text_of(hit: Hit) -> str:
 
 def hit_html(hit: Hit, marks: Sequence[str]) -> str:
     """A whole unit or a skill. `marks` are chips."""
-    facts = " · ".join(filter(None, [parts_text(hit.parts), cost_text(hit)]))
+    facts = parts_text(hit.parts)
     request = _highlighted(one_line(hit.parts.found_by, _SHOWN_CHARACTERS), hit.matched)
     nearest = f"<div><span>Its nearest past request: “{request}”</span></div>" * bool(request)
     return (
@@ -47,7 +47,8 @@ def hit_html(hit: Hit, marks: Sequence[str]) -> str:
 
 def hit_link(hit: Hit, matched: Sequence[str]) -> str:
     label = _highlighted(one_line(text_of(hit), _SHOWN_CHARACTERS), matched)
-    return unit_anchor(hit.unit, label, text_of(hit))
+    cost = counted(hit.tokens, "token") + ", shortened" * hit.shortened
+    return f'{unit_anchor(hit.unit, label, text_of(hit))} <span class="lens-cost">{cost}</span>'
 
 
 def hit_chips(hit: Hit, marks: Sequence[str]) -> list[str]:
@@ -61,15 +62,13 @@ def hit_chips(hit: Hit, marks: Sequence[str]) -> list[str]:
     ]
 
 
-def cost_text(hit: Hit) -> str:
-    return counted(hit.tokens, "token") + ", shortened to fit" * hit.shortened
-
-
-def advice_html(advice: Advice, hits: Sequence[Hit], marks: Sequence[str] = ()) -> str:
+def advice_html(
+    advice: Advice, hits: Sequence[Hit], marks: Sequence[str] = (), whose: str = ""
+) -> str:
     """Its reason names one of `hits`, the rows above it, by its rank and not by its id."""
     why = advice.why
     for hit in hits:
-        why = why.replace(f" {hit.id} ", f" no. {hit.rank} ")
+        why = why.replace(f" {hit.id} ", f" {whose}no. {hit.rank} ")
     link = unit_anchor(advice.id, esc(one_line(advice.text, 2 * _SHOWN_CHARACTERS)), advice.text)
     chips = " ".join([chip(advice.kind, BAD if advice.kind == "pitfall" else GREY), *marks])
     return (

@@ -11,6 +11,7 @@ from legomem_core.bank.queries.saved_queries import VARIANTS, query_id, saved_qu
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.strings import one_line
 from legomem_core.records.unit import ADVICE
+from legomem_core.ui.colours import role_chip
 from legomem_core.ui.guards.freshness import result_of
 from legomem_core.ui.retrieval.hits import hit_html
 from legomem_core.ui.retrieval.legend import about_scores, how_it_was_searched, legend
@@ -130,8 +131,8 @@ def toolbar() -> DeltaGenerator:
 
 def _agents_heading(results: Results) -> str:
     agents = results.agents
-    differing = sum(not results.agree(role) for role in agents)
-    finding = f"the three variants differ for {differing} of {len(agents)}"
+    differing = " ".join(role_chip(role) for role in agents if not results.agree(role))
+    finding = f"the three variants differ for {differing}"
     if not differing:
         finding = "the three variants agree" if agents else "none is given a subtask"
     return f'<span class="lens-variant">The agents, who use the tools:</span> {finding}'

@@ -9,7 +9,7 @@ from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.recall import ANY_ROLE, Advice, Hit, SubtaskHit, Variant
 from legomem_core.records.strings import digest
 from legomem_core.ui.colours import role_chip
-from legomem_core.ui.retrieval.hits import cost_text, hit_chips, hit_link, parts_text
+from legomem_core.ui.retrieval.hits import hit_chips, hit_link, parts_text
 from legomem_core.ui.retrieval.retrieval_state import Lens
 from legomem_core.ui.retrieval.row_actions import row_actions
 from legomem_core.ui.retrieval.team.results import Results, Row
@@ -69,7 +69,7 @@ def _row(results: Results, role: str, row: Row) -> str:
     first = next(iter(row.values()))
     matched = [word for hit in row.values() if not _inherited(hit) for word in hit.matched]
     chips = " ".join(hit_chips(first, results.expectation(first)))
-    facts = f'<div class="lens-facts"><span>{cost_text(first)}</span> {chips}</div>'
+    facts = f'<div class="lens-facts">{chips}</div>'
     cells = (_cell(results, variant, role, row.get(variant)) for variant in results.recalls)
     differs = " lens-differs" * (not results.is_shared(row))
     line = _line(f"<div>{hit_link(first, matched)}{facts}</div>", cells)
@@ -88,7 +88,7 @@ def _cell(results: Results, variant: Variant, role: str, hit: Hit | None) -> str
         parents = results.recalls[variant].orchestrator
         rank = next((parent.rank for parent in parents if parent.id == hit.unit), None)
         head = f"<b>No. {hit.rank}</b>"
-        why = f"from the orchestrator's no. {rank}" if rank else "from a similar past task"
+        why = f"in the orchestrator's no. {rank}" if rank else "from a similar past task"
     marks = " ".join(results.marks(variant, role, hit))
     searched = f"Searched with: {hit.query}"
     return f'<div title="{esc(searched)}">{head} {marks}<small>{esc(why)}</small></div>'

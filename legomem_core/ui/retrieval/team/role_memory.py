@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import streamlit as st
 
+from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.recall import ANY_ROLE, Advice, Recall, Variant
 from legomem_core.records.strings import counted, digest
 from legomem_core.retrieve.prompts.budget import estimate_tokens
@@ -25,7 +26,8 @@ def show_advice(recalls: Mapping[Variant, Recall], role: str) -> None:
         first = next(iter(given))
         hits = [*recalls[first].orchestrator, *recalls[first].agents.get(role, [])]
         only = [chip(f"only {_names(list(given))}", WARNING)] * (len(given) < len(recalls))
-        st.html(advice_html(given[first], hits, only))
+        whose = "" if role == ORCHESTRATOR else f"{VARIANT_NAMES[first]}'s "
+        st.html(advice_html(given[first], hits, only, whose))
 
 
 def show_prompts(recalls: Mapping[Variant, Recall], role: str) -> None:
@@ -34,12 +36,14 @@ def show_prompts(recalls: Mapping[Variant, Recall], role: str) -> None:
     for variant, recall in recalls.items():
         if text := recall.prompt(role):
             sharers.setdefault(text, []).append(variant)
-    for text, variants in sharers.items():
-        under = f" under {_names(variants)}" * (len(variants) < len(recalls))
-        label = f"Exact prompt text{under}, about {counted(estimate_tokens(text), 'token')}"
-        key = f"lens-prompt-{digest(role)}-{'-'.join(variants)}"
-        with st.expander(label, type="compact", key=key):
-            st.code(text, language=None, wrap_lines=True)
+    if not sharers:
+        return
+    with st.expander("Exact prompt text", type="compact", key=f"lens-prompts-{digest(role)}"):
+        for text, variants in sharers.items():
+            under = _names(variants) if len(variants) < len(recalls) else "Every variant"
+            with st.container(gap=None, key=f"lens-prompt-{digest(role)}-{'-'.join(variants)}"):
+                st.caption(f"{under}: about {counted(estimate_tokens(text), 'token')}")
+                st.code(text, language=None, wrap_lines=True)
 
 
 def _names(variants: list[Variant]) -> str:

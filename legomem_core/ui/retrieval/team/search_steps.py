@@ -23,8 +23,8 @@ _AUTHORS: dict[StepsBy, str] = {
     "scripted": "scripted: no model wrote it",
 }
 _STAND_INS = {
-    "dynamic": "cut from your task, in place of a model's order",
-    "query-rewrite": "taken from the nearest unit, in place of a model's plan",
+    "dynamic": "cut from your task; in a run, a model writes it",
+    "query-rewrite": "from the nearest unit; in a run, a model writes it",
 }
 
 
@@ -33,7 +33,7 @@ def searches_html(query: Query, recall: Recall, role: str) -> str:
     name = VARIANT_NAMES[recall.variant]
     own = [f"“{esc(one_line(step.subtask, 90))}”" for step in recall.steps if step.agent == role]
     if not own:
-        return f'<div class="lens-search">{name} has no step for this agent.</div>'
+        return f'<div class="lens-search">{name} had nothing to search with for this agent.</div>'
     author = _AUTHORS.get(_authors(query, recall)[role]) or _STAND_INS[recall.variant]
     searched = " and ".join(own)
     return f'<div class="lens-search">{name} searched for {searched} <i>({author})</i></div>'
@@ -44,7 +44,7 @@ def step_box(lens: Lens, recall: Recall, role: str) -> None:
     variant = recall.variant
     own = "\n".join(step.subtask for step in recall.steps if step.agent == role)
     st.text_area(
-        "Dynamic's order" if variant == "dynamic" else "QueryRewrite's steps",
+        f"{VARIANT_NAMES[variant]} searches for",
         height="content",
         placeholder="None for this role. Type "
         + ("one." if variant == "dynamic" else "a step a line."),

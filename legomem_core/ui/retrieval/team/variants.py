@@ -13,7 +13,7 @@ from legomem_core.ui.widgets import VARIANT_NAMES
 
 _HOW: dict[Variant, str] = {
     "vanilla": "hands on the subtasks of the orchestrator's units.",
-    "dynamic": "searches anew with each order that an agent gets.",
+    "dynamic": "searches anew whenever an agent is handed work.",
     "query-rewrite": "drafts a plan first, and searches with its steps.",
 }
 
