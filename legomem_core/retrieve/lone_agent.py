@@ -17,6 +17,7 @@ from legomem_core.retrieve.prompts.render import BARE, TASKS_HEADER
 from legomem_core.retrieve.ranking.diversity import Candidate
 from legomem_core.retrieve.ranking.named_actions import named_actions
 from legomem_core.retrieve.retrieval import Retrieval
+from legomem_core.text.outline import asks_for_change
 from legomem_core.text.sentences import stem, words
 
 _DUE_LINE = re.compile(rf"^(?:Step \d+ \({DUE}.*|{re.escape(FINISHED)})", re.MULTILINE)
@@ -38,6 +39,8 @@ def lone_memory(retrieval: Retrieval) -> LoneMemory:
         found = offer(TASKS_HEADER, chosen, form, retrieval.binder)
     else:
         chosen = _distinct(retrieval.finder.units, count)
+        if asks_for_change(retrieval.request.task):
+            chosen = _change_first(chosen)
         if chosen and chosen[0].entry.changes and retrieval.binder.knows_request(chosen[0].entry):
             chosen = [found for found in chosen if found is chosen[0] or found.link]
         found = _with_whole_steps(chosen, retrieval.binder, budget)
@@ -49,6 +52,15 @@ def lone_memory(retrieval: Retrieval) -> LoneMemory:
     text = "\n\n".join(filter(None, [text, advice_block(advice)]))
     due = _DUE_LINE.search(units[0].text) if units else None
     return LoneMemory(text=text, units=units, advice=advice, due=due[0] if due else "")
+
+
+def _change_first(chosen: list[Candidate]) -> list[Candidate]:
+    """A run whose look-up found nothing to change is the start of the procedure that does."""
+    if chosen and not (best := chosen[0].entry).changes and best.unit.resolution != "declined":
+        for longer in chosen:
+            if longer.entry.changes and best.actions and best.actions < longer.entry.actions:
+                return [longer, *(found for found in chosen if found is not longer)]
+    return chosen
 
 
 def _with_whole_steps(chosen: Sequence[Candidate], binder: Binder, budget: int) -> Offer:

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from legomem_core.text.actions import deeds_of
+from legomem_core.text.particulars import mask
+from legomem_core.text.plain_verbs import in_plain_words
 
 _TOKEN = re.compile(r"'s\b|\w+(?:-\w+)*|[?;:$]|[.!](?!\w)")
 _TOOL_WORD = re.compile(r"[A-Z]?[a-z]+")
@@ -55,8 +57,28 @@ def outline_of(gist: str, tools: Iterable[str] = ()) -> Outline:
     return Outline(shown, allowed if allowed & _ANY_ACTION else allowed | _ANY_ACTION)
 
 
-def without_actions(traits: int) -> int:
-    return traits & ~_ANY_ACTION
+@lru_cache(maxsize=20_000)
+def request_traits(request: str) -> int:
+    """What a request shows as it was typed, apart from its kind of action."""
+    return outline_of(in_plain_words(mask(request))).shown & ~_ANY_ACTION
+
+
+def has_condition(request: str) -> bool:
+    return "condition" in traits_in(request_traits(request))
+
+
+def has_alternative(request: str) -> bool:
+    return "alternative" in traits_in(request_traits(request))
+
+
+def wants_all(request: str) -> bool:
+    return "every" in traits_in(request_traits(request))
+
+
+def asks_for_change(request: str) -> bool:
+    """It names a kind of action, and no condition under which that would be left undone."""
+    shown = outline_of(in_plain_words(mask(request))).shown
+    return bool(shown & _ANY_ACTION) and not has_condition(request)
 
 
 def traits_in(traits: int) -> list[str]:

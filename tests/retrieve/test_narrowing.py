@@ -150,3 +150,26 @@ def test_a_quotation_within_a_quotation_fills_no_slot():
     slot = ValueSource(argument="body", kind="request", cues=["saying|."])
     assert Told("Write to Kim saying 'It's done'.").value_for(slot) == "It's done"
     assert Told("Write to Kim saying 'I took on 'Oil the chain'. Bye'.").value_for(slot) == ""
+
+
+def test_the_words_of_one_branch_are_not_filled_in_for_both():
+    slot = ValueSource(argument="body", kind="request", cues=["with|."])
+    request = "If it is late, write 'Hurry' to Kim. Otherwise answer with 'Well done'."
+    assert Told(request).value_for(slot) == ""
+    assert Told("Write 'Hurry' to Kim, and answer with 'Well done'.").value_for(slot) == "Well done"
+
+
+def test_runs_that_found_one_item_or_none_still_teach_what_to_do_with_several(tmp_path):
+    def run(n, request, found, taken):
+        visits = [{"visit_id": f"V{4100 + 10 * n + i}"} for i in range(found)]
+        dropped = [("cancel_visit", visits[i], "Cancelled.") for i in taken]
+        name = PEOPLE[n].split()[0]
+        search = ("list_visits", {"customer": name}, visits)
+        return logged(f"> {request.format(name)}", search, *dropped, "Ok")
+
+    every, one = "Cancel all visits of {}", "Cancel the next visit of {}"
+    kinds = [(every, 1, [0]), (every, 0, []), (every, 0, []), (one, 3, [1]), (one, 3, [2])]
+    kinds += [("Cancel the visits of {} on Friday", 2, [0, 1])] * 2
+    bank = distilled(tmp_path, [run(n % len(PEOPLE), *kind) for n, kind in enumerate(kinds)])
+    assert "cancel_visit with visit_id from every item" in steps(bank, every.format("Helga"))[1]
+    assert steps(bank, one.format("Helga"))[1].startswith("Step 2: Call cancel_visit")

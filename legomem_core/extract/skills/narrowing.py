@@ -8,16 +8,13 @@ on. That only chooses among what the step says already, so a curator's edits hol
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 
 from legomem_core.extract.skills.run_paths import RunPath, Visit
 from legomem_core.extract.skills.slots import repeats
 from legomem_core.extract.tools.general_tools import action_of_step
 from legomem_core.records.unit import Item, Step, Unit, Usage, ValueSource
 from legomem_core.text.languages import is_foreign
-from legomem_core.text.outline import outline_of, traits_in, without_actions
-from legomem_core.text.particulars import mask
-from legomem_core.text.plain_verbs import in_plain_words
+from legomem_core.text.outline import request_traits, wants_all
 
 Usages = Mapping[str, Sequence[Usage]]
 """By action."""
@@ -62,17 +59,13 @@ def usages_for(skill: Unit, request: str) -> Usages:
     wordings = [wording for wording in skill.wordings if wording.usages]
     if wordings and not is_foreign(request):
         for wording in wordings:
-            if _traits(wording.text) == _traits(request):
+            if request_traits(wording.text) == request_traits(request):
                 for usage in wording.usages:
                     found[usage.action].append(usage)
     return found
 
 
-def has_condition(request: str) -> bool:
-    return "condition" in traits_in(_traits(request))
-
-
-def narrowed(step: Step, usages: Usages) -> Step:
+def narrowed(step: Step, usages: Usages, request: str) -> Step:
     own = usages.get(action_of_step(step), ()) if step.kind == "call" and step.origins else ()
     sources = (without_items(step) if usages else step).sources
     if not own:
@@ -91,9 +84,11 @@ def narrowed(step: Step, usages: Usages) -> Step:
             runs = len(step.origins) if len(passed[name]) == len(own) else 0
             kept += _as_passed(slots, passed[name], runs)
     # A run whose look-up found one item does not show whether all were meant.
-    listed = [source for source in kept if source.kind == "result"]
-    open_ended = bool(listed) and not any(source.item in ("first", "last") for source in listed)
-    each = step.each and (open_ended or any(usage.each for usage in own))
+    chose_one = any(source.item for usage in own if not usage.each for source in usage.sources)
+    listed = [place for place, source in enumerate(kept) if source.kind == "result"]
+    each = step.each and ((bool(listed) and not chose_one) or any(usage.each for usage in own))
+    if each and len(listed) == 1 and not kept[listed[0]].item and wants_all(request):
+        kept[listed[0]] = kept[listed[0]].model_copy(update={"item": "every"})
     return step.model_copy(update={"sources": kept, "arguments": arguments, "each": each})
 
 
@@ -120,8 +115,3 @@ def without_items(step: Step) -> Step:
     """The item that a skill's runs usually took may be the wrong one for this request."""
     sources = [source.model_copy(update={"item": ""}) for source in step.sources]
     return step.model_copy(update={"sources": sources})
-
-
-@lru_cache(maxsize=20_000)
-def _traits(request: str) -> int:
-    return without_actions(outline_of(in_plain_words(mask(request))).shown)

@@ -11,6 +11,7 @@ from legomem_core.extract.values.value_kinds import CAPITALS, EMAIL, id_form, ki
 from legomem_core.records.unit import ValueSource
 from legomem_core.text.dates import dates_in, day_named, days_counted
 from legomem_core.text.names import names_in
+from legomem_core.text.outline import has_alternative
 from legomem_core.text.particulars import quotations
 
 _READ_LIMIT = 6000
@@ -92,6 +93,8 @@ class Told:
             quoted = [(a + 1, b - 1) for a, b in quotations(text)]
             # A mark that opens within a quotation shows that the quotation goes on.
             if any(_OPENS.search(text, a, b) for a, b in quoted):
+                return []
+            if len(quoted) > 1 and has_alternative(text):  # each branch has its own words
                 return []
             return quoted or self._between(slot.cues)
         pattern = {"address": EMAIL, "path": _FILE, "number": _NUMBER}.get(slot.holds)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from legomem_core.extract.skills.narrowing import has_condition, narrowed, usages_for, without_items
+from legomem_core.extract.skills.narrowing import narrowed, usages_for, without_items
 from legomem_core.extract.skills.step_sentences import USUAL, StepWriter
 from legomem_core.extract.skills.support import Support
 from legomem_core.extract.tools.general_tools import action_of_step
@@ -15,6 +15,7 @@ from legomem_core.retrieve.conversation import MadeCall
 from legomem_core.retrieve.index.partition import Entry
 from legomem_core.retrieve.prompts.due_step import due_step, is_finished
 from legomem_core.retrieve.prompts.render import Detail, ends, render_unit
+from legomem_core.text.outline import has_condition
 
 TASKS_HEADER = "Similar tasks solved before. Follow what fits your task, with its own values."
 SUBTASKS_HEADER = (
@@ -122,7 +123,7 @@ class Binder:
                 or (not step.branch and (support.share >= _LEAST_SHOWN or step.tool in needed))
             ]
         usages = usages_for(entry.general, self.request)
-        steps = [narrowed(step, usages) for step, _ in shown]
+        steps = [narrowed(step, usages, self.request) for step, _ in shown]
         writer = StepWriter(
             steps,
             self.told,
