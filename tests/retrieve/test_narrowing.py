@@ -173,3 +173,12 @@ def test_runs_that_found_one_item_or_none_still_teach_what_to_do_with_several(tm
     bank = distilled(tmp_path, [run(n % len(PEOPLE), *kind) for n, kind in enumerate(kinds)])
     assert "cancel_visit with visit_id from every item" in steps(bank, every.format("Helga"))[1]
     assert steps(bank, one.format("Helga"))[1].startswith("Step 2: Call cancel_visit")
+
+
+def test_plain_words_that_hold_a_single_runs_name_are_no_constant(tmp_path):
+    order = {"title": "Oil for Alder", "shelf": "Back room"}
+    run = logged("> Order the usual oil from Alder", ("order", order, "Ordered."), "Ok")
+    bank = distilled(tmp_path, [run])
+    bank.approve(*(unit.id for unit in bank.units()))
+    (step,) = steps(bank, "Order the usual oil from Birch")
+    assert "Alder" not in step and 'shelf = "Back room"' in step

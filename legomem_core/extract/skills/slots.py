@@ -117,7 +117,8 @@ def _constant(uses: Sequence[Use]) -> list[Any]:
         return []
     kinds = Counter(use.source.kind for use in agreeing)
     if kinds["constant"] >= 0.5 * len(agreeing):
-        return [value]
+        # Plain words, such as `Pay Alder`, may hold a name. Only a second task shows they do not.
+        return [] if _tasks(agreeing) == 1 and use.path.words.holds_own(value) else [value]
     if kinds["worked out"] < _NEARLY_ALL * len(agreeing) or use.source.holds in (*POINTERS, "date"):
         return []
     if use.source.holds == "number":

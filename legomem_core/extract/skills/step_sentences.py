@@ -140,6 +140,8 @@ class StepWriter:
         if written and slot.day and slot.kind != "result":
             day = self.told and self.told.day_for(slot)
             return f"{f'on {day}' if day else _DAYS[slot.day]},{written}"
+        if slot.kind == "nowhere" or (slot.kind == "result" and self._is_circular(index, slot)):
+            return "looked up first, never made up"
         if slot.kind == "result":
             named = slot.field not in ("", slot.argument.removesuffix("[]").rpartition(".")[2])
             field, result = f"the {slot.field} in " * named, self._result(index, slot.action)
@@ -151,12 +153,15 @@ class StepWriter:
             return f"from the {slot.kind}{written}"
         if slot.kind == "system":
             return f"from your instructions{written}"
-        if slot.kind == "nowhere":
-            return "looked up first, never made up"
         if slot.form and slot.holds in ("text", "path", "command"):
             gaps = " with the gaps filled" * (GAP in slot.form)
             return f"written like “{one_line(slot.form, self.limit)}”{gaps}"
         return f"worked out{written}" if slot.holds != "text" else "in your own words"
+
+    def _is_circular(self, index: int, slot: ValueSource) -> bool:
+        """The run had the value from the error of its first try at this very step."""
+        actions = [action_of_step(step) for step in self.steps[: index + 1]]
+        return slot.action == actions[-1] and slot.action not in actions[:-1]
 
     def _result(self, index: int, action: str) -> str:
         earlier = (i for i in reversed(self._numbers) if i < index and self.steps[i].kind == "call")

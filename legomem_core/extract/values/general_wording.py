@@ -40,6 +40,7 @@ _DOUBLED = re.compile(
     r"|\b(?:next|last|this) (?=a certain date)"
 )
 _GOES_TO, _COMES_FROM = re.compile(r"(?: \(\w+\))? to [A-Z]"), re.compile(r"[A-Z]\w+\)? to $")
+_PIECE = re.compile(r"[^\W_]+")
 _GAPS = re.compile(rf"{GAP}(?:[\s,:-]*{GAP})+")
 
 
@@ -89,9 +90,24 @@ class Generaliser:
     def path_with_gaps(self, path: str) -> str:
         """'invoices/….pdf' for a file that is named after someone or something in the request."""
         named = named_after(path, self._unit.task)
-        return re.sub(
-            r"[^\W_]+", lambda piece: GAP if piece[0].lower() in named else piece[0], path
-        )
+        named |= self._names
+        return _PIECE.sub(lambda piece: GAP if piece[0].lower() in named else piece[0], path)
+
+    def holds_own(self, value: object) -> bool:
+        """Whether a part of it is a name of the request, or a value that the run was given."""
+        if not isinstance(value, str):
+            return False
+        spaced = f" {' '.join(_PIECE.findall(value.lower()))} "
+        parts = (" ".join(_PIECE.findall(own)) for own in self._own if len(own) > 3)
+        within = any(f" {part} " in spaced != f" {part} " for part in parts)
+        return within or bool(self._names & set(spaced.split()))
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """The request's words that open with a capital within a sentence."""
+        found = (m[0] for m in _TOKEN.finditer(self._unit.task) if m.lastgroup == "capitals")
+        own = (name for name in found if name.lower() not in self._constants)
+        return {piece for name in own for piece in _PIECE.findall(name.lower())}
 
     def was_observed(self, word: str) -> bool:
         results = (step.observation for step in self._unit.steps)

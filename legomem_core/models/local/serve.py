@@ -6,10 +6,12 @@ answers with its address. The server is the wheel's, or a program that was compi
 
 import json
 import os
+import platform
 import re
 import subprocess
 import sys
 import threading
+from pathlib import Path
 from typing import Any, NoReturn, TextIO
 
 CONTEXT_TOKENS = 8192
@@ -32,6 +34,14 @@ _TEMPLATE = (
     # Not under `add_generation_prompt`: the server would hold these words to the schema too.
     "{{ '<|im_start|>assistant\\n<think>\\n\\n</think>\\n' }}"
 )
+
+
+def _reads_in_tiles(file: str) -> bool:
+    """On x86, llama.cpp reads a prompt faster from Q4_K weights that it has not repacked.
+
+    Four tokens then take as long as four times one, so nothing is gained by guessing.
+    """
+    return "Q4_K" in Path(file).name and platform.machine() in ("x86_64", "AMD64")
 
 
 def _start_wheel(file: str, key: str, threads: int) -> Any:
@@ -78,13 +88,17 @@ def _start_program(program: str, file: str, key: str, threads: int) -> "subproce
         "parallel": 1,
         "slot-prompt-similarity": 0,
         "cache-ram": _CACHE_MIB,
-        "spec-type": "ngram-simple",
-        "spec-ngram-simple-size-n": _MATCHED_TOKENS,
-        "spec-ngram-simple-size-m": _GUESSED_TOKENS,
         "flash-attn": "off",  # on a CPU it slows reading
         "threads": threads or -1,
     }
     switches = "jinja skip-chat-parsing offline no-cors-credentials no-ui no-slots no-warmup"
+    if _reads_in_tiles(file):
+        switches += " no-repack"
+        valued["load-mode"] = "none"
+    else:
+        valued["spec-type"] = "ngram-simple"
+        valued["spec-ngram-simple-size-n"] = _MATCHED_TOKENS
+        valued["spec-ngram-simple-size-m"] = _GUESSED_TOKENS
     flags = [f"--{name}" for name in switches.split()]
     flags += [word for name, value in valued.items() for word in (f"--{name}", str(value))]
     # The program reads every flag from the environment too, and some give it a shell.

@@ -69,10 +69,10 @@ class Conductor:
         self.bank, self.study, self.folder = bank, study, folder
         self.teams = {name: study.models_of(name) for name in study.teams}
         earlier = folder.manifest() if folder.begun else None
+        of_bank = study.memory.source == "bank"
         if earlier:
             self._refuse_a_mix(earlier)
-            memory = folder.memory() if earlier.memory else None
-        of_bank = study.memory.source == "bank"
+            memory = _memory_again(bank, earlier, folder) if earlier.memory else None
         self._memory = memory or (from_bank(bank, study.memory.snapshot) if of_bank else None)
         if of_bank and self._memory and not (self._memory.revisions or study.memory.stream):
             raise LegomemError("The bank has no approved unit, so every arm would be the same.")
@@ -184,8 +184,9 @@ class Conductor:
 
     def _frozen(self) -> Frozen:
         memory = self._memory = self._memory or self._extracted(list(self._training_runs()))
-        if self.manifest.memory is None:
+        if self.manifest.memory is None or not self.folder.has_memory:
             self.folder.save_memory(memory)
+        if self.manifest.memory is None:
             facts = MemoryFacts(
                 origin=memory.origin,
                 digest=memory.digest,
@@ -249,6 +250,16 @@ class Conductor:
                 f"The study in {self.folder.path} began with other {' and '.join(other)}, and runs "
                 "of both must not be mixed. Give the new one a folder or a name of its own."
             )
+
+
+def _memory_again(bank: Bank, manifest: Manifest, folder: Folder) -> Frozen:
+    """Results that were handed on without their records go on in a bank with the same memory."""
+    plan, facts = manifest.study.memory, manifest.memory
+    if facts and plan.source == "bank" and not folder.has_memory:
+        memory = from_bank(bank, plan.snapshot)
+        if (memory.digest, memory.embedder) == (facts.digest, facts.embedder):
+            return memory
+    return folder.memory()
 
 
 def _key(team: str, trial: Trial) -> Key:

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import shutil
 import threading
 
 import pytest
@@ -82,6 +83,18 @@ def test_a_stopped_study_resumes_and_no_request_is_sent_twice(server, shop_bank,
     assert all(outcomes(results, "vanilla").values())
     sent = [json.dumps(request.body["messages"]) for request in server.requests]
     assert len(sent) == len(set(sent))
+
+
+def test_rows_without_their_records_go_on_only_with_the_same_memory(server, shop_bank, tmp_path):
+    file, out = shop.study_file(tmp_path), tmp_path / "out"
+    conducted(shop_bank, file, out, arms=["none"])
+    shutil.rmtree(out / "records")
+    other = Bank.open(tmp_path / "other")
+    other.curation.save([shop.taught("u-spice", "Order the spice cumin", item="cumin")], "write")
+    with pytest.raises(LegomemError, match="lacks its record"):
+        conducted(other, file, out)
+    results = conducted(shop_bank, file, out)
+    assert results.left == 0 and results.folder.has_memory
 
 
 def test_runs_go_in_parallel(server, shop_bank, tmp_path):
