@@ -45,7 +45,7 @@ class LoneAgent:
     def work(self) -> None:
         memory = self._conversation.recall("alone")
         prompt = render("lone_task", memory=memory, task=self._recorder.run.task)
-        tools, failures, concluding = self._first_tools(), 0, False
+        tools, failures, concluding, due = self._first_tools(), 0, False, ""
         while True:
             # No report before a call: a small model would say that it has done the work. And no
             # call right after a change: given the choice, it never stops.
@@ -53,7 +53,7 @@ class LoneAgent:
             schema = action_schema([] if concluding else tools, may_report=began)
             move = self._conversation.ask(prompt, Action, schema).next
             if isinstance(move, Report) and concluding and not move.done:
-                prompt, concluding = "Make the next call.", False
+                prompt, concluding = f"Make the next call.\n{due}".strip(), False
             elif isinstance(move, Report) or not tools:
                 said = move.report if isinstance(move, Report) else "I could not finish."
                 self._recorder.add(Event(kind="answer", role=LONE_AGENT, text=said))
