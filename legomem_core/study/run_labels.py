@@ -1,10 +1,8 @@
 """How a run's result is put, on the page and on the command line."""
 
-from legomem_core.records.runs.comparisons import Setup
-from legomem_core.records.runs.run import LONE, TEAM, Run
-from legomem_core.records.strings import counted, one_line
+from legomem_core.records.runs.run import TEAM, Run
+from legomem_core.records.strings import counted
 
-VARIANT_NAMES = {"vanilla": "vanilla", "dynamic": "Dynamic", "query-rewrite": "QueryRewrite"}
 _VERDICTS = {
     "running": "Running",
     "success": "Passed",
@@ -32,25 +30,9 @@ def outcome_word(outcome: str) -> str:
     return _VERDICTS[outcome]
 
 
-def variant_name(setup: Setup) -> str:
-    """Only the team has variants. Any other agent is named in their place."""
-    retriever = setup.options.retriever
-    name = {TEAM: VARIANT_NAMES[setup.variant], LONE: "lone agent"}.get(setup.agent, setup.agent)
-    return name + ("" if retriever == "default" else f", {retriever}")
-
-
 def model_names(agent: str, orchestrator: str, agents: str) -> str:
     """A lone agent runs on the agents' model."""
     return " and ".join(dict.fromkeys((orchestrator, agents))) if agent == TEAM else agents
-
-
-def choices(setup: Setup) -> str:
-    """Whatever is not the default, as a sentence."""
-    chosen = setup.options.model_dump(exclude_defaults=True) | setup.model_dump(
-        include={"snapshot", "seed"}, exclude_defaults=True
-    )
-    listed = ", ".join(f"{name} = {one_line(str(value), 40)}" for name, value in chosen.items())
-    return f"Options: {listed}." if listed else ""
 
 
 def remarks(run: Run) -> list[str]:

@@ -182,3 +182,16 @@ def test_plain_words_that_hold_a_single_runs_name_are_no_constant(tmp_path):
     bank.approve(*(unit.id for unit in bank.units()))
     (step,) = steps(bank, "Order the usual oil from Birch")
     assert "Alder" not in step and 'shelf = "Back room"' in step
+
+
+@pytest.mark.parametrize(
+    ("request_", "value"),
+    [
+        ("Send it to 5 Park Row.", "5 Park Row"),
+        ("Send it to 5 Park Row instead.", ""),
+        ("Send it to the address of order C-09.", ""),
+    ],
+)
+def test_unquoted_words_fill_a_slot_only_where_their_edges_are_clear(request_, value):
+    slot = ValueSource(argument="address", kind="request", cues=["to|."])
+    assert Told(request_).value_for(slot) == value

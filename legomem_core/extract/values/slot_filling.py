@@ -13,6 +13,7 @@ from legomem_core.text.dates import dates_in, day_named, days_counted
 from legomem_core.text.names import names_in
 from legomem_core.text.outline import has_alternative
 from legomem_core.text.particulars import quotations
+from legomem_core.text.sentences import SMALL_WORDS
 
 _READ_LIMIT = 6000
 _DAY = "YYYY-MM-DD"
@@ -117,11 +118,19 @@ class Told:
                 end = r"\s*(?:[.,;?!](?!\w)|$)" if after == "." else rf"\s+{re.escape(after)}\b"
                 pattern = rf"\b{re.escape(before)}\s+([^.,;?!\n]{{2,80}}?)(?={end})"
                 spans |= {m.span(1) for m in re.finditer(pattern, self._text, re.IGNORECASE)}
+        spans = {(a, b) for a, b in spans if _has_clear_edges(self._text[a:b])}
         dates = dates_in(self._text) if spans else []
         return [(a, b) for a, b in sorted(spans) if not any(a < e and s < b for s, e in dates)]
 
     def _is_cued(self, start: int, end: int, cues: Sequence[str]) -> bool:
         return cue_at(self._text, start, end) in cues
+
+
+def _has_clear_edges(phrase: str) -> bool:
+    """In `of order C-09` and `5 Park Row instead`, the sentence runs into the value."""
+    words = phrase.split()
+    trails = len(words) > 2 and words[-1].islower() and all(w.istitle() for w in words[-3:-1])
+    return bool(words) and words[0] not in SMALL_WORDS and not trails
 
 
 def _looks_like_an_id(word: str) -> bool:
