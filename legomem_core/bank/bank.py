@@ -36,6 +36,7 @@ from legomem_core.records.revision import Revision
 from legomem_core.records.stored.backtest import Backtest
 from legomem_core.records.trajectory import Outcome
 from legomem_core.records.unit import ADVICE, Pin, Status, Unit
+from legomem_core.store.last_asked import LastAsked
 from legomem_core.store.store import Store
 
 if TYPE_CHECKING:
@@ -62,6 +63,7 @@ class Bank:
         self.snapshots = Snapshots(store)
         self.backtests = Backtests(store, self.tools, self.search)
         self.exports = Exports(store, self.search, self.lookup)
+        self.last_asked = LastAsked(store.folder)
         self._recalls = RecentRecalls()
         self.upkeep = Upkeep(store, self.search)
 
@@ -204,10 +206,12 @@ class Bank:
         A lone agent passes its messages so far, in any shape that a log may have, and reads
         `prompt()`.
         The variant is vanilla unless one is named, or Dynamic when `role` and `subtask` are.
+        It counts as an agent's asking, so the product's own searches go to `search.retrieve`.
         """
         recall = self.search.retrieve(
             task, variant, role=role, subtask=subtask, options=options, chat=chat
         )
+        self.last_asked.note()
         return self._recalls.add(recall)
 
     def backtest(self, *, progress: Progress = unwatched) -> Backtest:

@@ -10,6 +10,7 @@ from legomem_core.records.revision import Changes, Cursor, Revision
 from legomem_core.records.stored.bookkeeping import Tombstone
 from legomem_core.records.strings import storable
 from legomem_core.store.document_kinds import Documents
+from legomem_core.store.last_asked import LAST_ASKED
 from legomem_core.store.manifest import (
     FORMAT,
     MANIFEST,
@@ -23,7 +24,7 @@ from legomem_core.store.revisions import Revisions
 from legomem_core.store.trajectories import Trajectories
 from legomem_core.store.vectors import VectorTable
 
-OWN_FILES = (MANIFEST, POINTER, "tables", "mirror", "write.lock")
+OWN_FILES = (MANIFEST, POINTER, LAST_ASKED, "tables", "mirror", "write.lock")
 
 
 class Store:

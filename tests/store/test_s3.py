@@ -39,7 +39,8 @@ def test_two_processes_share_a_bank_and_a_purge_leaves_no_byte(s3_url, tmp_path,
     assert "Stop every other process" in asked.stderr and holding()
     bank.purge(unit.id)
     assert holding() == []
-    assert sorted(path.name for path in bank.folder.iterdir()) == ["remote.txt", "write.lock"]
+    kept_here = {path.name for path in bank.folder.iterdir()}
+    assert kept_here == {"last-asked", "remote.txt", "write.lock"}
 
 
 def test_a_lease_outlasts_its_lapse_while_its_holder_lives_and_no_longer(s3_url, tmp_path):

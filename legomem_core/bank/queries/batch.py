@@ -155,7 +155,7 @@ def run_batch(
     for task in tasks:
         progress(len(report.results), len(tasks))
         asked = report.options_for(task)
-        recalls = {v: bank.retrieve(task.text, v, options=asked) for v in VARIANTS}
+        recalls = {v: bank.search.retrieve(task.text, v, options=asked) for v in VARIANTS}
         report.notes.update(dict.fromkeys(general_notes(recalls["vanilla"])))
         report.results.append(TaskResult(task, {v: list(_found(r)) for v, r in recalls.items()}))
     return report

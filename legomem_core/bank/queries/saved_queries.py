@@ -77,7 +77,7 @@ def save_query(
     if not expected:
         raise LegomemError("Name at least one unit that the query should find.")
     options = options or RetrievalOptions()
-    nearest = bank.retrieve(task, options=options).orchestrator
+    nearest = bank.search.retrieve(task, options=options).orchestrator
     query = SavedQuery(
         id=query_id(task),
         task=storable(task).strip(),
@@ -127,9 +127,9 @@ def score_queries(
         progress(len(scored), len(queries))
         roles = {i: _role_of(bank, i) for i in query.expected}
         asked = query.asked_with(options or RetrievalOptions())
-        recalls = dict.fromkeys(VARIANTS, bank.retrieve(query.task, options=asked))
+        recalls = dict.fromkeys(VARIANTS, bank.search.retrieve(query.task, options=asked))
         if set(roles.values()) != {ORCHESTRATOR}:  # the orchestrator's units never vary
-            recalls |= {v: bank.retrieve(query.task, v, options=asked) for v in VARIANTS[1:]}
+            recalls |= {v: bank.search.retrieve(query.task, v, options=asked) for v in VARIANTS[1:]}
         notes |= dict.fromkeys(general_notes(recalls["vanilla"]))
         scores = {variant: _score(recall, roles) for variant, recall in recalls.items()}
         misses = {variant: _misses(recall, roles) for variant, recall in recalls.items()}
