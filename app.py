@@ -8,6 +8,7 @@ from legomem_core.ui.frame import run_page, shown_in_words
 from legomem_core.ui.gate import Gate
 from legomem_core.ui.guards.freshness import FRESHNESS
 from legomem_core.ui.guards.history import HistoryScript
+from legomem_core.ui.manual.routes import MANUAL
 
 PAGES = {
     "overview": ":material/home:",
@@ -28,13 +29,15 @@ def main() -> None:
         for name, icon in PAGES.items()
         if name != "settings" or not is_read_only()
     ]
+    if not is_read_only():  # it shows the server's paths
+        pages.append(st.Page("pages/connect.py", title="Connect your agent", visibility="hidden"))
     run_page(st.navigation(pages, position="top"))
 
 
 # A function as the entry point makes a deep link pass through `main`, as a click does.
 app = st.App(
     main,
-    routes=[FRESHNESS],
+    routes=[FRESHNESS, *MANUAL],
     middleware=[Middleware(Gate), Middleware(HistoryScript)],
     on_script_error=shown_in_words,
 )

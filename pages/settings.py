@@ -10,9 +10,10 @@ header("Settings", "Which bank, models and keys?")
 left, right = st.columns(2, gap="large")
 with left:
     chat_models()
-    st.caption("Browsing, curating, the map and retrieval need no chat model.")
 with right:
+    above = st.container()
     downloads()
+with above:
     bank_settings()
 with left:  # last, as it needs a bank that opens
     export_buttons()

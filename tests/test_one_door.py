@@ -1,6 +1,7 @@
 """What `lint-imports` cannot see: attributes, files outside the package, and cycles of modules."""
 
 import ast
+import re
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import grimp
 
 ROOT = Path(__file__).parent.parent
 OUTSIDE = ["app.py", "pages/*.py", "legomem_core/ui/**/*.py", "legomem_core/cli/**/*.py"]
+ASKS_A_BANK = r"bank(\(\))?\.retrieve\("
 
 
 def reaches_the_store(node):
@@ -28,6 +30,13 @@ def test_no_page_or_command_reaches_the_store():
         found = {file: places_in(file.read_text("utf-8")) for file in ROOT.glob(pattern)}
         assert found
         assert {file: lines for file, lines in found.items() if lines} == {}
+
+
+def test_the_products_own_searches_do_not_pass_for_an_agents():
+    """`Bank.retrieve` notes that an agent has asked."""
+    files = [*ROOT.glob("legomem_core/**/*.py"), *ROOT.glob("pages/*.py")]
+    asking = [file.name for file in files if re.search(ASKS_A_BANK, file.read_text("utf-8"))]
+    assert sorted(asking) == ["mcp_server.py", "snippets.py"]
 
 
 def test_no_module_imports_itself_through_others():

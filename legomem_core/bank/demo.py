@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from legomem_core.bank.curation.decisions import Curation
-from legomem_core.bank.shipped_files import DATA_FOLDER
+from legomem_core.bank.shipped_files import DATA_FOLDER, MANUAL_FOLDER
 from legomem_core.records.trajectory import JudgedTrajectory
 from legomem_core.records.unit import Unit, unit_id_for
 from legomem_core.store.store import Store
 
 DEMO_FOLDER = DATA_FOLDER / "demo"
-SAMPLE_LOG = DATA_FOLDER / "sample-log.jsonl"
+SAMPLE_LOG = MANUAL_FOLDER / "examples" / "shop-log.jsonl"
 AUTHOR = "demo"
 
 

@@ -1,14 +1,16 @@
 """The configurations that a study compares. They differ in their memory alone."""
 
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
 from legomem_core.records.base import Record
 from legomem_core.records.recall import RetrievalOptions, Variant
 from legomem_core.records.runs.run import NO_MEMORY
+from legomem_core.records.strings import counted, one_line
 
 DEFAULT = "default"
+_AS_IT_COMES = "The memory that is given when no option is set"
 
 
 class Arm(Record):
@@ -28,47 +30,116 @@ class Arm(Record):
             return value
         if value not in READY:
             raise ValueError(f"There is no arm {value[:40]!r}. Ready are: {', '.join(READY)}")
-        return {"name": value, **READY[value][1]}
+        return {"name": value, **READY[value].fields}
 
     @model_validator(mode="after")
     def _checked(self) -> Self:
         if RetrievalOptions(**self.options).include_pending:
             raise ValueError("Pending units are never given to a run")
-        ready = READY.get(self.name, ("", None))[1]
         own = self.model_dump(exclude_defaults=True, exclude={"name"})
-        if ready is not None and own != ready:
+        if self.name in READY and own != READY[self.name].fields:
             raise ValueError(f"{self.name} is a ready arm. Give yours a name of its own")
         return self
+
+    @property
+    def meaning(self) -> str:
+        if self.name in READY:
+            return READY[self.name].meaning
+        if self.rules:
+            return f"{counted(len(self.rules), 'fixed rule')} in the place of memory"
+        own = {"variant": self.variant} if self.variant != "vanilla" else {}
+        listed = ", ".join(f"{name} = {value}" for name, value in (own | self.options).items())
+        return one_line(f"The default memory, but with {listed}", 200) if listed else _AS_IT_COMES
+
+
+class ReadyArm(NamedTuple):
+    title: str
+    meaning: str
+    fields: dict[str, Any] = {}
 
 
 def _with(**options: Any) -> dict[str, Any]:
     return {"options": options}
 
 
-READY: dict[str, tuple[str, dict[str, Any]]] = {
-    NO_MEMORY: ("No memory", {}),
-    DEFAULT: ("The product's default, which is vanilla", {}),
-    "vanilla": ("Agents get the subtasks of the orchestrator's units", {}),
-    "units": ("The paper's form: single runs with their own values", _with(single_runs=True)),
-    "dynamic": ("Each delegation searches its agent's bank", {"variant": "dynamic"}),
-    "query-rewrite": ("A drafted plan searches the agents' banks", {"variant": "query-rewrite"}),
-    "random": ("Units drawn by lot: a control", _with(retriever="random")),
-    "synapse": ("Raw trajectories of similar tasks: a baseline", _with(retriever="synapse")),
-    "awm": ("Workflows of clusters: a baseline", _with(retriever="awm")),
-    "planning": ("Agents, and the orchestrator only when it plans", _with(placement="planning")),
-    "orchestrator-only": ("The agents get none", _with(placement="orchestrator")),
-    "agents-only": ("The orchestrator gets none", _with(placement="agents")),
-    "no-thoughts": ("Units without their thoughts and lessons", _with(thoughts=False)),
-    "dense": ("Vanilla with the paper's plain dense search", _with(retriever="dense")),
-    "scripts": ("Units as general scripts, without their values", _with(form="script")),
-    "per-tool": ("Vanilla, and two examples of a tool when it fails", _with(tool_k=2)),
-    "two-tiers": ("Outlines, and steps only at a stall or an error", _with(two_tiers=True)),
-    "linked": ("The three nearest units, and two that they link to", _with(k=3, links=2)),
-    "cited": ("Steps cite the units that they use", _with(cite=True)),
-    "per-role": (
+_DEFAULT = ReadyArm("Default (vanilla)", f"{_AS_IT_COMES}: one search, before the run")
+READY = {
+    NO_MEMORY: ReadyArm("No memory", "The same prompts and tools, with nothing remembered"),
+    DEFAULT: _DEFAULT,
+    "vanilla": _DEFAULT,
+    "units": ReadyArm(
+        "Single runs",
+        "The paper's form: units of single runs with their own values, and no skills",
+        _with(single_runs=True),
+    ),
+    "dynamic": ReadyArm(
+        "Dynamic", "Each agent searches anew when it is handed a subtask", {"variant": "dynamic"}
+    ),
+    "query-rewrite": ReadyArm(
+        "QueryRewrite",
+        "A model drafts a plan first, and each agent's memory is searched with its steps",
+        {"variant": "query-rewrite"},
+    ),
+    "random": ReadyArm(
+        "Random memory",
+        "Drawn by lot, to show whether it matters which memory is given",
+        _with(retriever="random"),
+    ),
+    "synapse": ReadyArm(
+        "Synapse",
+        "Another method: the raw trajectories of similar tasks",
+        _with(retriever="synapse"),
+    ),
+    "awm": ReadyArm(
+        "AWM",
+        "Another method, Agent Workflow Memory: one workflow for each group of similar runs",
+        _with(retriever="awm"),
+    ),
+    "planning": ReadyArm(
+        "Planning and agents",
+        "The agents get memory, and the orchestrator only while it plans",
+        _with(placement="planning"),
+    ),
+    "orchestrator-only": ReadyArm(
+        "Orchestrator only",
+        "The role that plans gets memory, and the agents that call tools get none",
+        _with(placement="orchestrator"),
+    ),
+    "agents-only": ReadyArm(
+        "Agents only",
+        "The agents that call tools get memory, and the role that plans gets none",
+        _with(placement="agents"),
+    ),
+    "no-thoughts": ReadyArm(
+        "No thoughts", "Units without their thoughts and lessons", _with(thoughts=False)
+    ),
+    "dense": ReadyArm(
+        "Dense search", "The paper's search, by embeddings alone", _with(retriever="dense")
+    ),
+    "scripts": ReadyArm(
+        "Scripts", "Units as general scripts, without their values", _with(form="script")
+    ),
+    "per-tool": ReadyArm(
+        "Per-tool examples",
+        "The default, and two examples of a tool when a call of it fails",
+        _with(tool_k=2),
+    ),
+    "two-tiers": ReadyArm(
+        "Two tiers",
+        "Outlines first, and their steps only when the run stalls or a call fails",
+        _with(two_tiers=True),
+    ),
+    "linked": ReadyArm(
+        "Linked units", "The three nearest units, and two that they link to", _with(k=3, links=2)
+    ),
+    "cited": ReadyArm("Cited units", "Steps cite the units that they use", _with(cite=True)),
+    "per-role": ReadyArm(
+        "Per-role options",
         "Three outlines for the orchestrator; the agents' units as usual",
         _with(roles={"orchestrator": {"k": 3, "form": "outline"}}),
     ),
-    "discreet": ("No remembered detail may be stated or presupposed", _with(discreet=True)),
+    "discreet": ReadyArm(
+        "Discreet", "No remembered detail may be stated or presupposed", _with(discreet=True)
+    ),
 }
-"""What each means, and its fields."""
+"""By the name that a study's file and its runs give it."""

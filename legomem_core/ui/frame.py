@@ -14,6 +14,8 @@ from legomem_core.ui.address import arrive
 from legomem_core.ui.guards.freshness import guard_freshness
 from legomem_core.ui.guards.presses import guard_presses
 from legomem_core.ui.guards.unsaved import guard_unsaved
+from legomem_core.ui.manual.routes import manual_url
+from legomem_core.ui.overview.tour import tour_bar
 from legomem_core.ui.review.edit.draft import any_unsaved
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import (
@@ -38,6 +40,7 @@ def run_page(page: st.Page) -> None:
         guard_unsaved(any_unsaved=any_unsaved())
     try:
         arrive(page.url_path)
+        tour_bar(page.url_path)
         page.run()
     except LegomemError as error:
         shown_in_words(error)
@@ -56,7 +59,7 @@ def shown_in_words(error: Exception) -> bool:
 
 
 def header(title: str, question: str, views: Callable[[], None] | None = None) -> None:
-    """The page's name, the question that it answers, its choice of views and the bank."""
+    """The page's name, the question that it answers, its views, its manual and the bank."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False, width="content")
         st.caption(question)
@@ -64,6 +67,7 @@ def header(title: str, question: str, views: Callable[[], None] | None = None) -
             st.badge("Read-only", icon=":material/lock:", color="gray")
         if views:
             views()
+        st.link_button("Manual", manual_url(title), type="tertiary", icon=":material/menu_book:")
         with st.popover(f"Bank: {md(bank_name())}", icon=":material/database:"):
             bank_and_curator("header")
 

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from legomem_core import Bank
+from legomem_core.study.experiment.catalogue import begun
 from tests.browser.studio import running_app
 from tests.chat_server import ChatServer
 from tests.study import shop
@@ -28,7 +29,7 @@ def test_a_study_is_written_run_and_read_and_its_regression_is_repaired(new_tab,
             expect(page.get_by_test_id("stAlert")).to_contain_text(said)
         tab.click("Start", exact=True)
         paired = page.locator(".lm-table").filter(has_text="paired differences")
-        expect(paired.locator("td").nth(3)).to_have_text("4")
+        expect(paired.locator("td").nth(2)).to_have_text("4")
         expect(page.get_by_role("button", name="Stop")).to_have_count(0)
         expect(page.get_by_text("Memory: 2 units")).to_be_attached()
         tab.settle()
@@ -44,6 +45,26 @@ def test_a_study_is_written_run_and_read_and_its_regression_is_repaired(new_tab,
         tab.click("Retire")
         expect(page.get_by_text("Now rejected.")).to_be_visible()
     assert bank.store.head("u-wrong").status == "rejected"
+
+
+@pytest.mark.slow
+def test_the_summary_holds_every_study_and_the_address_holds_the_view(app, bank, tab, new_tab):
+    name = next(n for n, folder in begun(bank).items() if len(folder.manifest().study.arms) > 1)
+    page = tab.open("studies")
+    rows = page.locator('[class*="st-key-study-row-"]')
+    expect(rows).to_have_count(len(begun(bank)))
+    tab.click(rows.filter(has=page.get_by_text(name, exact=True)).get_by_role("link"))
+    tab.click(page.get_by_role("tab", name="Fixed and broken"))
+    for each in (tab, new_tab(app.address)):
+        each.page.goto(page.url)
+        expect(each.page.get_by_text("passed only in the other")).to_be_visible()
+    tab.go("Settings")
+    for shown in ("passed only in the other", "paired differences", "Shipped with the product"):
+        with tab.acting():
+            page.go_back()
+        expect(page.get_by_text(shown).first).to_be_visible()
+    page = tab.open("studies", study=name, tab="none such", arm="nobody", beside="nothing")
+    expect(page.get_by_text("paired differences").first).to_be_visible()
 
 
 @pytest.mark.slow

@@ -33,7 +33,7 @@ def upload(tab, path, previewed, uploader=0):
     tab.settle()
 
 
-def test_an_upload_goes_to_a_new_bank_and_leads_on_to_its_units(app, bank, tab, tmp_path):
+def test_an_upload_goes_to_a_new_bank_and_says_what_comes_next(app, bank, tab, tmp_path):
     bank.import_logs(write_log(tmp_path / "old.jsonl", RUNS[:1]))
     page = tab.open("trajectories", upload="1")
     (tmp_path / "notes.txt").write_text("not a log")
@@ -53,22 +53,15 @@ def test_an_upload_goes_to_a_new_bank_and_leads_on_to_its_units(app, bank, tab, 
     expect(page.get_by_text("Found 4 trajectories: 4 successes")).to_contain_text("1 passed, 0")
     assert not (app.home / "banks" / "helpdesk").exists()
     tab.click("Import", exact=True)
-    expect(page.get_by_text("Next: press Extract 4 successes")).to_be_visible()
+    expect(page.get_by_text("Next: press Distil to make skills of 4 successes")).to_be_visible()
     expect(page.get_by_text("helpdesk.jsonl, line 3")).to_be_visible()
     assert address(page)["bank"] == "helpdesk"
     assert bank.stats()["trajectories"]["success"] == 1
-
-    tab.click("Extract 4 successes")
-    tab.click(page.get_by_role("link", name="Its unit (pending)"))
-    expect(page).to_have_url(re.compile("/review"))
-    page.get_by_role("heading", name="Review", exact=True).wait_for()
-    tab.settle()
-    expect(page.locator(".lm-task").first).to_have_text(RUNS[-1]["task"])
-    assert len(Bank.open(app.home / "banks" / "helpdesk").units("pending")) == 4
+    assert Bank.open(app.home / "banks" / "helpdesk").stats()["trajectories"]["success"] == 4
 
 
 @pytest.mark.slow
-def test_filters_live_in_the_link_and_text_stays_text(bank, tab, tmp_path):
+def test_filters_live_in_the_link_and_text_stays_text(bank, tab, new_tab, tmp_path):
     odd = logged_run(MARKUP, ("ops", "read_log", {"name": MARKUP}, "zebra"), success=False)
     odd["messages"].insert(0, {"role": "system", "content": "Be careful. " * 20 + "Last words."})
     filler = [logged_run(f"Chore {number}") for number in range(25)]
@@ -93,6 +86,17 @@ def test_filters_live_in_the_link_and_text_stays_text(bank, tab, tmp_path):
     tab.go("Settings")
     tab.go("Trajectories")
     assert address(page) == link
+    for _ in range(3):
+        with tab.acting():
+            page.go_back()
+    assert address(page) | {"trajectory": link["trajectory"]} == link != address(page)
+    expect(rows(page)).to_have_count(1)
+
+    tab.open("trajectories")
+    tab.click(page.get_by_role("button", name=re.compile("^(Page )?2$")))
+    second = new_tab(tab.address).page
+    second.goto(page.url)
+    expect(rows(second)).to_have_count(11)
     tab.open("trajectories", text="ZEBRA read_log")
     expect(rows(page)).to_have_count(1)
     tab.open("trajectories", trajectory=link["trajectory"])

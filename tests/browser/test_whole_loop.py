@@ -28,6 +28,7 @@ def test_browse_edit_map_retrieve_and_compare(new_tab, home, tmp_path, monkeypat
         tab = new_tab(address)
         page = tab.open()
         expect(page.get_by_text("This is the demo bank")).to_be_visible()
+        read_the_manual(page)
         bank = Bank.open()
         extract_from_a_run(tab)
         unit = edit_and_approve(tab, bank)
@@ -35,6 +36,16 @@ def test_browse_edit_map_retrieve_and_compare(new_tab, home, tmp_path, monkeypat
         retrieve(tab, unit)
         compare(tab, unit, server)
     assert not (site / "torch.py.imported").exists()
+
+
+def read_the_manual(page):
+    with page.context.expect_page() as opened:
+        page.get_by_role("link", name="Manual").click()
+    manual = opened.value
+    expect(manual.locator("nav [aria-current]")).to_have_count(1)
+    manual.get_by_role("link", name="Introduction").click()
+    manual.wait_for_function("document.images.length && document.images[0].naturalWidth")
+    manual.close()
 
 
 def extract_from_a_run(tab):

@@ -1,13 +1,13 @@
-"""`legomem mcp` in a process of its own, with the official client."""
+"""`legomem mcp` as the app's configuration starts it, with the official client."""
 
 import asyncio
-import os
-import sys
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 from mcp import Client, StdioServerParameters
 
 from legomem_core import Bank
+from legomem_core.ui.connect.snippets import mcp_configuration
 from tests.samples import RUNS, logged_run, stocked, unit, write_log
 
 RETRIEVE, RECORD, REPORT = TOOLS = "legomem_retrieve", "legomem_record", "legomem_report"
@@ -17,8 +17,9 @@ def test_an_agent_proposes_and_only_a_curator_approves(tmp_path):
     bank = Bank.open(tmp_path / "bank")
     stocked(bank, unit("u-all", "Book a room"), unit("u-ben", "Book a room", scope="user:ben"))
     bank.import_logs(write_log(tmp_path / "log.jsonl", [{**RUNS[1], "success": False}]))
-    words = ["-m", "legomem_core", "--bank", str(bank.folder), "mcp", "--scope", "user:ana"]
-    server = StdioServerParameters(command=sys.executable, args=words, env=dict(os.environ))
+    shown = json.loads(mcp_configuration(bank))["mcpServers"]["legomem"]
+    shown["args"] += ["--scope", "user:ana"]
+    server = StdioServerParameters(**shown, cwd=tmp_path)
     with ThreadPoolExecutor(1) as pool:  # Playwright may have left a loop running in this thread
         pool.submit(asyncio.run, visit(server, bank)).result()
 
@@ -32,6 +33,7 @@ async def visit(server, bank):
 
         assert [tool.name for tool in (await client.list_tools()).tools] == list(TOOLS)
         found = await call(RETRIEVE, task="Book a room", scope="user:ben")
+        assert bank.last_asked.when()
         assert found["memory"] == bank.retrieve("Book a room").prompt("orchestrator")
         assert [hit["id"] for hit in found["units"]] == ["u-all"]
         for_agent = await call(RETRIEVE, task="Meet", role="calendar", subtask="book room")

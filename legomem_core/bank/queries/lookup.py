@@ -37,11 +37,10 @@ class BankState:
 
     cursor: Cursor
     embedder: str
-    approved: int
     at: datetime = field(default_factory=now, compare=False)
 
     def __str__(self) -> str:
-        return f"the bank of {self.at:%Y-%m-%d %H:%M:%S} UTC, with {self.approved:,} approved"
+        return f"the bank of {self.at:%Y-%m-%d %H:%M:%S} UTC"
 
     def change_since(self, earlier: "BankState") -> str:
         """Empty if there is none. A bank gets its first embedder at its first search."""
@@ -100,9 +99,7 @@ class Lookup:
         return self._store.changes_since(Cursor()).cursor
 
     def state(self) -> BankState:
-        everything = self._store.changes_since(Cursor())
-        approved = sum(head.status == "approved" for head in everything.revisions)
-        return BankState(everything.cursor, self._store.embedder, approved)
+        return BankState(self.cursor(), self._store.embedder)
 
     def changes_since(self, cursor: Cursor) -> Changes:
         return self._store.changes_since(cursor)

@@ -4,14 +4,14 @@ import re
 from pathlib import Path
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.shipped_files import DATA_FOLDER
+from legomem_core.bank.shipped_files import SHIPPED_STUDIES
 from legomem_core.bank.upkeep.study_records import MANIFEST, studies_folder
 from legomem_core.records.errors import LegomemError, NotFoundError
 from legomem_core.study.experiment.conductor import Conductor
 from legomem_core.study.experiment.results_folder import Folder, is_file
 from legomem_core.study.experiment.study_file import read_study
 
-SHIPPED = DATA_FOLDER / "studies"
+SHIPPED = SHIPPED_STUDIES
 SHIPPED_MARK = "shipped/"
 
 
@@ -23,7 +23,7 @@ def begun(bank: Bank) -> dict[str, Folder]:
     """By name: the bank's own, newest first, then the shipped results."""
     own = studies_folder(bank.store).glob(f"*/{MANIFEST}")
     newest = sorted(own, key=lambda file: -file.stat().st_mtime)
-    shipped = sorted(SHIPPED.glob(f"*/{MANIFEST}"), key=lambda file: file.parent.name != "seen")
+    shipped = sorted(SHIPPED.glob(f"*/{MANIFEST}"))
     return {file.parent.name: Folder(file.parent) for file in newest} | {
         SHIPPED_MARK + file.parent.name: Folder(file.parent) for file in shipped
     }

@@ -1,10 +1,10 @@
 """Success on OfficeBench as the LEGOMem paper reports it (arXiv 2510.04851), in per cent."""
 
 NOTE = (
-    "Other models' figures, not measured here: GPT-4o (LLM), GPT-4o with GPT-4o-mini agents "
-    "(Hybrid) and GPT-4o-mini (SLM), on the authors' 152 test tasks with 3 seeds."
+    "The authors' figures, on their 152 test tasks with 3 seeds and memory of single runs. "
+    "They were not measured here, and say nothing of this study or this bank."
 )
-TEAMS = ("LLM", "Hybrid", "SLM")
+TEAMS = ("GPT-4o", "GPT-4o leading GPT-4o-mini", "GPT-4o-mini")
 SUCCESS: dict[str, tuple[float | None, ...]] = {
     "none": (45.83, 35.31, 24.78),
     "synapse": (58.11, 46.49, 32.24),

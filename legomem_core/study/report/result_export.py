@@ -6,6 +6,7 @@ from typing import Any
 
 from legomem_core.bank.exchange.spreadsheet import csv_bytes
 from legomem_core.records.runs.statistics import Estimate
+from legomem_core.study.report.findings import finding, headline, strength
 from legomem_core.study.report.result_tables import Table, all_tables
 from legomem_core.study.report.results import Results
 
@@ -32,6 +33,8 @@ _LATEX = {
     ">": r"\textgreater{}",
     "[": "{[}",
     "–": "--",
+    "“": "``",
+    "”": "''",
 }
 
 
@@ -94,7 +97,12 @@ FORMATS: dict[str, Callable[[Results], bytes]] = {
 
 
 def _preamble(results: Results) -> list[str]:
-    return [*results.warnings(), " ".join(results.facts())]
+    found = [
+        f"{group.label}: {finding(group, contrast)} {strength(contrast)}"
+        for group in results.groups
+        if (contrast := headline(group))
+    ]
+    return [*results.warnings(), " ".join(results.facts()), *found]
 
 
 def _numbers(estimate: Estimate) -> dict[str, Any]:

@@ -7,10 +7,13 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
 
+from legomem_core.bank.shipped_files import SHIPPED_STUDIES
 from legomem_core.records.runs import statistics
+from legomem_core.records.runs.run import LONE, TEAM
 from legomem_core.records.runs.statistics import Estimate
 from legomem_core.records.strings import counted
 from legomem_core.records.unit import ADVICE, kind_of
+from legomem_core.study.arms import DEFAULT, READY
 from legomem_core.study.experiment.results_folder import Folder
 from legomem_core.study.experiment.study_manifest import Line, Manifest
 
@@ -64,20 +67,29 @@ class Group:
         ran = {line.arm for line in self.lines}
         return [arm.name for arm in self.manifest.study.arms if arm.name in ran]
 
+    def name(self, arm: str) -> str:
+        """As every table and sentence calls it. Two arms of one study never share a name."""
+        if arm == "vanilla" and DEFAULT in self.arms:
+            return "Vanilla"
+        if arm == DEFAULT and self.manifest.study.agent != TEAM:  # only a team has variants
+            return "Default"
+        taken = arm in READY and READY[arm].title in self.arms
+        return READY[arm].title if arm in READY and not taken else arm
+
     @property
     def levels(self) -> list[int]:
         return sorted({self.manifest.tasks[line.task].level for line in self.lines})
 
-    def judged(self, arm: str) -> list[Line]:
-        return [line for line in self.lines if line.arm == arm and line.outcome != "error"]
+    def judged(self, arm: str, level: int | None = None) -> list[Line]:
+        lines = (line for line in self.lines if line.arm == arm and line.outcome != "error")
+        return [line for line in lines if level in (None, self.manifest.tasks[line.task].level)]
 
     def errors(self, arm: str) -> int:
         return sum(line.arm == arm and line.outcome == "error" for line in self.lines)
 
     def rate(self, arm: str, level: int | None = None) -> Estimate | None:
         """The mean over tasks of the share of a task's seeds that passed."""
-        tasks = self.manifest.tasks
-        lines = [line for line in self.judged(arm) if level in (None, tasks[line.task].level)]
+        lines = self.judged(arm, level)
         return statistics.rate(_by_task((ln.task, _won(ln)) for ln in lines)) if lines else None
 
     def contrast(self, arm: str, against: str) -> Contrast | None:
@@ -91,7 +103,7 @@ class Group:
     def contrasts(self) -> list[Contrast]:
         """Each arm against the baseline, and the default against the random control."""
         wanted = [(arm, self.manifest.study.baseline) for arm in self.arms]
-        found = (self.contrast(*names) for names in dict.fromkeys([*wanted, ("default", "random")]))
+        found = (self.contrast(*names) for names in dict.fromkeys([*wanted, (DEFAULT, "random")]))
         return [contrast for contrast in found if contrast]
 
     def curve(self, arm: str) -> list[float]:
@@ -128,6 +140,21 @@ class Results:
     def left(self) -> int:
         return self.manifest.planned - sum(line.outcome != "error" for line in self.lines)
 
+    @property
+    def untried(self) -> int:
+        """Of the runs that are left, those that did not end in an error either."""
+        return self.manifest.planned - len(self.lines)
+
+    @property
+    def shipped(self) -> bool:
+        return self.folder.path.parent == SHIPPED_STUDIES
+
+    @property
+    def incomplete(self) -> str:
+        """Nobody can resume a shipped study."""
+        state = "Cut short" if self.shipped else "Unfinished"
+        return f"{state}: {len(self.lines):,} of {self.manifest.planned:,} runs"
+
     @cached_property
     def groups(self) -> list[Group]:
         lines = defaultdict(list)
@@ -142,10 +169,14 @@ class Results:
         models = dict.fromkeys(name for team in self.manifest.models.values() for name in team)
         split = "chosen" if study.tasks.ids else study.tasks.split
         tasks = counted(len(self.manifest.tasks), f"{split} task")
+        who = {TEAM: "A team of agents", LONE: "A lone agent"}.get(study.agent, study.agent)
+        times = "once" if len(study.seeds) == 1 else f"with {len(study.seeds)} seeds"
         facts = [
-            f"{', '.join(models)} on {tasks} of the suite {study.tasks.suite}, with "
-            f"{counted(len(study.seeds), 'seed')}."
+            f"{who} on {', '.join(models)} tried {tasks} of the suite {study.tasks.suite}, each "
+            f"{times} in every arm."
         ]
+        if self.shipped:
+            facts.insert(0, f"Recorded on {self.manifest.started:%Y-%m-%d}, and not on this bank.")
         if memory:
             count = sum(kind_of(unit) not in ADVICE for unit in memory.units)
             units = f"{counted(count, 'unit')} ({memory.subtask_units:,} subtasks)"
@@ -156,13 +187,14 @@ class Results:
         return facts
 
     def warnings(self) -> list[str]:
-        planned, errors = self.manifest.planned, sum(ln.outcome == "error" for ln in self.lines)
+        errors = sum(line.outcome == "error" for line in self.lines)
+        again = "" if self.shipped else " Resuming the study tries them again."
         found = {
             "Scripted: no model made these runs, and they are no model's result.": self.scripted,
-            f"Unfinished: {planned - self.left:,} of {planned:,} runs are done. Arms may have met "
-            "different tasks so far, so go by the paired differences.": self.left,
-            f"{counted(errors, 'run')} ended in an error. Errors count in no rate, and are tried "
-            "again when the study resumes.": errors,
+            f"{self.incomplete} were made. Arms may have met different tasks, so go by the paired "
+            "differences.": self.untried,
+            f"{counted(errors, 'run')} ended in an error. Errors count neither as passed nor as "
+            f"failed.{again}": errors,
             f"Left out: {counted(self.strays, 'line')} of runs.jsonl with a task, arm, seed or "
             "team that the study does not have.": self.strays,
         }

@@ -7,6 +7,7 @@ from legomem_core.records.stored.backtest import NOT_SUCCESS, Backtest
 from legomem_core.records.strings import counted, one_line
 from legomem_core.ui.jobs import find_job, start_job, watch_job
 from legomem_core.ui.links import trajectory_link
+from legomem_core.ui.overview.first_steps import against_chance
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import current_bank
 from legomem_core.ui.views.table_view import table_html
@@ -16,7 +17,7 @@ _ARMS = {"default": "This bank's memory", "random": "Random memory"}
 _GAPS_A_PAGE = 10
 
 
-def backtest_panel() -> None:
+def backtest_panel(*, button: bool) -> None:
     result = current_bank().backtests.latest()
     with st.container(key="overview-backtest"):
         if result:
@@ -26,20 +27,30 @@ def backtest_panel() -> None:
                 "A backtest asks whether memory from your other tasks names what each passed run "
                 "did. It needs no chat model, and runs no tool."
             )
-        if not is_read_only():
-            _button("Backtest again" if result else "Backtest this bank")
+        if button and not is_read_only():
+            backtest_button()
+            backtest_status()
         if result and result.gaps:
             _gaps(result)
 
 
-def _button(label: str) -> None:
+def backtest_button(*, primary: bool = False, possible: bool = True) -> None:
     bank, job = current_bank(), find_job(_JOB)
 
     def start() -> None:
         start_job(_JOB, "Backtesting", lambda job: bank.backtest(progress=job.progress))
 
-    running = job is not None and job.running
-    st.button(label, key=_JOB, icon=":material/history:", disabled=running, on_click=start)
+    st.button(
+        "Backtest again" if bank.backtests.latest() else "Backtest this bank",
+        key=_JOB,
+        type="primary" if primary else "secondary",
+        icon=":material/history:",
+        disabled=not possible or bool(job and job.running),
+        on_click=start,
+    )
+
+
+def backtest_status() -> None:
     if (job := watch_job(_JOB)) and not (job.running or job.error or job.result):
         st.caption("The backtest was stopped, and nothing of it is kept.")
 
@@ -48,7 +59,10 @@ def _finding(result: Backtest) -> None:
     if not current_bank().backtests.is_current(result):
         st.warning("The bank has changed since this backtest.", icon=":material/update:")
     covered = result.runs - len(result.gaps)
-    st.markdown(f"**{covered:,} of {counted(result.runs, 'passed run')} are covered.** {result}")
+    st.markdown(
+        f"**{covered:,} of {counted(result.runs, 'passed run')} are covered:** memory made from "
+        f"the other tasks names every action that the run took. {against_chance(result)}"
+    )
     rows = [
         [
             _ARMS.get(name, name),
@@ -58,9 +72,11 @@ def _finding(result: Backtest) -> None:
         ]
         for name, arm in result.arms.items()
     ]
-    st.html(table_html(["", "Tasks covered", "Needless actions", "Tokens"], rows))
+    covers = f"Covered, of {counted(result.tasks, 'task')} (95% interval)"
+    st.html(table_html(["", covers, "Needless actions named per run", "Tokens per run"], rows))
     notes = dict.fromkeys([NOT_SUCCESS, *result.notes, f"Run on {result.at:%Y-%m-%d, %H:%M} UTC."])
-    st.caption(md(" ".join(notes)))
+    trials = ["In the table, the runs of one task count as one."] * (result.tasks < result.runs)
+    st.caption(md(" ".join([*trials, *notes])))
 
 
 def _gaps(result: Backtest) -> None:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from typing import NamedTuple
 
 import streamlit as st
@@ -10,24 +9,22 @@ import streamlit as st
 from legomem_core.bank.curation.inspection import Entry
 from legomem_core.bank.curation.review_queue import GRAVE, UnitFilter
 from legomem_core.bank.queries.coverage import coverage, waiting
-from legomem_core.records.errors import LegomemError
+from legomem_core.records.read_only import is_read_only
 from legomem_core.records.strings import counted
 from legomem_core.study.attribution.evidence import to_retire
-from legomem_core.study.compare.stored_comparisons import entries as comparisons
-from legomem_core.study.experiment.catalogue import SHIPPED_MARK, begun
-from legomem_core.study.report.result_tables import finding
-from legomem_core.study.report.results import Results
-from legomem_core.ui.checked import inspection
+from legomem_core.ui.checked import checked_entries, inspection
 from legomem_core.ui.colours import role_chip
 from legomem_core.ui.links import page_link, unit_link
-from legomem_core.ui.overview.backtest_panel import backtest_panel
-from legomem_core.ui.overview.skills_summary import NOUNS
-from legomem_core.ui.overview.tour import show_tour
-from legomem_core.ui.safe import esc, md
+from legomem_core.ui.overview.does_it_help import does_it_help
+from legomem_core.ui.overview.first_steps import is_in_use
+from legomem_core.ui.overview.skills_summary import NOUNS, skills_summary
+from legomem_core.ui.overview.step_cards import step_cards
+from legomem_core.ui.overview.tour import offer_tour
+from legomem_core.ui.overview.tour_stops import Stop, tour_stops
+from legomem_core.ui.safe import esc
 from legomem_core.ui.session import current_bank
-from legomem_core.ui.widgets import hides_orchestrator
 
-_ROLES_SHOWN, _STUDIES_SHOWN, _RETIRED_SHOWN = 30, 2, 5
+_ROLES_SHOWN, _RETIRED_SHOWN = 30, 5
 
 
 class _Chore(NamedTuple):
@@ -38,37 +35,77 @@ class _Chore(NamedTuple):
     params: dict[str, str]
 
 
-def introduction() -> None:
-    parts = "" if hides_orchestrator() else ": a plan for the orchestrator, and subtasks for agents"
-    st.write(
-        f"A successful run (a **trajectory**) becomes a **unit**{parts}. Runs that do the same are "
-        "distilled into one **skill**. What you approve is retrieved for new tasks."
-    )
-    if current_bank().is_demo:
-        st.caption(
-            "This is the demo bank. Its office runs are scripted from model-written solutions, "
-            "and a few pending units have flaws planted for you to find."
-        )
-        show_tour()
-
-
-def counts() -> None:
+def overview_page() -> None:
     bank = current_bank()
-    runs = bank.stats()["trajectories"]
-    units = Counter(head.status for head in bank.lookup.heads().values() if head.kind == "run")
+    stops = tour_stops(bank)
+    guided = not (stops or bank.is_demo or is_read_only() or is_in_use(bank))
+    _introduction()
+    if guided:
+        step_cards()
+    elif stops or bank.is_demo:
+        _about_the_demo(stops)
+    if guided and not bank.lookup.heads():
+        return
+    if guided and bank.backtests.latest():  # the answer to the step, where it is seen
+        does_it_help(buttons=False)
+    skills_summary(buttons=not guided)
+    _counts()
+    chores, beside = st.columns([2, 3], gap="large")
+    if not guided:
+        with beside:
+            does_it_help(buttons=True)
+    with chores:
+        if (entries := checked_entries()) is not None:
+            _attention(entries)
+    if entries is not None:
+        with beside if guided else chores:
+            _roles()
+
+
+def _introduction() -> None:
+    st.write(
+        "This bank turns your agents' recorded runs (**trajectories**) into memory. Each run that "
+        "passed becomes a **unit**: the steps that worked. Runs that do the same are distilled "
+        "into one **skill**. What you approve is given to an agent when a similar task comes."
+    )
+
+
+def _about_the_demo(stops: list[Stop]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if stops:
+            offer_tour(stops)
+        if not is_read_only():
+            page_link("trajectories", "Import your own logs", ":material/upload:", upload="1")
+        what = "is the demo bank" if current_bank().is_demo else "bank holds the demo"
+        st.caption(
+            f"This {what}. Its office runs are scripted from model-written solutions, and a few "
+            "pending units have flaws planted for you to find."
+        )
+
+
+def _counts() -> None:
+    bank = current_bank()
+    runs, heads = bank.stats()["trajectories"], bank.lookup.heads()
+    units = Counter(head.status for head in heads.values() if head.kind == "run")
     waits = waiting(bank)["run"]
     covered = units["pending"] - waits
+    replaced = sum(heads[unit].status == "approved" for unit in bank.lookup.covered())
+    unknown = f", {runs['unknown']:,} unknown" * bool(runs["unknown"])
     figures = [
         (
             "Trajectories",
             sum(runs.values()),
-            f"{runs['success']:,} succeeded, {runs['failure']:,} failed",
+            f"{runs['success']:,} passed, {runs['failure']:,} failed{unknown}",
         ),
-        ("Approved units", units["approved"], "given where no skill stands for them"),
+        (
+            "Approved units",
+            units["approved"],
+            f"skills take the place of {replaced:,} of them" if replaced else "each of one run",
+        ),
         (
             "Pending units",
             waits,
-            f"and {covered:,} that skills stand for" if covered else "waiting for a curator",
+            f"and {covered:,} that skills make needless" if covered else "waiting for your review",
         ),
         ("Rejected units", units["rejected"], f"and {units['deleted']:,} in the bin"),
     ]
@@ -76,29 +113,35 @@ def counts() -> None:
         column.metric(label, f"{figure:,}", delta_description=note, border=True)
 
 
-def attention(entries: Mapping[str, Entry]) -> None:
+def _attention(entries: Mapping[str, Entry]) -> None:
     st.subheader("What needs you", anchor=False)
     for unit in list(to_retire(current_bank()))[:_RETIRED_SHOWN]:
         unit_link(unit, f"May do harm: {current_bank().lookup.head(unit).task}")
     chores = [chore for chore in _chores(entries) if chore.things]
+    if any(chore.params.get("flag") for chore in chores):
+        st.caption("A flag is what an automatic check found wrong, such as a call that never ran.")
     for chore in chores:
         label = f"{counted(chore.things, *chore.noun)} {chore.what}"
         page_link(chore.page, label, ":material/arrow_forward:", **chore.params)
     if not chores and entries:
-        st.write("Nothing: all is decided, and every success has a unit.")
+        st.write("Nothing: all is decided, and every passed run has a unit.")
         page_link("retrieval", "See what a task retrieves", ":material/search:")
     elif not chores:
-        st.write("There is no success to learn from yet.")
+        st.write("There is no passed run to learn from yet.")
         page_link("trajectories", "Import a log", ":material/upload:", upload="1")
 
 
-def roles() -> None:
-    st.subheader("Memory by role", anchor=False)
+def _roles() -> None:
+    st.subheader("Approved memory by role", anchor=False)
     found = sorted(coverage(inspection()), key=lambda role: role.units + role.skills)
+    heads = current_bank().lookup.heads().values()
+    approved = Counter(head.kind for head in heads if head.status == "approved")
+    if len(found) > 1:
+        st.caption("A role is one of the agents. A unit or a skill can have steps for several.")
     for role in found[:_ROLES_SHOWN]:
-        counts = {"skill": role.skills, "approved unit": role.units}
-        memory = ", ".join(counted(n, noun) for noun, n in counts.items() if n)
-        memory = memory or "<b>no memory</b>"
+        counts = {"skill": role.skills, "run": role.units}
+        parts = [f"{n:,} of {counted(approved[k], NOUNS[k])}" for k, n in counts.items() if n]
+        memory = f"is in {' and '.join(parts)}" if parts else "has <b>no approved memory</b>"
         gaps = ", ".join(role.tools_without_memory)
         note = f'<div class="lm-quiet lm-text">No memory of: {esc(gaps)}</div>' if gaps else ""
         st.html(f"{role_chip(role.role)} {memory}{note}")
@@ -106,39 +149,6 @@ def roles() -> None:
         st.caption(f"… and {counted(len(found) - _ROLES_SHOWN, 'role')} with more memory.")
     if not found:
         st.write("Roles and tools show here once a trajectory has used them.")
-
-
-def evidence() -> None:
-    st.subheader("Does it help?", anchor=False)
-    backtest_panel()
-    _latest_studies()
-    real = [e.sides for e in comparisons(current_bank()) if not any(s.scripted for s in e.sides)]
-    pairs = Counter(tuple(side.outcome for side in sides) for sides in real)
-    fixed, broke = pairs["failure", "success"], pairs["success", "failure"]
-    same = pairs["success", "success"] + pairs["failure", "failure"]
-    if judged := fixed + broke + same:
-        st.write(
-            f"In {counted(judged, 'checked comparison')} on this bank, {fixed:,} passed only with "
-            f"memory, {broke:,} only without, and {same:,} ended alike."
-        )
-        st.caption("Tasks picked one by one show cases, not a success rate.")
-    else:
-        st.write("No single task has been compared on this bank.")
-    page_link("compare", "Watch a replay, or run a comparison", ":material/compare:")
-
-
-def _latest_studies() -> None:
-    """The first finding of each."""
-    for name, folder in list(begun(current_bank()).items())[:_STUDIES_SHOWN]:
-        with suppress(LegomemError):  # the Studies page says what is wrong with it
-            results = Results.of(folder)
-            contrasts = [contrast for group in results.groups for contrast in group.contrasts]
-            if contrasts and not results.scripted:
-                shipped = name.startswith(SHIPPED_MARK)
-                whose = "Recorded on the local model, not on this bank" if shipped else "This bank"
-                page_link("studies", results.title, ":material/science:", study=name)
-                unfinished = ", unfinished" if results.left else ""
-                st.caption(md(f"{whose}{unfinished}; {finding(contrasts[0])}"))
 
 
 def _chores(entries: Mapping[str, Entry]) -> Iterator[_Chore]:
@@ -158,8 +168,8 @@ def _chores(entries: Mapping[str, Entry]) -> Iterator[_Chore]:
     unextracted = len(bank.trajectories.awaiting_extraction())
     yield _Chore(
         unextracted,
-        ("success", "successes"),
-        "to extract",
+        ("passed run", ""),
+        "with no unit yet",
         "trajectories",
         {"unit_state": "awaiting"},
     )

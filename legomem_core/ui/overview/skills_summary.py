@@ -16,7 +16,8 @@ _KEY = "overview-distil"
 NOUNS: dict[UnitKind, str] = {"skill": "skill", "pitfall": "pitfall", "rule": "rule", "run": "unit"}
 
 
-def skills_summary() -> None:
+def skills_summary(*, buttons: bool) -> None:
+    """Without `buttons`, the first steps have them."""
     bank = current_bank()
     cover, waits = bank.lookup.skill_cover(), waiting(bank)
     advice = [unit.kind for unit in bank.advice("approved")]
@@ -24,20 +25,27 @@ def skills_summary() -> None:
     kinds = ", ".join(counted(waits[kind], noun) for kind, noun in NOUNS.items() if waits[kind])
     with st.container(border=True, key="overview-skills"):
         skills, share, waits_for_you, actions = st.columns([3, 3, 3, 2])
-        skills.metric("Approved skills", f"{cover.approved:,}", delta_description=f"with {beside}")
-        share.metric("Passed runs that they cover", _share(cover), delta_description=_runs(cover))
+        skills.metric(
+            "Approved skills",
+            f"{cover.approved:,}",
+            delta_description=f"with {beside}",
+            help="A pitfall warns of a call that went wrong. A rule is one that you wrote.",
+        )
+        share.metric("Passed runs behind them", _share(cover), delta_description=_runs(cover))
         waits_for_you.metric(
             "Waiting for you",
             f"{waits.total():,}",
             delta_description=kinds or "nothing is pending",
-            help="All that is pending, but the units that an approved skill stands for.",
+            help="All that is pending, but the units whose place an approved skill has taken.",
         )
         with actions, st.container(gap="xsmall"):
-            if not is_read_only():
+            if buttons and not is_read_only():
                 start_button(_KEY)
+                page_link("connect", "Connect your agent", ":material/cable:")
             if cover.approved or cover.pending:
                 page_link("map", "Skills on the map", ":material/scatter_plot:", group=BY_ACTION)
-        distil_status(_KEY)
+        if buttons:
+            distil_status(_KEY, onward=True)
 
 
 def _share(cover: SkillCover) -> str:

@@ -6,6 +6,8 @@ from legomem_core.bank.bank import Bank
 from legomem_core.models.embedding.choose import DEFAULT_EMBEDDER, canonical_name
 from legomem_core.records.errors import LegomemError
 from legomem_core.text.shell_commands import install_command
+from legomem_core.ui.address import go_to
+from legomem_core.ui.connect.connect_page import asked_in_words
 from legomem_core.ui.frame import bank_and_curator
 from legomem_core.ui.jobs import Job, start_job, watch_job
 from legomem_core.ui.safe import md
@@ -31,7 +33,12 @@ def bank_settings() -> None:
     except LegomemError as error:
         st.error(md(error))
     bank = current_bank()
-    st.caption(f"This bank is in {md(bank.upkeep.address)}")
+    where = md(bank.upkeep.address)
+    st.caption(f"A bank holds trajectories and the memory made from them. This one is in {where}")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Connect your agent", icon=":material/cable:"):
+            go_to("connect")
+        st.caption(asked_in_words(bank.last_asked.when()))
     _embedder(bank)
     if bank.is_demo and st.button("Reset demo", icon=":material/restart_alt:"):
         _confirm_reset(bank)
@@ -53,7 +60,7 @@ def _embedder(bank: Bank) -> None:
     now = bank.upkeep.embedder or bank.search.embedder.name
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.selectbox(
-            "This bank's embedder",
+            "This bank's embedder: the model that tells which tasks are alike",
             list(dict.fromkeys([now, *_EMBEDDERS])),
             accept_new_options=True,
             key=f"settings-embedder-{bank_name()}-{now}",

@@ -1,7 +1,5 @@
 """This tab's bank as files to take away."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
 from legomem_core.bank.bank import Bank
@@ -23,21 +21,21 @@ def export_buttons() -> None:
     bank = current_bank()
     with st.container(horizontal=True):
         for form, (label, meaning) in _BUTTONS.items():
-            st.download_button(
-                label,
-                _maker(bank, form),
-                f"{bank.folder.name}{'-skills' * (form == SKILLS)}{FORMS[form].suffix}",
-                help=meaning,
-                on_click="ignore",
-                icon=":material/download:",
-                disabled=form != WHOLE and not bank.exports.units(form),
-            )
+            export_button(bank, form, label, meaning)
     st.caption(
         "Import the whole bank on the Trajectories page, to restore it or to merge it into "
         "another. Studies are folders of their own, and are no part of an export."
     )
 
 
-def _maker(bank: Bank, form: str) -> Callable[[], bytes]:
+def export_button(bank: Bank, form: str, label: str, meaning: str | None = None) -> None:
     """The file is made at the click, not at each drawing of the page."""
-    return lambda: b"".join(bank.exports.pieces(form))
+    st.download_button(
+        label,
+        lambda: b"".join(bank.exports.pieces(form)),
+        f"{bank.folder.name}{'-skills' * (form == SKILLS)}{FORMS[form].suffix}",
+        help=meaning,
+        on_click="ignore",
+        icon=":material/download:",
+        disabled=form != WHOLE and not bank.exports.units(form),
+    )

@@ -24,15 +24,19 @@ _ALL = "all four jobs"
 _TEST = "connection-test"
 _TEST_TIMEOUT = 60
 _DUTIES: dict[Job, str] = {
-    "orchestrator": "plans a run and delegates",
-    "agents": "call the tools in a run",
-    "curator": "extracts units, if you ask for it",
-    "rewriter": "drafts steps to retrieve with",
+    "orchestrator": "leads a team: plans, and hands out subtasks",
+    "agents": "call the tools, in a team or alone",
+    "curator": "writes units, if you extract by LLM",
+    "rewriter": "drafts a plan to search with, for QueryRewrite",
 }
 
 
 def chat_models() -> None:
     st.subheader("Chat models", anchor=False)
+    st.caption(
+        "Live comparisons and studies need one. Making skills, reviewing, the map, retrieval and "
+        "the backtest do not."
+    )
     try:
         settings = load_settings()
     except LegomemError as error:

@@ -17,13 +17,15 @@ _DASHES = ("solid", "dash", "dot", "dashdot")
 def show_charts(group: Group) -> None:
     left, right = st.columns(2)
     baseline = group.manifest.study.baseline
-    rates = {arm: rate for arm in group.arms if (rate := group.rate(arm))}
+    rates = {group.name(arm): rate for arm in group.arms if (rate := group.rate(arm))}
     if rates:
         with left:
-            _draw(_intervals(rates, "Mean success, %", [-3, 103]), f"rates {group.label}")
-    differences = {c.arm: c.difference for c in group.contrasts if c.against == baseline}
+            _draw(_intervals(rates, "Tasks passed, %", [-3, 103]), f"rates {group.label}")
+    contrasts = (contrast for contrast in group.contrasts if contrast.against == baseline)
+    differences = {group.name(contrast.arm): contrast.difference for contrast in contrasts}
     if differences:
-        figure = _intervals(differences, f"Points over {esc(baseline)}, in pairs", [-103, 103])
+        title = f"Percentage points above “{esc(group.name(baseline))}”"
+        figure = _intervals(differences, title, [-103, 103])
         figure.add_vline(0, line_color=GREY, line_dash="dot")
         with right:
             _draw(figure, f"differences {group.label}")
@@ -42,12 +44,12 @@ def _intervals(estimates: Mapping[str, Estimate], title: str, span: list[int]) -
         },
         customdata=[(100 * e.low, 100 * e.high, e.n) for e in found],
         hovertemplate="%{y}: %{x:.0f} (%{customdata[0]:.0f} to %{customdata[1]:.0f}), "
-        "n=%{customdata[2]}<extra></extra>",
+        "on %{customdata[2]} tasks<extra></extra>",
         mode="markers",
         marker={"size": 11, "color": PALETTE[0]},
     )
     return go.Figure(points).update_layout(
-        height=80 + 30 * len(estimates),
+        height=70 + 24 * len(estimates),
         xaxis={"title": f"{title}, with 95% intervals", "range": span, "showgrid": True},
         yaxis={"type": "category", "range": [len(estimates) - 0.5, -0.5]},
     )
@@ -58,7 +60,7 @@ def _curves(group: Group) -> Any:
         go.Scatter(
             x0=1,
             y=[100 * rate for rate in group.curve(arm)],
-            name=esc(arm),
+            name=esc(group.name(arm)),
             line={"color": PALETTE[n % len(PALETTE)], "dash": _DASHES[n % len(_DASHES)]},
         )
         for n, arm in enumerate(group.arms)
@@ -66,7 +68,7 @@ def _curves(group: Group) -> Any:
     return go.Figure(lines).update_layout(
         height=260,
         xaxis_title="Learning curve: tasks so far",
-        yaxis={"title": "Success so far, %", "range": [-3, 103]},
+        yaxis={"title": "Passed so far, %", "range": [-3, 103]},
     )
 
 

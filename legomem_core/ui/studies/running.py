@@ -7,8 +7,8 @@ import streamlit as st
 from legomem_core.study.experiment.conductor import Conductor, Controls
 from legomem_core.study.experiment.study_manifest import Line
 from legomem_core.study.suites import CLONED
+from legomem_core.ui.address import go_to
 from legomem_core.ui.jobs import Job, find_job, start_job, watch_job
-from legomem_core.ui.links import go_to
 
 _JOB = "study"
 

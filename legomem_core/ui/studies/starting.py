@@ -8,7 +8,7 @@ from legomem_core.study.experiment.catalogue import folder_for, ready_files
 from legomem_core.study.experiment.conductor import Conductor, Controls
 from legomem_core.study.experiment.cost import cost_of
 from legomem_core.study.experiment.results_folder import Folder
-from legomem_core.study.experiment.study_file import Study, parse_study
+from legomem_core.study.experiment.study_file import Study, parse_study, read_study
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import current_bank
 from legomem_core.ui.studies.running import ask_for_clone, is_running, start_study
@@ -30,7 +30,11 @@ def show_new_study() -> None:
     files = ready_files()
     left, right = st.columns([3, 2])
     with left:
-        ready = st.selectbox("Start from", sorted(files, key=lambda name: name != _FIRST))
+        ready = st.selectbox(
+            "Start from",
+            sorted(files, key=lambda name: name != _FIRST),
+            format_func=lambda name: f"{read_study(files[name]).title} ({name})",
+        )
         text = st.text_area(
             "The study file (TOML)",
             files[ready].read_text("utf-8"),
@@ -45,15 +49,15 @@ def show_new_study() -> None:
             _offer(study, folder_for(current_bank(), name.strip()), "Start")
         except LegomemError as error:
             st.warning(md(error))
-        with st.expander("Ready arms"):
+        with st.expander("Arms that the file can name"):
             _ready_arms()
 
 
 def _ready_arms() -> None:
     alone = hides_orchestrator()
-    for arm, (meaning, _) in READY.items():
-        if not (alone and arm in _FOR_A_TEAM):
-            st.caption(f"`{arm}`: {md(meaning)}")
+    for name, arm in READY.items():
+        if not (alone and name in _FOR_A_TEAM):
+            st.caption(f"`{name}`, **{md(arm.title)}**: {md(arm.meaning)}.")
 
 
 def resume_button(folder: Folder) -> None:

@@ -7,7 +7,9 @@ import streamlit as st
 from legomem_core.bank.intake.extraction import Curator, ExtractReport
 from legomem_core.bank.queries.browsing import Listing
 from legomem_core.models.chat_models import chat_model, is_local
+from legomem_core.records.read_only import is_read_only
 from legomem_core.records.strings import counted
+from legomem_core.ui.distil_button import start_button
 from legomem_core.ui.jobs import Job, find_job, forget_job, start_job, watch_job
 from legomem_core.ui.links import page_link, trajectory_link, unit_link
 from legomem_core.ui.safe import md
@@ -38,20 +40,25 @@ def start_extraction(only: list[str] | None = None, curator: Curator | None = No
     start_job(_JOB, f"Extracting by {'rules' if chosen == 'rules' else 'LLM'}", work)
 
 
-def extract_buttons(listing: Listing) -> None:
-    waiting = len(listing.awaiting)
+def extract_buttons(listing: Listing, distil_key: str) -> None:
+    """Distilling extracts by rules, so whoever has chosen the LLM is led to extract first."""
+    waiting, choice = len(listing.awaiting), _choice()
+    by_rules = choice.curator == "rules"
+    if not is_read_only():
+        start_button(distil_key, primary=bool(waiting) and by_rules, mask=choice.mask)
     st.button(
         f"Extract {successes(waiting)}" if waiting else "Nothing to extract",
         key="extract-all",
-        type="primary",
+        type="secondary" if by_rules else "primary",
         icon=":material/extension:",
-        help="Makes a pending unit of every success that has none.",
+        help="Makes a pending unit, the steps that worked, of every success that has none. "
+        "Distil does this too, and then makes skills.",
         disabled=not waiting or is_extracting(),
         on_click=start_extraction,
     )
-    choice = _choice()
     with st.popover(
-        f"By {'rules' if choice.curator == 'rules' else 'LLM'}{', masked' * choice.mask}"
+        f"By {'rules' if choice.curator == 'rules' else 'LLM'}{', masked' * choice.mask}",
+        help="How units are extracted.",
     ):
         _options(choice)
 
@@ -91,7 +98,7 @@ def _failures(failed: dict[str, str], listing: Listing) -> None:
             trajectory_link(trajectory_id, listing.summaries[trajectory_id].task)
             st.text(failed[trajectory_id])
         if len(failed) > 20:
-            st.caption("To see all of them, filter by Unit: to be extracted.")
+            st.caption("To see all of them, filter by Its unit: to be extracted.")
 
 
 def _options(choice: _Choice) -> None:
@@ -110,7 +117,7 @@ def _options(choice: _Choice) -> None:
         list(_CURATORS),
         format_func=_CURATORS.__getitem__,
         captions=[
-            "Immediate; needs no model.",
+            "Fixed rules keep the steps that worked. Immediate; needs no model.",
             f"{md(model.name)} reads each run{speed}." if model else "No chat model is set up.",
         ],
         key="extract-curator",

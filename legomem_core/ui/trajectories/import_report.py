@@ -78,13 +78,13 @@ def _summary(report: ImportReport) -> str:
 
 def _next_step(report: ImportReport, listing: Listing) -> str:
     if listing.awaiting:
-        return f"press **Extract {successes(len(listing.awaiting))}** to make units of them."
+        return f"press **Distil** to make skills of {successes(len(listing.awaiting))}."
     if report.suggested and listing.unjudged:
         return (
             f"the logs suggest {counted(report.suggested, 'outcome')}. Press **Suggest outcomes**."
         )
     if report.outcomes["success"]:
-        return "every success has its unit. Check and approve the units on the Review page."
+        return "every success has its unit. Check and approve what is pending on the Review page."
     return "only successes become units. Tick the runs that went well, and set their outcome."
 
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from legomem_core.bank.queries.browsing import Filters, Listing
 from legomem_core.records.read_only import is_read_only
-from legomem_core.ui.distil_button import distil_status, start_button
+from legomem_core.ui.distil_button import distil_status
 from legomem_core.ui.safe import md
 from legomem_core.ui.trajectories.extracting import extract_buttons, extraction_status
 from legomem_core.ui.trajectories.import_report import import_report
@@ -42,12 +42,10 @@ def trajectories_page() -> None:
                     "Import logs", icon=":material/upload:", on_click=_open_panel, args=(view,)
                 )
             suggestions_button(view, listing)
-            extract_buttons(listing)
-            if not is_read_only():
-                start_button(_DISTIL)
+            extract_buttons(listing, _DISTIL)
             last_judgement()
         extraction_status(listing)
-        distil_status(_DISTIL)
+        distil_status(_DISTIL, onward=True)
     if view.suggesting and not is_read_only():
         suggested_outcomes(view, listing)
         return

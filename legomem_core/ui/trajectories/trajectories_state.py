@@ -2,10 +2,9 @@
 
 from dataclasses import asdict, dataclass, field, fields
 
-import streamlit as st
-
 from legomem_core.bank.queries.browsing import Filters, Listing
 from legomem_core.records.strings import counted
+from legomem_core.ui.address import followed_link, show_in_address
 from legomem_core.ui.session import current_bank, remembered
 
 PAGE_SIZE = 20
@@ -27,23 +26,12 @@ class View:
     def refilter(self, filters: Filters) -> None:
         """Ticks go too: a bulk action must never reach what the list does not show."""
         self.filters, self.opened, self.page, self.ticked = filters, "", 1, set()
-        self.write_address()
 
     def open(self, trajectory_id: str) -> None:
         self.opened = trajectory_id
-        self.write_address()
 
     def suggest(self, shown: bool) -> None:
         self.suggesting, self.skipped = shown, set()
-        self.write_address()
-
-    def write_address(self) -> None:
-        shown = {"trajectory": self.opened, "suggestions": "1" * self.suggesting}
-        for name, value in (asdict(self.filters) | shown).items():
-            if value and st.query_params.get(name) != value:
-                st.query_params[name] = value
-            elif not value and name in st.query_params:
-                del st.query_params[name]
 
 
 def current_view() -> View:
@@ -51,21 +39,30 @@ def current_view() -> View:
 
 
 def follow_address() -> View:
-    """What a link names replaces what this tab remembers; what it leaves out stays."""
-    view, link = current_view(), st.query_params.to_dict()
-    named = Filters(**{f.name: link[f.name] for f in fields(Filters) if f.name in link})
-    if named not in (Filters(), view.filters):
-        view.refilter(named)
-    if link.get("trajectory", view.opened) != view.opened:
-        view.opened, view.page = link["trajectory"], None
-    elif "trajectory" not in link and view.opened not in current_listing().summaries:
-        view.opened = ""
-    if "suggestions" in link or "trajectory" in link:
-        view.suggesting = "suggestions" in link
-    if st.query_params.pop("upload", None):
-        view.importing = True
-    view.write_address()
+    view = current_view()
+    if (link := followed_link()) is not None:
+        named = Filters(**{f.name: link[f.name] for f in fields(Filters) if f.name in link})
+        if named != view.filters:
+            view.refilter(named)
+        page = link.get("page", "")
+        view.opened = link.get("trajectory", "")
+        view.page = max(int(page), 1) if page.isdecimal() and len(page) < 10 else None
+        view.suggesting, view.importing = "suggestions" in link, "upload" in link
+    _show_in_address(view)
     return view
+
+
+def _show_in_address(view: View) -> None:
+    """The page of the list is left out where a link without it leads to the same."""
+    found = current_listing().matching(view.filters)
+    usual = found.index(view.opened) // PAGE_SIZE + 1 if view.opened in found else 1
+    shown = {
+        "trajectory": view.opened,
+        "page": "" if view.page in (None, usual) else str(view.page),
+        "suggestions": "1" * view.suggesting,
+        "upload": "1" * view.importing,
+    }
+    show_in_address(asdict(view.filters) | shown, steps=("trajectory", "suggestions"))
 
 
 def current_listing() -> Listing:

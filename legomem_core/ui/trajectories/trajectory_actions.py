@@ -35,7 +35,7 @@ def actions(ids: list[str], listing: Listing, scope: str) -> None:
     if st.button(
         f"Purge{many}…", key=f"{scope}-purge", help="Shows what would be destroyed first."
     ):
-        purge_dialog(ids)
+        purge_dialog(ids, then=lambda: current_view().open(""))
 
 
 def last_judgement() -> None:

@@ -66,7 +66,7 @@ def _episode_choice(shown: str, listing: Listing) -> bool:
         trajectory_link(longest, "The longest form")
     if len(runs) < 2 or shown not in (longest, *runs):
         return False
-    names = {longest: f"The whole session, with {len(runs):,} episodes"} | {
+    names = {longest: f"The whole session, with {len(runs):,} episodes, one for each request"} | {
         run: f"{number}. {one_line(summaries[run].task, 70)} ({summaries[run].outcome})"
         for number, run in enumerate(runs, 1)
     }

@@ -29,7 +29,7 @@ def filter_row(view: View, listing: Listing) -> None:
     with source:
         _choice(view, "Source", "source", listing.sources)
     with unit:
-        _choice(view, "Unit", "unit_state", [AWAITING, *get_args(Status)])
+        _choice(view, "Its unit", "unit_state", [AWAITING, *get_args(Status)])
 
 
 def _choice(view: View, label: str, name: str, options: Sequence[str]) -> None:

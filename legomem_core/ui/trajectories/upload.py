@@ -69,7 +69,7 @@ def import_panel(view: View, bank_is_empty: bool) -> None:
                 _start(files, target)
                 st.rerun()
             if st.button(
-                "Try a sample log", disabled=bool(fault), help="Eight model-written runs."
+                "Try a sample log", disabled=bool(fault), help="The tutorial's model-written runs."
             ):
                 sample = Files([Source.of(SAMPLE_LOG.name, SAMPLE_LOG.read_bytes())])
                 _start(sample, unused_bank_name("sample") if target == wish else target)

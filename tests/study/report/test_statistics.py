@@ -9,14 +9,15 @@ from scipy.stats import binomtest, multinomial
 from legomem_core.records.runs.statistics import difference, holm, rate, sign_flip_test
 from legomem_core.study.experiment.study_file import Study
 from legomem_core.study.experiment.study_manifest import Line, Listed, Manifest, this_code
-from legomem_core.study.report.result_tables import finding, success_table
+from legomem_core.study.report.findings import finding, strength
+from legomem_core.study.report.result_tables import success_table
 from legomem_core.study.report.results import Results, unlike
 
 COUNTS = st.integers(0, 30)
 
 
-def manifest(**study):
-    tasks = dict.fromkeys("AB", Listed(level=1, family="f", seen=True))
+def manifest(tasks="AB", **study):
+    tasks = dict.fromkeys(tasks, Listed(level=1, family="f", seen=True))
     return Manifest(
         study=Study(**study), code=this_code(), models={"team": ("m",) * 3}, tasks=tasks
     )
@@ -31,8 +32,8 @@ def test_one_pass_in_two_tries_and_one_task_never_is_a_mean_of_a_quarter():
     tries = [("A", 0, "success"), ("A", 1, "failure"), ("B", 0, "failure"), ("B", 1, "failure")]
     for runs in (tries, tries[:3]):
         table = success_table(group_of(*((task, "none", seed, how) for task, seed, how in runs)))
-        assert "mean" in table.title
-        assert table.rows[0][1].startswith("25 (") and table.rows[0][1].endswith("n=2")
+        assert "mean over tasks" in table.note
+        assert table.rows[0][1].startswith(f"1 of {len(runs)}: 25% (")
 
 
 def test_studies_with_other_settings_warn_when_compared():
@@ -49,7 +50,8 @@ def test_only_pairs_with_two_verdicts_are_compared():
     )
     (contrast,) = group.contrasts
     assert (contrast.difference.value, contrast.difference.n, contrast.p) == (1, 1, 1)
-    assert "could be chance" in finding(contrast)
+    assert finding(group, contrast) == "Without memory 0 of 1 task passed; with it, 1."
+    assert "could be chance" in strength(contrast)
 
 
 @given(COUNTS, COUNTS.filter(bool))

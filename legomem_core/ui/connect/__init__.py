@@ -1,0 +1,1 @@
+"""The page that connects an agent to the bank."""
