@@ -10,7 +10,7 @@ from legomem_core.ui.session import current_bank
 from legomem_core.ui.undo import show_refusal
 
 view = current_view()
-header("Map", "What does the bank cover?")
+header("Map", "What does the bank cover? Each point is a unit of memory.")
 show_refusal()
 if current_bank().lookup.heads():
     level = controls(view)

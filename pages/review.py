@@ -12,7 +12,7 @@ from legomem_core.ui.review.whole_bank.tools_view import tools_view
 from legomem_core.ui.undo import show_refusal
 
 follow_address()
-header("Review", "Is this unit right?", view_switch)
+header("Review", "Is this unit of memory right?", view_switch)
 with st.container():
     show_refusal()
 view = desk().view

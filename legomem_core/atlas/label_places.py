@@ -14,6 +14,9 @@ _CLEARANCE = 8
 """From a label's edge to the centre of a point."""
 _FARTHEST = 70
 _STRIDE = 6
+_PLACES_TRIED = 150
+_LINE_SAMPLES = 12
+_COST_OF_CROSSING = 60
 _POINTS_READ = 5000
 _CROWDED = 1000
 """A map of more points may have no empty room, and no single point can be made out in it."""
@@ -49,13 +52,28 @@ def label_places(
         hidden = _covered(centres, half + _CLEARANCE, obstacles)
         if not len(centres) or (hidden.min() and len(places) <= _CROWDED):
             continue
-        centres = centres[hidden == hidden.min()]
-        offsets = abs(centres[:, np.newaxis] - core)
-        # Of places equally near, the one that is centred on the cluster.
-        costs = np.linalg.norm(np.maximum(offsets - half, 0), axis=2) + offsets.sum(axis=2) / 10
-        best, point = np.unravel_index(costs.argmin(), costs.shape)
-        found[cluster] = LabelPlace(centres[best], core[point])
+        others = [(label, halves[other]) for other, label in found.items()]
+        found[cluster] = _best(centres[hidden == hidden.min()], half, core, others)
     return found
+
+
+def _best(
+    centres: Places, half: Places, core: Places, others: list[tuple[LabelPlace, Places]]
+) -> LabelPlace:
+    """Near its cluster, centred on it, and if possible with no line through a label."""
+    offsets = abs(centres[:, np.newaxis] - core)
+    distances = np.linalg.norm(np.maximum(offsets - half, 0), axis=2) + offsets.sum(axis=2) / 10
+    near = np.argsort(distances.min(axis=1))[:_PLACES_TRIED]
+    centres, distances = centres[near], distances[near]
+    ends, costs = core[distances.argmin(axis=1)], distances.min(axis=1)
+    lines = np.linspace(centres, ends, _LINE_SAMPLES)
+    for other, its_half in others:
+        its_line = np.linspace(other.centre, other.nearest, _LINE_SAMPLES)[:, np.newaxis]
+        crosses = (abs(lines - other.centre) < its_half).all(axis=2)
+        crossed = (abs(its_line - centres) < half).all(axis=2)
+        costs += _COST_OF_CROSSING * (crosses | crossed).any(axis=0)
+    best = costs.argmin()
+    return LabelPlace(centres[best], ends[best])
 
 
 def _core(own: Places) -> Places:

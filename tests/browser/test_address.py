@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from legomem_core.bank.bank import Bank
+
 TASK = "Book a room for the budget meeting & tell Ana"
 _VIEW = """() => {
     const all = (css, read) => [...document.querySelectorAll(`.stMain :is(${css})`)].map(read);
@@ -95,6 +97,23 @@ def test_back_a_reload_and_a_second_browser_show_the_same(app, new_tab, title, c
     other = new_tab(app.address)
     other.page.goto(tab.page.url)
     assert view_of(other) == changed
+
+
+def test_back_takes_one_press_and_leads_into_the_bank_that_was_left(app, bank, tab):
+    other = Bank.open(bank.folder.with_name(f"{bank.folder.name}-other"))
+    page = tab.open("review", view="bin")
+    start, left = entries(tab), page.url
+    assert left == tab.link("review", view="bin")
+    tab.go("Map")
+    assert (entries(tab), page.url) == (start + 1, tab.link("map"))
+    tab.click("Bank: ")
+    tab.choose("Bank", other.folder.name)
+    assert (entries(tab), page.url) == (start + 2, f"{tab.link('map')}-other")
+    with tab.acting():
+        page.evaluate("history.go(-2)")
+    expect(page.get_by_text("The bin is empty")).to_be_visible()
+    expect(page.get_by_role("button", name="Bank: ")).not_to_contain_text("other")
+    assert page.url == left
 
 
 @pytest.mark.slow

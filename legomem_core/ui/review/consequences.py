@@ -8,13 +8,19 @@ from legomem_core.ui.review.edit.related import unit_anchor
 from legomem_core.ui.safe import esc
 from legomem_core.ui.session import current_bank
 
+_WHAT_IT_IS = {
+    "skill": "A skill is the steps that several runs have in common.",
+    "pitfall": "A pitfall warns of what went wrong in earlier runs.",
+    "rule": "A rule is an instruction that a curator wrote.",
+}
+
 
 def consequence_html(unit: Unit, stands_for: Collection[str]) -> str:
     """`stands_for` are the units whose place a skill takes, or would take."""
     if unit.kind == "skill":
-        said = _of_skill(unit, stands_for)
+        said = f"{_WHAT_IT_IS[unit.kind]} {_of_skill(unit, stands_for)}"
     elif unit.kind != "run":
-        said = _of_advice(unit)
+        said = f"{_WHAT_IT_IS[unit.kind]} {_of_advice(unit)}"
     elif skill := current_bank().lookup.covered().get(unit.id):
         said = (
             f"The skill {unit_anchor(skill)} stands for this unit, in the queue and in prompts, "
@@ -39,6 +45,6 @@ def _of_skill(skill: Unit, stands_for: Collection[str]) -> str:
 def _of_advice(unit: Unit) -> str:
     pin = unit.pin or Pin()
     whom = f"to the role {esc(pin.role)}" if pin.role else "to every role"
-    when = f"whenever {esc(pin.tool)} is in play" if pin.tool else "whatever the task"
+    when = f"whenever {esc(pin.tool)} may be called" if pin.tool else "whatever the task"
     given = "It is given" if unit.status == "approved" else "Approving gives it"
     return f"{given} {whom}, {when}{', if the prompt has room' * (unit.kind == 'pitfall')}."

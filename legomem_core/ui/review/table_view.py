@@ -110,11 +110,11 @@ def _table(found: Sequence[Entry], entries: Mapping[str, Entry], when_empty: str
             "Task": [one_line(_title(e), 200) for e in shown],
             "Status": [e.head.status for e in shown],
             "Runs": [len(e.head.sources) for e in shown],
-            **_covered_by(shown),
             **(of_runs if runs else {}),
             "Worst flag": [
                 f"{e.flags[0].severity}: {KINDS[e.flags[0].kind]}" if e.flags else "" for e in shown
             ],
+            **_covered_by(shown),
             "Roles": [", ".join(e.head.roles) for e in shown],
             "Tags": [", ".join(e.tags) for e in shown],
             "Changed": [e.head.at for e in shown],
@@ -124,6 +124,7 @@ def _table(found: Sequence[Entry], entries: Mapping[str, Entry], when_empty: str
         column_config={
             "Unit": st.column_config.LinkColumn(display_text="Open", width=55),
             "Task": st.column_config.TextColumn(width=400),
+            "Worst flag": st.column_config.TextColumn(width=270),
             "Covered by": st.column_config.LinkColumn(display_text="#(.*)$", width=200),
             "Evidence": st.column_config.TextColumn(width=105, help=_EVIDENCE),
             **{name: st.column_config.NumberColumn(help=said) for name, said in _COUNTS.items()},

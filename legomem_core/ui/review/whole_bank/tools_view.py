@@ -19,7 +19,11 @@ from legomem_core.ui.session import author, current_bank
 from legomem_core.ui.undo import last_report, undo_button
 
 _JOB = "correct-tool"
-_EFFECTS: dict[Effect, str] = {"reads": "reads", "changes": "changes", "ends": "ends the run"}
+_EFFECTS: dict[Effect, str] = {
+    "reads": "only reads",
+    "changes": "changes data",
+    "ends": "ends the run",
+}
 _MEANINGS: dict[Meaning, str] = {"refusal": "a refusal", "nothing": "nothing found", "fine": "fine"}
 _REPLIES = 20
 _ABOUT = (
@@ -37,7 +41,7 @@ def tools_view() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         distil_here("distil-tools")
         undo_button(shortcut="U")
-        st.caption(md(last_report()) or _ABOUT)
+        st.caption(" · ".join(filter(None, [md(last_report()), _ABOUT])))
     with st.container(key="review-notice"):
         distil_status("distil-tools")
     left, right = st.columns([11, 9])
@@ -131,7 +135,10 @@ def _correction(row: ToolRow) -> None:
 
 def _meanings(replies: Sequence[Reply], key: str) -> dict[str, Meaning]:
     """Those that the curator has changed."""
-    st.html(f'<div class="lm-label">Errors and other replies</div>{"" if replies else "None."}')
+    note = "Like replies count together, with … for a value." if replies else "None."
+    st.html(
+        f'<div class="lm-label">Errors and other replies</div><div class="lm-quiet">{note}</div>'
+    )
     listed = sorted(replies, key=lambda reply: reply.meaning != "refusal")
     if len(listed) > _REPLIES and not st.toggle(f"Show all {len(listed):,}", key=f"all-{key}"):
         listed = listed[:_REPLIES]
