@@ -21,10 +21,10 @@ KINDS = {
     "no-steps": "No steps",
     "personal-data": "Personal data",
     "secret": "A secret",
-    "orders": "Orders in an observation",
+    "orders": "Instructions in a tool's result",
     "near-duplicate": "A near-duplicate",
     "contradiction": "A contradiction",
-    "source-outcome": "Source is no success",
+    "source-outcome": "Its run did not succeed",
     "not-understood": "A log that was read in part",
     "no-task": "No task",
 }
