@@ -101,7 +101,7 @@ def test_every_replay_fits_the_window_and_its_address_holds_its_step(app, new_ta
             expect(part).to_be_in_viewport()
         if replay.is_regression:
             expect(page.get_by_role("button", name="Which memory broke")).to_be_disabled()
-            expect(page.get_by_text("Running it again needs a chat model")).to_be_visible()
+            expect(page.get_by_text(re.compile("needs a chat model|lacks a unit"))).to_be_visible()
 
     for _ in range(3):
         tab.click("Step", exact=True)

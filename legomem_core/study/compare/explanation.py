@@ -77,7 +77,9 @@ def _beside(
         return Explanation(heading, *_undone(run, theirs, weight, effects))
     if not own.action:
         text = f"It answered “{one_line(own.event.text, 130)}”"
-        return Explanation(heading, text, weight, own.position, _values_of(own, theirs))
+        faults = terms_of(" ".join(r for e in (run, rival) if e.verdict for r in e.verdict.reasons))
+        named = tuple(value for value in _values_of(own, theirs) if value.casefold() in faults)
+        return Explanation(heading, text, weight, own.position, named)
     theirs = theirs or next(iter(refused_tries(rival, own)), None)
     values, text = _values_of(own, theirs), f"It called {own.action}{_arguments(own, theirs)}."
     # Where a change should not have been made at all, its values do not matter.

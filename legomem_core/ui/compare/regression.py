@@ -29,6 +29,7 @@ from legomem_core.ui.views.evidence_view import retire_button
 from legomem_core.ui.views.timeline_view import timeline_html
 
 Work = Callable[[Job, Bench, Trial], Blame]
+_LACKS_A_UNIT = "It cannot be run again here, since this bank lacks a unit that it was given."
 
 
 def show_regression(
@@ -52,7 +53,7 @@ def show_regression(
         job, barred = find_job(name), _why_no_rerun(comparison, run, study)
         idle = not (job and job.running)
         if idle:
-            _offers(run, blame or Blame(failed=run.id), start, barred)
+            _offer_search(run, start, barred)
         watch_job(name)
         show_refusal()
         if blame:
@@ -62,10 +63,14 @@ def show_regression(
                     confirm = partial(start, partial(_confirm, run, blame))
                     st.button("Confirm it", on_click=confirm, disabled=bool(barred))
             _show_blame(blame, comparison)
+        if idle:
+            _reruns(run, blame or Blame(failed=run.id), start, barred)
 
 
 def _why_no_rerun(comparison: Comparison, run: Run, study: InStudy | None) -> str:
-    """Empty when the model that made the run is at hand. A user's own agent brings its own."""
+    """Empty when the run's units and its model are at hand. A user's own agent brings a model."""
+    if not study and any(given.unit not in current_bank().lookup.heads() for given in run.given):
+        return _LACKS_A_UNIT
     if comparison.setup.agent not in (TEAM, LONE):
         return ""
     try:
@@ -81,17 +86,13 @@ def _confirm(run: Run, blame: Blame, job: Job, bench: Bench, trial: Trial) -> Bl
     return confirm_suspects(bench, trial, run, blame)
 
 
-def _offers(run: Run, blame: Blame, start: Callable[[Work], None], barred: str) -> None:
-    def without(unit: str) -> Work:
-        return lambda job, bench, trial: blame.with_probe(probe(bench, trial, [unit]))
-
+def _offer_search(run: Run, start: Callable[[Work], None], barred: str) -> None:
     def search(job: Job, bench: Bench, trial: Trial) -> Blame:
         def watch(so_far: Blame) -> None:
             job.done, job.total = len(so_far.probes), budget
 
         return find_culprits(bench, trial, run, budget, watch)
 
-    button = partial(st.button, disabled=bool(barred))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
             "**A regression: the task failed only with this memory.**"
@@ -99,9 +100,21 @@ def _offers(run: Run, blame: Blame, start: Callable[[Work], None], barred: str) 
         )
         st.caption("Runs, at most", width="content")
         budget = st.number_input("Budget", 1, 100, BUDGET, width=130, label_visibility="collapsed")
-        button("Which memory broke this run?", type="primary", on_click=start, args=(search,))
-    if barred:
+        begin = partial(start, search)
+        st.button(
+            "Which memory broke this run?", type="primary", on_click=begin, disabled=bool(barred)
+        )
+    if barred == _LACKS_A_UNIT:
+        st.caption(barred)
+    elif barred:
         show_missing_model(barred)
+
+
+def _reruns(run: Run, blame: Blame, start: Callable[[Work], None], barred: str) -> None:
+    def without(unit: str) -> Work:
+        return lambda job, bench, trial: blame.with_probe(probe(bench, trial, [unit]))
+
+    button = partial(st.button, disabled=bool(barred))
     for unit, text in _texts([run]).items():
         with st.container(horizontal=True, vertical_alignment="center"):
             rerun = partial(start, without(unit))

@@ -40,9 +40,14 @@ def hit_html(hit: Hit, marks: Sequence[str]) -> str:
     return (
         f'<div class="lens-hit" data-id="{esc(hit.id)}"><b class="lens-rank">{hit.rank}</b><div>'
         f'{hit_link(hit, [] if request else hit.matched)}<div class="lens-facts">'
-        f"<b>Score {hit.score:.2f}</b> <span>{facts}</span> {' '.join(hit_chips(hit, marks))}"
+        f"<b>Score {score_text(hit)}</b> <span>{facts}</span> {' '.join(hit_chips(hit, marks))}"
         f"{nearest}</div></div></div>"
     )
+
+
+def score_text(hit: Hit) -> str:
+    """Only the same text is shown as 1."""
+    return f"{hit.score if hit.score >= 1 else min(hit.score, 0.99):.2f}"
 
 
 def hit_link(hit: Hit, matched: Sequence[str]) -> str:

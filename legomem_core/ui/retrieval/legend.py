@@ -41,7 +41,7 @@ def legend(recall: Recall, hits: Iterable[Hit], *, lone: bool) -> None:
     shown = {name for hit in hits for name in PART_NAMES if getattr(hit.parts, name) is not None}
     shown -= {"cosine"} if "meaning" in shown else set()
     parts = {PART_NAMES[name].capitalize(): text for name, text in _PARTS.items() if name in shown}
-    score = {"Score": f"{about_scores(recall)} It is made of the parts below, each from 0 to 1."}
+    score = {"Score": "How well a unit fits what was searched for. It is made of these parts:"}
     tokens = {"Tokens": "An estimate of the room that a text takes in the prompt."}
     terms = _MEMORY | ({} if lone else _TEAM) | (score | parts if parts else {}) | tokens
     with st.popover("Legend", icon=":material/help:", type="tertiary"):

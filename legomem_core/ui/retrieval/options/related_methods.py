@@ -47,13 +47,14 @@ def methods_popover(lens: Lens) -> None:
         left.selectbox(options=list(FORMS), format_func=FORMS.__getitem__, **option("form"))
         for name in offered("tool_k", "links"):
             left.number_input(min_value=0, max_value=LARGEST[name], **option(name))
-        for name in offered("two_tiers", "cite", "discreet"):
-            left.toggle(**option(name))
         right.text_input(placeholder="user:ana, team:sales", **option("scope"))
         right.multiselect(options=get_args(MemoryType), placeholder="Any", **option("types"))
         right.selectbox(
             options=list(AUTHORITIES), format_func=AUTHORITIES.__getitem__, **option("authority")
         )
+        switches = st.container(horizontal=True, width=660, gap="xsmall")
+        for name in offered("two_tiers", "cite", "discreet"):
+            switches.toggle(**option(name))
         if not lens.is_lone:
             _one_role(lens)
 

@@ -9,7 +9,7 @@ from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.recall import ANY_ROLE, Advice, Hit, SubtaskHit, Variant
 from legomem_core.records.strings import digest
 from legomem_core.ui.colours import role_chip
-from legomem_core.ui.retrieval.hits import hit_chips, hit_link, parts_text
+from legomem_core.ui.retrieval.hits import hit_chips, hit_link, parts_text, score_text
 from legomem_core.ui.retrieval.retrieval_state import Lens
 from legomem_core.ui.retrieval.row_actions import row_actions
 from legomem_core.ui.retrieval.team.results import Results, Row
@@ -83,7 +83,7 @@ def _line(subject: str, cells: Iterable[str]) -> str:
 def _cell(results: Results, variant: Variant, role: str, hit: Hit | None) -> str:
     if hit is None:
         return '<span class="lens-absent">not given</span>'
-    head, why = f"<b>No. {hit.rank}</b> · score {hit.score:.2f}", parts_text(hit.parts)
+    head, why = f"<b>No. {hit.rank}</b> · score {score_text(hit)}", parts_text(hit.parts)
     if _inherited(hit):
         parents = results.recalls[variant].orchestrator
         rank = next((parent.rank for parent in parents if parent.id == hit.unit), None)
