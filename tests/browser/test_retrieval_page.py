@@ -259,6 +259,7 @@ def test_offline_the_demo_is_searched_by_words_and_a_model_drafts_only_when_aske
         tab.click(example_tasks()[0])
         expect(page.get_by_text("Searched by words only")).to_be_visible()
         expect(page.locator(".lens-hit").first).to_contain_text("words 0.")
+        expect(page.get_by_text("under the floor, 0.03,")).to_be_visible()
         assert not server.requests
 
         tab.click(page.locator(".st-key-lens-ask-query-rewrite button:visible"))

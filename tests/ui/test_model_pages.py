@@ -98,7 +98,9 @@ def test_ask_the_model_shows_a_failure_and_then_searches_with_its_steps(server, 
     assert "Past task" in asked and asked.endswith("Task: Order the fruit pear")
 
 
-def test_a_live_run_regresses_and_only_a_confirmed_rerun_offers_to_retire(server, bank):
+def test_a_live_run_regresses_and_only_a_confirmed_rerun_offers_to_retire(
+    server, bank, monkeypatch
+):
     page = Page("compare", task="update-stock/100")
     page.set("text_input", "Suite", shop.PATH)
     page.set("selectbox", "Task", "pear")
@@ -106,6 +108,14 @@ def test_a_live_run_regresses_and_only_a_confirmed_rerun_offers_to_retire(server
     ((without, with_memory),) = (entry.sides for entry in entries(bank))
     assert (without.outcome, with_memory.outcome) == ("success", "failure")
     assert "A regression" in page.text
+    with monkeypatch.context() as without_server:
+        for name in server.env:
+            without_server.delenv(name)
+        page.settle()
+        assert "Running it again needs" in page.text
+        assert page.widget("button", "Which memory").disabled
+        assert page.app.button("without-u-date").disabled
+    page.settle()
 
     page.press("Rerun without", "without-u-date")
     assert "No removal repaired the task in 1 run" in page.text

@@ -136,7 +136,7 @@ def _show_turn(turn: Turn, result: StepComparison | None) -> None:
     cut = f'<p class="lm-quiet">… {counted(earlier, "earlier event")}</p>' * (earlier > 0)
     before, after = st.columns(2, gap="medium")
     before.html(
-        '<div class="lm-label">The run so far</div><div class="lens-so-far cmp-following" '
+        '<div class="lm-label">The run so far</div><div class="cmp-so-far cmp-following" '
         f'tabindex="0"><div>{cut}{timeline_html(events[-_LATEST_EVENTS:])}</div></div>'
     )
     with after:

@@ -33,7 +33,7 @@ def text_of(hit: Hit) -> str:
 
 
 def hit_html(hit: Hit, marks: Sequence[str]) -> str:
-    """A whole unit or a skill. `marks` are chips."""
+    """`marks` are chips."""
     facts = parts_text(hit.parts)
     request = _highlighted(one_line(hit.parts.found_by, _SHOWN_CHARACTERS), hit.matched)
     nearest = f"<div><span>Its nearest past request: “{request}”</span></div>" * bool(request)

@@ -53,8 +53,10 @@ def about_scores(recall: Recall) -> str:
     options = recall.options
     if options.retriever == "random":
         return "A score is a lot, and says nothing about the task."
-    floor = METHODS[options.retriever].floor if options.floor is None else options.floor
-    cut = f" Under {floor:g}, a unit is not given." * bool(floor)
+    fell_back = any(note.startswith("Searched by words only") for note in recall.notes)
+    method = METHODS["words" if fell_back else options.retriever]
+    floor = method.floor if options.floor is None else options.floor
+    cut = f" A unit under the floor, {floor:g}, is not given." * bool(floor)
     return f"A score runs from 0 (unrelated) to 1 (the same text).{cut}"
 
 

@@ -1,7 +1,5 @@
 """The team's view: what each role would be given for a task."""
 
-from itertools import islice
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -13,24 +11,25 @@ from legomem_core.records.strings import one_line
 from legomem_core.records.unit import ADVICE
 from legomem_core.ui.colours import role_chip
 from legomem_core.ui.guards.freshness import result_of
-from legomem_core.ui.retrieval.hits import hit_html
 from legomem_core.ui.retrieval.legend import about_scores, how_it_was_searched, legend
 from legomem_core.ui.retrieval.many.saving import save_button
 from legomem_core.ui.retrieval.notes import has_units, show_notes
 from legomem_core.ui.retrieval.options.controls import folded_controls, options_toggle
 from legomem_core.ui.retrieval.options.related_methods import held_back
 from legomem_core.ui.retrieval.retrieval_state import Lens, bound
-from legomem_core.ui.retrieval.row_actions import edit_dialog, row_actions
+from legomem_core.ui.retrieval.row_actions import edit_dialog
 from legomem_core.ui.retrieval.team.agent_table import show_agents
 from legomem_core.ui.retrieval.team.rank_changes import Moves
 from legomem_core.ui.retrieval.team.results import Results
-from legomem_core.ui.retrieval.team.role_memory import show_advice, show_prompts
+from legomem_core.ui.retrieval.team.role_memory import show_list
 from legomem_core.ui.retrieval.team.variants import show_variants
 from legomem_core.ui.retrieval.warming import ready
 from legomem_core.ui.retrieval.why_not_panel import why_not_panel, why_not_toggle
 from legomem_core.ui.safe import esc, md
 from legomem_core.ui.session import remembered
 from legomem_core.ui.undo import last_done, show_refusal, undo_button
+
+_EXAMPLES = 5
 
 
 def task_view(bank: Bank, lens: Lens) -> None:
@@ -92,8 +91,12 @@ def _ask(lens: Lens, task: str) -> None:
 def _examples(bank: Bank) -> list[str]:
     if bank.is_demo:
         return example_tasks()
-    tasks = (head.task for head in bank.lookup.heads().values() if head.kind not in ADVICE)
-    return list(dict.fromkeys(islice(tasks, 50)))[:5]
+    heads = bank.lookup.heads().values()
+    units = [head for head in heads if head.kind == "run"] or [
+        head for head in heads if head.kind not in ADVICE
+    ]
+    spread = units[:: max(1, len(units) // _EXAMPLES)]  # neighbours in a log are much alike
+    return list(dict.fromkeys(head.task for head in spread))[:_EXAMPLES]
 
 
 def _answer(bank: Bank, lens: Lens) -> None:
@@ -135,6 +138,8 @@ def _agents_heading(results: Results) -> str:
     finding = f"the three variants differ for {differing}"
     if not differing:
         finding = "the three variants agree" if agents else "none is given a subtask"
+    if agents and not results.varies:
+        finding = "a baseline has no variants"
     return f'<span class="lens-variant">The agents, who use the tools:</span> {finding}'
 
 
@@ -145,12 +150,6 @@ def _orchestrator(lens: Lens, results: Results) -> None:
         '<span class="lens-variant">The orchestrator, who plans</span><div class="lens-search">'
         f"The same under every variant. {about_scores(recall)} {esc(searched)}</div>"
     )
-    for hit in recall.orchestrator:
-        marks = results.marks("vanilla", ORCHESTRATOR, hit) + results.expectation(hit)
-        with st.container(horizontal=True, wrap=False, gap="xxsmall"):
-            st.html(hit_html(hit, marks))
-            row_actions(lens, f"whole-{hit.id}", hit)
-    show_advice(results.recalls, ORCHESTRATOR)
-    show_prompts(results.recalls, ORCHESTRATOR)
+    show_list(lens, results, ORCHESTRATOR)
     if not recall.prompt(ORCHESTRATOR):
         st.caption("It is given nothing.")

@@ -13,7 +13,12 @@ from legomem_core.ui.retrieval.hits import hit_chips, hit_link, parts_text, scor
 from legomem_core.ui.retrieval.retrieval_state import Lens
 from legomem_core.ui.retrieval.row_actions import row_actions
 from legomem_core.ui.retrieval.team.results import Results, Row
-from legomem_core.ui.retrieval.team.role_memory import advice_of, show_advice, show_prompts
+from legomem_core.ui.retrieval.team.role_memory import (
+    advice_of,
+    show_advice,
+    show_list,
+    show_prompts,
+)
 from legomem_core.ui.retrieval.team.search_steps import rewrite_steps, searches_html, step_box
 from legomem_core.ui.safe import esc
 from legomem_core.ui.widgets import VARIANT_NAMES
@@ -23,13 +28,13 @@ def show_agents(bank: Bank, lens: Lens, results: Results) -> None:
     agents = results.agents
     for role in agents:
         with st.container(key=f"lens-band-{digest(role)}", gap="xxsmall"):
-            _band(lens, results, role)
+            (_band if results.varies else _plain_band)(lens, results, role)
     heads = bank.lookup.heads().values()
     known = {role for head in heads if head.status == "approved" for role in head.roles}
     advised = results.recalls["vanilla"].advice.keys()
     if idle := sorted((known | advised) - {ORCHESTRATOR, ANY_ROLE, *agents}):
         _without_units(results, idle)
-        if results.recalls["dynamic"].steps_by:
+        if results.varies:
             st.selectbox(
                 "Have Dynamic search for one of them",
                 idle,
@@ -57,12 +62,16 @@ def _band(lens: Lens, results: Results, role: str) -> None:
             row_actions(lens, f"{digest(role)}-{hit.id}", hit)
     show_advice(results.recalls, role)
     show_prompts(results.recalls, role)
-    if searching:
-        label = "Change what is searched for"
-        with st.expander(label, type="compact", key=f"lens-searches-{digest(role)}"):
-            for column, recall in zip(st.columns(2), searching, strict=False):
-                with column:
-                    step_box(lens, recall, role)
+    label = "Change what is searched for"
+    with st.expander(label, type="compact", key=f"lens-searches-{digest(role)}"):
+        for column, recall in zip(st.columns(2), searching, strict=True):
+            with column:
+                step_box(lens, recall, role)
+
+
+def _plain_band(lens: Lens, results: Results, role: str) -> None:
+    st.html(f'<div class="lens-band">{role_chip(role)}</div>')
+    show_list(lens, results, role)
 
 
 def _row(results: Results, role: str, row: Row) -> str:

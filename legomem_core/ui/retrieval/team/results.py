@@ -30,6 +30,11 @@ class Results:
         searched = set(stepped)
         return sorted(roles, key=lambda role: (self.agree(role), role not in searched, role))
 
+    @property
+    def varies(self) -> bool:
+        """False under a baseline, and where the agents get no memory."""
+        return any(recall.steps_by for recall in self.recalls.values())
+
     def hits(self, variant: Variant, role: str) -> Sequence[Hit]:
         recall = self.recalls[variant]
         return recall.orchestrator if role == ORCHESTRATOR else recall.agents.get(role, [])

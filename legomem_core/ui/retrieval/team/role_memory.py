@@ -1,4 +1,4 @@
-"""What ends a role's list: its rules and pitfalls, and its exact prompt text."""
+"""What a role is given, as far as no table is needed: a list, advice, the exact prompt text."""
 
 from collections.abc import Mapping
 
@@ -9,12 +9,26 @@ from legomem_core.records.recall import ANY_ROLE, Advice, Recall, Variant
 from legomem_core.records.strings import counted, digest
 from legomem_core.retrieve.prompts.budget import estimate_tokens
 from legomem_core.ui.colours import WARNING, chip
-from legomem_core.ui.retrieval.hits import advice_html
+from legomem_core.ui.retrieval.hits import advice_html, hit_html
+from legomem_core.ui.retrieval.retrieval_state import Lens
+from legomem_core.ui.retrieval.row_actions import row_actions
+from legomem_core.ui.retrieval.team.results import Results
 from legomem_core.ui.widgets import VARIANT_NAMES
 
 
 def advice_of(recall: Recall, role: str) -> list[Advice]:
     return recall.advice.get(role, recall.advice.get(ANY_ROLE, []))
+
+
+def show_list(lens: Lens, results: Results, role: str) -> None:
+    """For a role whose memory no variant can change."""
+    for hit in results.hits("vanilla", role):
+        marks = results.marks("vanilla", role, hit) + results.expectation(hit)
+        with st.container(horizontal=True, wrap=False, gap="xxsmall"):
+            st.html(hit_html(hit, marks))
+            row_actions(lens, f"{digest(role)}-{hit.id}", hit)
+    show_advice(results.recalls, role)
+    show_prompts(results.recalls, role)
 
 
 def show_advice(recalls: Mapping[Variant, Recall], role: str) -> None:

@@ -19,6 +19,9 @@ _HOW: dict[Variant, str] = {
 
 
 def show_variants(bank: Bank, lens: Lens, results: Results) -> None:
+    if not results.varies:
+        _compare_link(results.recalls["vanilla"])
+        return
     with st.container(gap=None, key="lens-variants"):
         for variant, recall in results.recalls.items():
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
