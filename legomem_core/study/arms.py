@@ -62,7 +62,7 @@ def _with(**options: Any) -> dict[str, Any]:
     return {"options": options}
 
 
-_DEFAULT = ReadyArm("Default (vanilla)", f"{_AS_IT_COMES}: one search, before the run")
+_DEFAULT = ReadyArm("Default (vanilla)", _AS_IT_COMES)
 READY = {
     NO_MEMORY: ReadyArm("No memory", "The same prompts and tools, with nothing remembered"),
     DEFAULT: _DEFAULT,

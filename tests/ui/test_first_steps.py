@@ -13,6 +13,7 @@ from legomem_core.ui.overview.first_steps import first_steps, is_in_use
 from legomem_core.ui.overview.tour_stops import tour_stops
 from tests.lone_runs import import_refunds
 from tests.samples import RUNS, logged_run, write_log
+from tests.ui.test_model_pages import Page
 
 WORDS = RetrievalOptions(retriever="words")
 
@@ -49,6 +50,18 @@ def test_logs_without_outcomes_or_without_two_runs_alike_say_what_is_missing(tmp
     bank.distil()
     assert marks(bank, distilled=True) == "✓✓· ·"
     assert "two runs that do the same" in first_steps(bank, distilled=True).distilling.state
+
+
+def test_distil_masks_what_it_extracts_when_masking_is_chosen(tmp_path, monkeypatch):
+    bank = Bank.open(tmp_path / "bank")
+    run = logged_run("Mail ana@mail.test", ("ops", "send", {"to": "ana@mail.test"}, "Sent."))
+    bank.import_logs(write_log(tmp_path / "log.jsonl", [run]))
+    monkeypatch.setenv("LEGOMEM_BANK", str(bank.folder))
+    page = Page("trajectories")
+    page.set("checkbox", "Mask names", True)
+    page.press("Distil")
+    [unit] = bank.units()
+    assert "ana@mail.test" not in unit.to_json() and "Extracted 1 unit first" in page.text
 
 
 def test_asking_is_noted_unless_nothing_may_be_written(tmp_path, monkeypatch):

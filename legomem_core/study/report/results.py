@@ -170,10 +170,10 @@ class Results:
         split = "chosen" if study.tasks.ids else study.tasks.split
         tasks = counted(len(self.manifest.tasks), f"{split} task")
         who = {TEAM: "A team of agents", LONE: "A lone agent"}.get(study.agent, study.agent)
-        times = "once" if len(study.seeds) == 1 else f"with {len(study.seeds)} seeds"
+        times = counted(len(study.seeds), "run")
         facts = [
-            f"{who} on {', '.join(models)} tried {tasks} of the suite {study.tasks.suite}, each "
-            f"{times} in every arm."
+            f"{who} on {', '.join(models)}. It is given {tasks} of the suite "
+            f"{study.tasks.suite}, with {times} of each in every arm."
         ]
         if self.shipped:
             facts.insert(0, f"Recorded on {self.manifest.started:%Y-%m-%d}, and not on this bank.")

@@ -11,6 +11,7 @@ from legomem_core.bank.curation.review_queue import GRAVE, UnitFilter
 from legomem_core.bank.queries.coverage import coverage, waiting
 from legomem_core.records.read_only import is_read_only
 from legomem_core.records.strings import counted
+from legomem_core.records.unit import UnitKind
 from legomem_core.study.attribution.evidence import to_retire
 from legomem_core.ui.checked import checked_entries, inspection
 from legomem_core.ui.colours import role_chip
@@ -139,7 +140,7 @@ def _roles() -> None:
     if len(found) > 1:
         st.caption("A role is one of the agents. A unit or a skill can have steps for several.")
     for role in found[:_ROLES_SHOWN]:
-        counts = {"skill": role.skills, "run": role.units}
+        counts: dict[UnitKind, int] = {"skill": role.skills, "run": role.units}
         parts = [f"{n:,} of {counted(approved[k], NOUNS[k])}" for k, n in counts.items() if n]
         memory = f"is in {' and '.join(parts)}" if parts else "has <b>no approved memory</b>"
         gaps = ", ".join(role.tools_without_memory)

@@ -45,7 +45,7 @@ def _row(name: str, results: Results) -> None:
     marks = {"scripted: no model ran": results.scripted, results.incomplete: results.untried}
     with st.container(border=True, key=f"study-row-{digest(name)}"):
         left, right = st.columns([2, 3], vertical_alignment="center")
-        with left, st.container(gap=None):
+        with left, st.container(gap="xxsmall"):
             page_link("studies", results.title, ":material/science:", study=name)
             chips = " ".join(chip(mark.lower(), WARNING) for mark, holds in marks.items() if holds)
             st.html(f'<div class="lm-quiet lm-text">{esc(name)} {chips}</div>')

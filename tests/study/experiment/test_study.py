@@ -308,5 +308,5 @@ def test_an_arms_name_stays_text_in_every_export(server, shop_bank, tmp_path):
     results = conducted(shop_bank, file)
     rows = list(csv.DictReader(io.StringIO(result_export.as_csv(results).decode("utf-8-sig"))))
     assert (rows[-1]["arm"], rows[-1]["value"], rows[-1]["p"]) == (f"'{name}", "0.5", "0.5")
-    assert r"| =1\|a\_b & \$5 | none | +50 (" in result_export.as_markdown(results).decode()
-    assert r"=1|a\_b \& \$5 & none & +50 (" in result_export.as_latex(results).decode()
+    assert r"| =1\|a\_b & \$5 | No memory | 4 | 2 |" in result_export.as_markdown(results).decode()
+    assert r"=1|a\_b \& \$5 & No memory & 4 &" in result_export.as_latex(results).decode()
