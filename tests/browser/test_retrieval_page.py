@@ -258,7 +258,7 @@ def test_offline_the_demo_is_searched_by_words_and_a_model_drafts_only_when_aske
         page = tab.open("retrieval")
         tab.click(example_tasks()[0])
         expect(page.get_by_text("Searched by words only")).to_be_visible()
-        expect(page.locator(".lens-hit").first).to_contain_text("words 0.")
+        expect(page.locator(".lens-hit").first).to_contain_text(re.compile(r"score \S+ words"))
         expect(page.get_by_text("under the floor, 0.03,")).to_be_visible()
         assert not server.requests
 
@@ -284,7 +284,7 @@ def test_back_a_reload_and_the_maps_link_lead_to_the_task_and_the_view(tab, bank
     expect(page.get_by_text("Related methods")).to_be_visible()
 
     tab.go("Map")
-    tab.fill(page.get_by_placeholder(re.compile("task", re.IGNORECASE)).first, hall)
+    tab.fill("Place a task on the map", hall)
     tab.click(page.get_by_role("link", name="See why, in Retrieval"))
     expect(task).to_have_value(hall)
     assert link_of(page) == {"task": hall, "bank": tab.bank}
