@@ -6,11 +6,8 @@ import streamlit as st
 
 from legomem_core.records.read_only import is_read_only
 from legomem_core.records.strings import one_line
-from legomem_core.ui.address import go_to
 from legomem_core.ui.safe import md
 from legomem_core.ui.session import carried
-
-__all__ = ["go_to", "page_link", "run_link", "trajectory_link", "unit_link", "url"]
 
 
 def page_link(page: str, label: str, icon: str | None = None, **params: str) -> None:

@@ -1,5 +1,7 @@
 """The address is the view, on every page: after Back, after a reload, and in a second browser."""
 
+from urllib.parse import parse_qs, urlsplit
+
 import pytest
 from playwright.sync_api import expect
 
@@ -61,17 +63,52 @@ def in_table(tab):
     tab.fill("Search", "meeting")
 
 
-CHANGES = [
-    ("Map", on_map),
-    ("Review", in_review),
-    ("Review", in_table),
-]
+def in_trajectories(tab):
+    tab.choose("Outcome", "failure")
+    tab.click(tab.page.locator('[class*="st-key-open-"] button').nth(2))
+
+
+def in_retrieval(tab):
+    tab.fill("Task", TASK)
+    pick(tab, "A lone agent")
+
+
+def in_a_replay(tab):
+    tab.click(tab.page.get_by_role("combobox", name="Replay"))
+    tab.click(tab.page.get_by_role("option").nth(1))
+    tab.click("Step")
+
+
+def in_a_study(tab):
+    tab.click(
+        tab.page.get_by_test_id("stPageLink-NavLink")
+        .and_(tab.page.locator("[href*='study=']"))
+        .first
+    )
+    tab.click(tab.page.get_by_role("tab").nth(1))
+
+
+def on_the_tour(tab):
+    tab.click("Take the three-minute tour")
+    tab.click("Next: ")
+
+
+PAGES = {
+    on_the_tour: "Overview",
+    in_trajectories: "Trajectories",
+    in_review: "Review",
+    in_table: "Review",
+    on_map: "Map",
+    in_retrieval: "Retrieval",
+    in_a_replay: "Compare",
+    in_a_study: "Studies",
+}
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("title", "change"), CHANGES, ids=lambda value: value.__class__.__name__)
-def test_back_a_reload_and_a_second_browser_show_the_same(app, new_tab, title, change):
-    tab = new_tab(app.address)
+@pytest.mark.parametrize("change", PAGES)
+def test_back_a_reload_and_a_second_browser_show_the_same(app, new_tab, change):
+    tab, title = new_tab(app.address), PAGES[change]
     tab.open("settings")
     start = entries(tab)
     tab.go(title)
@@ -81,7 +118,8 @@ def test_back_a_reload_and_a_second_browser_show_the_same(app, new_tab, title, c
     changed, steps = view_of(tab), entries(tab) - start - 1
     assert changed != first
 
-    tab.go("Review" if title == "Compare" else "Compare")
+    tab.go("Settings")
+    assert set(parse_qs(urlsplit(tab.page.url).query)) <= {"tour"}
     back(tab)
     assert view_of(tab) == changed
     if steps:

@@ -11,6 +11,7 @@ ADDRESSES = {
     "compare": "Compare",
     "studies": "Studies",
     "settings": "Settings",
+    "connect": "Connect your agent",
 }
 
 

@@ -10,8 +10,6 @@ from legomem_core.ui.map.colouring import COLOURINGS
 from legomem_core.ui.map.map_state import BY_ACTION, BY_WORDING, MapView
 from legomem_core.ui.widgets import bind, known_roles
 
-__all__ = ["BY_ACTION", "controls", "shown_rows"]
-
 _LEVELS = {"task": "Full tasks", "subtask": "Subtasks"}
 _STATUSES = ("", "approved", "pending", "rejected")
 

@@ -9,7 +9,7 @@ from legomem_core.records.strings import counted
 from legomem_core.records.unit import UnitKind
 from legomem_core.ui.distil_button import distil_status, start_button
 from legomem_core.ui.links import page_link
-from legomem_core.ui.map.map_controls import BY_ACTION
+from legomem_core.ui.map.map_state import BY_ACTION
 from legomem_core.ui.session import current_bank
 
 _KEY = "overview-distil"

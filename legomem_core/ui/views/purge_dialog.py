@@ -42,5 +42,4 @@ def _dialog(plan: PurgePlan, then: Callable[[], object]) -> None:
             return
         forget_ended_jobs()
         then()
-        st.query_params.pop("trajectory", None)
         st.rerun()
