@@ -64,8 +64,10 @@ def in_table(tab):
 
 
 def in_trajectories(tab):
+    third = tab.page.locator('[class*="st-key-open-"] button').nth(2)
+    tab.click(third)
     tab.choose("Outcome", "failure")
-    tab.click(tab.page.locator('[class*="st-key-open-"] button').nth(2))
+    tab.click(third)
 
 
 def in_retrieval(tab):

@@ -34,9 +34,9 @@ class MapView:
     """Ids with commas between them, or the name of a longer list that only this tab has."""
 
     def choice(self, field: str, options: Collection[str]) -> dict[str, Any]:
-        """A widget's arguments. For a value of a link that is not on offer, it shows the first."""
+        """A widget's arguments. A link's value that is not on offer gives way to the default."""
         if getattr(self, field) not in options:
-            setattr(self, field, next(iter(options)))
+            setattr(self, field, getattr(MapView, field))
         return {"options": list(options), **bind_field(self, field)}
 
     def place(self, task: str) -> None:

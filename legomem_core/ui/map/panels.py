@@ -22,7 +22,7 @@ from legomem_core.ui.widgets import bind
 NOUNS: dict[Level, str] = {"task": "unit", "subtask": "subtask"}
 NOTHING = np.zeros(0, np.intp)
 _MOST_GROUPS = 200
-_LIKENESS = ("0.95", "1.00", "0.98", "0.90", "0.85")
+_LIKENESS = ("1.00", "0.98", "0.95", "0.90", "0.85")
 
 
 def clusters(view: MapView, atlas: Atlas, shown: Rows) -> Rows:
@@ -92,7 +92,7 @@ def duplicates(view: MapView, atlas: Atlas, shown: Rows) -> Rows:
     top.selectbox(
         "Similarity from",
         width=130,
-        **view.choice("alike", _LIKENESS) | {"options": sorted(_LIKENESS, reverse=True)},
+        **view.choice("alike", _LIKENESS),
         help=ABOUT_SIMILARITY,
     )
     with st.spinner("Comparing…"):
