@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+import streamlit as st
 
 from legomem_core.atlas.atlas import Atlas
 from legomem_core.atlas.crowds import thinned
@@ -40,6 +41,7 @@ _DASHES: dict[LinkKind, str] = {
     "caused by": "dashdot",
     "same entity": "dash",
 }
+_room_for = st.cache_data(label_places, max_entries=16, show_spinner=False)
 
 
 @dataclass(frozen=True)
@@ -177,7 +179,7 @@ def _labels(
     pixel = (high - low) / frame
     lines = {c: textwrap.wrap(label, 24) or [""] for c, label in atlas.labels.items()}
     sizes = {c: (5.4 * max(map(len, own)) + 4, 14.5 * len(own) + 3) for c, own in lines.items()}
-    places = label_places((atlas.places[shown] - low) / pixel, atlas.clusters[shown], sizes, frame)
+    places = _room_for((atlas.places[shown] - low) / pixel, atlas.clusters[shown], sizes, frame)
     return [
         {
             **dict(zip("xy", low + place.nearest * pixel, strict=True)),
