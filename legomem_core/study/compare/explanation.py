@@ -32,7 +32,7 @@ class Explanation:
     event: int = 0
     """The step to mark. A run that left something undone is marked at its end."""
     values: tuple[str, ...] = ()
-    """Those of that step in which the runs differ."""
+    """Those of that step in which the runs differ. If the checker names some, only these."""
 
 
 def explain(first: Run, second: Run, effects: Effects) -> tuple[Explanation, Explanation]:
@@ -75,16 +75,21 @@ def _beside(
     heading = headings.get(weight, "Where they differ")
     if own is None:
         return Explanation(heading, *_undone(run, theirs, weight, effects))
+    reasons = (reason for each in (run, rival) if each.verdict for reason in each.verdict.reasons)
+    faults = terms_of(" ".join(reasons))
+    theirs = theirs or next(iter(refused_tries(rival, own)), None)
+    values = _values_of(own, theirs)
+    named = tuple(value for value in values if value.casefold() in faults)
     if not own.action:
         text = f"It answered “{one_line(own.event.text, 130)}”"
-        faults = terms_of(" ".join(r for e in (run, rival) if e.verdict for r in e.verdict.reasons))
-        named = tuple(value for value in _values_of(own, theirs) if value.casefold() in faults)
         return Explanation(heading, text, weight, own.position, named)
-    theirs = theirs or next(iter(refused_tries(rival, own)), None)
-    values, text = _values_of(own, theirs), f"It called {own.action}{_arguments(own, theirs)}."
+    text = f"It called {own.action}{_arguments(own, theirs)}."
     # Where a change should not have been made at all, its values do not matter.
-    text += _source(run, own, rival, values) if theirs or run.outcome == "success" else ""
-    return Explanation(heading, text, weight, own.position, values if theirs else ())
+    text += _source(run, own, rival, named + values) if theirs or run.outcome == "success" else ""
+    if theirs is None:
+        return Explanation(heading, text, weight, own.position)
+    checker_names_some = named or any(v.casefold() in faults for v in _values_of(theirs, own))
+    return Explanation(heading, text, weight, own.position, named if checker_names_some else values)
 
 
 def _undone(

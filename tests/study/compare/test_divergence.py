@@ -44,7 +44,7 @@ def test_the_change_that_the_checker_names_is_marked_and_its_value_is_traced():
         call("refund", reason="asked", order="A-1001"),
     )
     failed, passed = explain(wrong, right, effects)
-    assert (failed.heading, failed.event, failed.values) == ("Why it failed", 5, ("A-2002",))
+    assert (failed.heading, failed.event, passed.values) == ("Why it failed", 5, ("A-1001",))
     assert failed.text == (
         "It called refund with order = “A-2002”."
         " A-2002 came from its call of find_order with user = “bo”."

@@ -110,7 +110,7 @@ def _table(rows: list[dict[str, Any]], total: int, if_empty: str) -> None:
         column_config={
             **dict.fromkeys(("Unit", "Retrieval", "Trajectory"), link),
             "Task": st.column_config.TextColumn(width=540),
-            "Tasks": st.column_config.NumberColumn(help="For how many tasks it came up in any way"),
+            "Tasks": st.column_config.NumberColumn("Tasks that found it"),
             "Best score": st.column_config.NumberColumn(format="%.3f"),
         },
     )

@@ -63,7 +63,7 @@ def _one_role(lens: Lens) -> None:
     roles = lens.query.options.roles
     offered = list(dict.fromkeys([*roles, ORCHESTRATOR, *known_roles()]))
     row = st.container(horizontal=True, width=660)
-    role = row.selectbox(LABELS["roles"], offered, key="lens-own-role", width=170)
+    role = row.selectbox(LABELS["roles"], offered, key="lens-own-role", width=160)
 
     def setting(name: str) -> dict[str, Any]:
         def keep(value: Any) -> None:
@@ -75,9 +75,9 @@ def _one_role(lens: Lens) -> None:
         value = getattr(roles.get(role, RoleOptions()), name)
         return {"placeholder": "As others", **bound(f"own-{name}", value, keep)}
 
-    row.number_input("Units for it", 0, value=None, width=120, **setting("k"))
+    row.number_input("Units for it", 0, value=None, width=145, **setting("k"))
     row.number_input("Tokens for it", 0, value=None, step=100, width=140, **setting("budget"))
-    row.selectbox("Written as", list(FORMS), None, FORMS.__getitem__, width=180, **setting("form"))
+    row.selectbox("Written as", list(FORMS), None, FORMS.__getitem__, width=165, **setting("form"))
 
 
 def held_back(bank: Bank, recall: Recall) -> None:
