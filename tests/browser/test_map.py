@@ -76,6 +76,7 @@ def test_a_typed_task_has_lines_to_what_it_retrieves_and_colours_have_names(fill
     page.expect_count("4 units")
 
 
+@pytest.mark.slow
 def test_the_map_of_subtasks_follows_an_edit_made_elsewhere(filled, tab):
     page = MapPage(tab).open()
     page.choose("Subtasks")

@@ -41,7 +41,7 @@ _DASHES: dict[LinkKind, str] = {
     "caused by": "dashdot",
     "same entity": "dash",
 }
-_room_for = st.cache_data(label_places, max_entries=16, show_spinner=False)
+_room_for = st.cache_data(max_entries=16, show_spinner=False)(label_places)
 
 
 @dataclass(frozen=True)
