@@ -176,7 +176,7 @@ class Team:
     def __call__(self, body):
         if not self.replies:
             prompt = body["messages"][-1]["content"]
-            own = re.sub("Past task: .*", "", prompt)
+            own = re.sub("(Past task|When): .*", "", prompt)
             service = re.search(r"(\w+) service", own[own.rindex(" service") - 10 :])[1]
             knows = service in ("billing", "mail") or "balancer: resume" in prompt
             self.replies = on_call(

@@ -1,7 +1,8 @@
 """One skill from a group of runs."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple, TypeVar
 
@@ -14,6 +15,7 @@ from legomem_core.extract.skills.titles import phrase_of, when_to_use
 from legomem_core.extract.tool_purpose import tool_words
 from legomem_core.records.strings import digest
 from legomem_core.records.unit import Step, Subtask, Unit, Wording
+from legomem_core.text.names import TITLE
 from legomem_core.text.plan_lines import plan_lines
 from legomem_core.text.sentences import capitalised
 
@@ -49,6 +51,7 @@ def skill_of(group: Group, unit_id: str) -> Unit:
     plan, parts = (
         _by_role(lines) if team else (plan_of(line.step for line in lines), [(role, "", lines)])
     )
+    general = _without_slot_values(lines)
     steps = [[line.step for line in own] for _, _, own in parts]
     # Where nothing is changed, every run ends in one of the branches.
     steps[-1] += branch_steps(
@@ -58,20 +61,33 @@ def skill_of(group: Group, unit_id: str) -> Unit:
     return Unit(
         id=unit_id,
         task="",
-        when=when_to_use(paths, " ".join(tool_words(" ".join(sorted(group.changes))))),
+        when=general(when_to_use(paths, " ".join(tool_words(" ".join(sorted(group.changes)))))),
         sources=sorted({source for path in every for source in path.unit.sources}),
-        plan=plan,
+        plan=list(map(general, plan)) if team else plan,
         subtasks=[
-            Subtask(id=f"{unit_id}.{number}", agent=agent, description=description, steps=own)
-            for number, ((agent, description, _), own) in enumerate(
-                zip(parts, steps, strict=True), 1
+            Subtask(
+                id=f"{unit_id}.{number}", agent=agent, description=general(described), steps=own
             )
+            for number, ((agent, described, _), own) in enumerate(zip(parts, steps, strict=True), 1)
         ],
         resolution="done" if group.changes else _commonest(p.unit.resolution for p in paths),
         made_by=MADE_BY,
         scope=paths[0].unit.scope,
         wordings=_wordings(every),
     )
+
+
+def _without_slot_values(lines: Sequence[_Line]) -> Callable[[str], str]:
+    """One run cannot tell that a word such as `billing` is a value. Runs that differ in it can."""
+    words: set[str] = set()
+    for line in lines:
+        for slot in line.step.sources:
+            if slot.kind == "request" and slot.holds == "text":
+                passed = (v.calls[0].arguments.get(slot.argument) for _, v in line.visits)
+                values = {value for value in passed if isinstance(value, str)}
+                words |= set(filter(str.isalpha, values)) if len(values) > 1 else set()
+    words -= {line.role for line in lines}
+    return lambda text: re.sub(r"\w+", lambda word: TITLE if word[0] in words else word[0], text)
 
 
 def _commonest(found: Iterable[T]) -> T:

@@ -30,6 +30,8 @@ class Use(NamedTuple):
     values: list[Any]
     alone: bool
     """The run made the call once."""
+    typed: bool
+    """A curator wrote the step."""
 
 
 def general_step(visits: Sequence[tuple[RunPath, Visit]]) -> Step:
@@ -38,8 +40,9 @@ def general_step(visits: Sequence[tuple[RunPath, Visit]]) -> Step:
         call = visit.calls[0]
         values = by_argument(call.arguments) if number < _MOST_READ else {}
         for source in call.sources:
+            given = values.get(source.argument, [])
             uses[source.argument].append(
-                Use(path, source, values.get(source.argument, []), len(visit.calls) == 1)
+                Use(path, source, given, len(visit.calls) == 1, not call.origins)
             )
     arguments, sources = {}, []
     # In a dialogue, a rare argument answers to no kind of request.
@@ -118,7 +121,8 @@ def _constant(uses: Sequence[Use]) -> list[Any]:
     kinds = Counter(use.source.kind for use in agreeing)
     if kinds["constant"] >= 0.5 * len(agreeing):
         # Plain words, such as `Pay Alder`, may hold a name. Only a second task shows they do not.
-        return [] if _tasks(agreeing) == 1 and use.path.words.holds_own(value) else [value]
+        unproven = _tasks(agreeing) == 1 and not use.typed
+        return [] if unproven and use.path.words.holds_own(value) else [value]
     if kinds["worked out"] < _NEARLY_ALL * len(agreeing) or use.source.holds in (*POINTERS, "date"):
         return []
     if use.source.holds == "number":

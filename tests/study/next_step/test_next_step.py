@@ -37,7 +37,11 @@ def test_the_arms_differ_in_memory_alone_and_none_is_from_the_task(logs):
     without, given = model.received
     memory = given[1].content.removesuffix(without[1].content)
     assert "create_refund" in memory
-    assert "1001" not in memory
+    # Only the step that is due has an id, which is from a result that the model sees too.
+    assert [line for line in memory.splitlines() if "1001" in line] == [
+        'Step 2 (due now): Call create_refund with payment_id = "pay_10017".'
+    ]
+    assert "pay_10017" in "".join(message.content for message in without)
     assert [given[0], *given[2:]] == [without[0], *without[2:]]
     assert "restart_host(host?)" in without[0].content
     assert "create_refund" not in "".join(message.content for message in without[1:])
