@@ -197,3 +197,6 @@ def test_the_servers_study_makes_its_memory_from_the_training_tasks(bank, tmp_pa
         for service in ("maps", "search")
         for arm, outcome in (("default", "success"), ("none", "failure"))
     ]
+    prompts = [request.body["messages"][-1]["content"] for request in server.requests]
+    remembered = [prompt for prompt in prompts if "Past task" in prompt]
+    assert remembered and not any("billing" in prompt for prompt in remembered)

@@ -66,9 +66,9 @@ def skill_of(group: Group, unit_id: str) -> Unit:
         plan=list(map(general, plan)) if team else plan,
         subtasks=[
             Subtask(
-                id=f"{unit_id}.{number}", agent=agent, description=general(described), steps=own
+                id=f"{unit_id}.{number}", agent=agent, description=general(text), steps=own
             )
-            for number, ((agent, described, _), own) in enumerate(zip(parts, steps, strict=True), 1)
+            for number, ((agent, text, _), own) in enumerate(zip(parts, steps, strict=True), 1)
         ],
         resolution="done" if group.changes else _commonest(p.unit.resolution for p in paths),
         made_by=MADE_BY,
