@@ -65,9 +65,7 @@ def skill_of(group: Group, unit_id: str) -> Unit:
         sources=sorted({source for path in every for source in path.unit.sources}),
         plan=list(map(general, plan)) if team else plan,
         subtasks=[
-            Subtask(
-                id=f"{unit_id}.{number}", agent=agent, description=general(text), steps=own
-            )
+            Subtask(id=f"{unit_id}.{number}", agent=agent, description=general(text), steps=own)
             for number, ((agent, text, _), own) in enumerate(zip(parts, steps, strict=True), 1)
         ],
         resolution="done" if group.changes else _commonest(p.unit.resolution for p in paths),
