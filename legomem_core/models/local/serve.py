@@ -66,11 +66,14 @@ def _start_wheel(file: str, key: str, threads: int) -> Any:
     params.n_parallel = 1
     params.slot_prompt_similarity = 0.0
     params.cache_ram_mib = _CACHE_MIB
-    params.speculative.types = [
-        xllamacpp.common_speculative_type.COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE
-    ]
-    params.speculative.ngram_simple.size_n = _MATCHED_TOKENS
-    params.speculative.ngram_simple.size_m = _GUESSED_TOKENS
+    if _reads_in_tiles(file):
+        params.no_extra_bufts = True
+    else:
+        params.speculative.types = [
+            xllamacpp.common_speculative_type.COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE
+        ]
+        params.speculative.ngram_simple.size_n = _MATCHED_TOKENS
+        params.speculative.ngram_simple.size_m = _GUESSED_TOKENS
     if threads:
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
     return xllamacpp.Server(params)
