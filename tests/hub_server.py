@@ -13,7 +13,7 @@ from legomem_core.models.embedding.choose import default_embedder
 from legomem_core.models.embedding.onnx import FILES
 from legomem_core.models.local.prepare import WEIGHTS_FILES
 
-WIDTH, HEADS, KEY_HEADS, LAYERS = 256, 4, 2, 4
+WIDTH, HEADS, KEY_HEADS, LAYERS = 128, 4, 2, 4
 EMBEDDER = {
     f"{part.name}/{name}": b"stand-in" for part in default_embedder().shares for name in FILES
 }

@@ -15,7 +15,7 @@ import pytest
 from legomem_core.models.chat_models import chat_model, is_local
 from legomem_core.models.local.convert import convert
 from legomem_core.models.local.model import LocalModel
-from legomem_core.models.local.model_file import CONVERTED
+from legomem_core.models.local.model_file import CONVERTED, PUBLISHED
 from legomem_core.models.local.native_build import built_server
 from legomem_core.models.local.server import server_for
 from legomem_core.records.errors import ModelError
@@ -133,6 +133,12 @@ def test_a_prompt_beyond_the_context_is_an_error(file):
 def test_a_server_that_died_is_started_again(file):
     server_for(file).stop()
     assert LocalModel(file).complete(HELLO, max_tokens=1).prompt_tokens > 0
+
+
+def test_the_settings_for_the_published_file_start_a_server(file, tmp_path):
+    (published := tmp_path / PUBLISHED).symlink_to(file)
+    assert LocalModel(published).complete(HELLO, max_tokens=2).completion_tokens
+    server_for(published).stop()
 
 
 def test_a_damaged_file_is_named(tmp_path):

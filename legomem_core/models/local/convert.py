@@ -12,7 +12,6 @@ import numpy as np
 from gguf import GGMLQuantizationType as Kind
 from numpy.typing import NDArray
 
-from legomem_core.models.local.quantize import as_q4_k
 from legomem_core.records.errors import ModelError
 
 _ROWS_AT_ONCE = 64
@@ -30,8 +29,9 @@ class _Weight:
     def kind(self) -> Kind:
         if len(self.shape) == 1:
             return Kind.F32
+        # Q4_K reads faster, but rounded by a plain fit it made the model worse at its tasks.
         # The embedding is also the output layer, where rounding hurts most.
-        return Kind.Q8_0 if "embed_tokens" in self.name else Kind.Q4_K
+        return Kind.Q8_0 if "embed_tokens" in self.name else Kind.Q4_0
 
     def bfloat16(self) -> NDArray[np.uint16]:
         count = math.prod(self.shape)
@@ -90,10 +90,7 @@ def _quantized(weight: _Weight, config: dict[str, Any]) -> NDArray[Any]:
     packed = np.empty(gguf.quant_shape_to_byte_shape(weight.shape, weight.kind), np.uint8)
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         part = slice(start, start + _ROWS_AT_ONCE)
-        values = _float32(rows[part])
-        packed[part] = (
-            as_q4_k(values) if weight.kind == Kind.Q4_K else gguf.quantize(values, weight.kind)
-        )
+        packed[part] = gguf.quantize(_float32(rows[part]), weight.kind)
     return packed
 
 
@@ -110,7 +107,7 @@ def _describe_network(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     if config["no_rope_layer_interval"] != _LAYERS_PER_UNROTATED:
         raise ModelError("llama.cpp expects every fourth layer of SmolLM3 to have no rotation.")
     writer.add_name("SmolLM3")
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q4_K_S)
+    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q4_0)
     writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])

@@ -39,7 +39,8 @@ _TEMPLATE = (
 def _reads_in_tiles(file: str) -> bool:
     """On x86, llama.cpp reads a prompt faster from Q4_K weights that it has not repacked.
 
-    Four tokens then take as long as four times one, so nothing is gained by guessing.
+    The published file has such weights. Checking four guessed tokens then takes almost as long as
+    writing them, so none are guessed.
     """
     return "Q4_K" in Path(file).name and platform.machine() in ("x86_64", "AMD64")
 
