@@ -195,3 +195,13 @@ def test_plain_words_that_hold_a_single_runs_name_are_no_constant(tmp_path):
 def test_unquoted_words_fill_a_slot_only_where_their_edges_are_clear(request_, value):
     slot = ValueSource(argument="address", kind="request", cues=["to|."])
     assert Told(request_).value_for(slot) == value
+
+
+def test_a_path_that_an_error_gave_away_is_taught(tmp_path):
+    wrong = ("read_sheet", {"file": "bells.xlsx"}, "Error: no such file. Use store/stock.xlsx")
+    right = ("read_sheet", {"file": "store/stock.xlsx"}, [{"bells": 4}])
+    bank = distilled(tmp_path, [logged("> How many bells are in stock?", wrong, right, "Four.")])
+    bank.approve(*(unit.id for unit in bank.units()))
+    assert steps(bank, "How many lamps are in stock?") == [
+        'Step 1: Call read_sheet with file = "store/stock.xlsx".'
+    ]

@@ -42,7 +42,7 @@ def general_step(visits: Sequence[tuple[RunPath, Visit]]) -> Step:
         for source in call.sources:
             given = values.get(source.argument, [])
             uses[source.argument].append(
-                Use(path, source, given, len(visit.calls) == 1, not call.origins)
+                Use(path, _taught(source, visit), given, len(visit.calls) == 1, not call.origins)
             )
     arguments, sources = {}, []
     # In a dialogue, a rare argument answers to no kind of request.
@@ -71,6 +71,14 @@ def general_step(visits: Sequence[tuple[RunPath, Visit]]) -> Step:
         each=sum(repeats(visit) for _, visit in visits) >= 0.1 * len(visits),
         origins=[origin for _, visit in visits for origin in visit.calls[0].origins[:1]],
     )
+
+
+def _taught(source: ValueSource, visit: Visit) -> ValueSource:
+    """A path that the error of a first try gave away is what the next run should know at once."""
+    own_error = source.kind == "result" and (source.action, 0) == (visit.key.action, visit.key.nth)
+    if own_error and source.holds == "path":
+        return source.model_copy(update={"kind": "constant", "action": "", "field": ""})
+    return source
 
 
 def _in_usual_order(visits: Sequence[tuple[RunPath, Visit]]) -> list[str]:
@@ -231,4 +239,6 @@ def _form(uses: Sequence[Use], holds: str) -> str:
 
     kept = (t if not t[0].isalnum() or is_common(t) else GAP for t in _TOKEN.findall(general))
     form = re.sub(rf"{GAP}(?:[ ,.'’-]*{GAP})+", GAP, "".join(kept))
-    return form if len(re.findall(r"\w+", form)) > form.count(GAP) - (holds != "text") else ""
+    # In a path, or in a few plain words such as `Pay …`, one word for each gap says enough.
+    terse = holds != "text" or (GAP in form and texts[0].source.kind == "constant")
+    return form if len(re.findall(r"\w+", form)) > form.count(GAP) - terse else ""

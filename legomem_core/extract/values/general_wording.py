@@ -98,7 +98,8 @@ class Generaliser:
         if not isinstance(value, str):
             return False
         spaced = f" {' '.join(_PIECE.findall(value.lower()))} "
-        parts = (" ".join(_PIECE.findall(own)) for own in self._own if len(own) > 3)
+        given = (own for own in self._own if len(own) > 3 and (" " in own or not is_plain(own)))
+        parts = (" ".join(_PIECE.findall(own)) for own in given)
         within = any(f" {part} " in spaced != f" {part} " for part in parts)
         return within or bool(self._names & set(spaced.split()))
 
