@@ -83,4 +83,4 @@ def test_a_study_of_workbench_asks_for_its_clone(new_tab, home, tmp_path):
             tab.fill(page.get_by_label("The folder of WorkBench"), str(folder))
             expect(page.get_by_test_id("stAlert")).to_contain_text(said)
         tab.click("Start", exact=True)
-        expect(page.locator(".lm-table").first).to_contain_text("50")
+        expect(page.get_by_text("1 of 2").first).to_be_visible()
