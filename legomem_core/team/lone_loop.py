@@ -14,6 +14,7 @@ from legomem_core.team.conversation import Conversation
 from legomem_core.team.prompts import render
 from legomem_core.team.recorder import Recorder
 from legomem_core.team.reply_schemas import Action, Call, Report, action_schema
+from legomem_core.text.dates import today_in, weekdays_dated
 
 Guard = Callable[[str, Sequence[Event], Mapping[str, Any]], str]
 """Given the task, the run so far and a call's arguments: why it is refused, or nothing."""
@@ -44,7 +45,10 @@ class LoneAgent:
 
     def work(self) -> None:
         memory = self._conversation.recall("alone")
-        prompt = render("lone_task", memory=memory, task=self._recorder.run.task)
+        task = self._recorder.run.task
+        # A small model cannot count from today to a weekday.
+        weekdays = weekdays_dated(task, today_in(self._environment.context))
+        prompt = render("lone_task", memory=memory, task=task, weekdays=weekdays)
         tools, failures, concluding, due = self._first_tools(), 0, False, ""
         while True:
             # No report before a call: a small model would say that it has done the work. And no

@@ -68,6 +68,18 @@ def day_named(request: str, today: date | None) -> date | None:
     return next((day for day in near if day and today and abs(day - today) <= _NEAR), None)
 
 
+def weekdays_dated(request: str, today: date | None) -> list[tuple[str, date, date]]:
+    """Each weekday that the request names, with its last date before today and its first after."""
+    named = re.findall(rf"{WORD_START}{WEEKDAY}", request, re.IGNORECASE)
+    dated = []
+    for name in dict.fromkeys(map(str.casefold, named)):
+        if today and name in WEEKDAYS:
+            ahead = (WEEKDAYS.index(name) - today.weekday()) % 7
+            last, coming = today + timedelta(ahead - 7), today + timedelta(ahead or 7)
+            dated.append((name.title(), last, coming))
+    return dated
+
+
 def days_counted(request: str) -> timedelta | None:
     """The request's one number of days, as in 'the last 3 days'."""
     counts = set(re.findall(rf"{WORD_START}(\d{{1,3}}) days?{WORD_END}", request, re.IGNORECASE))

@@ -81,7 +81,7 @@ def narrowed(step: Step, usages: Usages, request: str) -> Step:
         if optional and not passed[name] and not curated:
             arguments.pop(name, None)
         else:
-            runs = len(step.origins) if len(passed[name]) == len(own) else 0
+            runs = len(step.origins) if 2 * len(passed[name]) > len(own) else 0
             kept += _as_passed(slots, passed[name], runs)
     # A run whose look-up found one item does not show whether all were meant.
     chose_one = any(source.item for usage in own if not usage.each for source in usage.sources)
@@ -95,7 +95,7 @@ def narrowed(step: Step, usages: Usages, request: str) -> Step:
 def _as_passed(
     slots: Sequence[ValueSource], passed: Sequence[ValueSource], runs: int
 ) -> list[ValueSource]:
-    """`runs` is set when every run passed the argument, which then loses its "if needed"."""
+    """`runs` is set when most runs passed the argument, which then loses its "if needed"."""
     places = {(source.kind, source.action) for source in passed}
     items = {source.item for source in passed} - {""}
     days = {source.day for source in passed}

@@ -82,15 +82,27 @@ def _taught(source: ValueSource, visit: Visit) -> ValueSource:
 
 
 def _in_usual_order(visits: Sequence[tuple[RunPath, Visit]]) -> list[str]:
-    """A model that is held to a schema cannot go back to an argument that it has passed over."""
-    orders = Counter(tuple(s.argument for s in visit.calls[0].sources) for _, visit in visits)
+    """A model that is held to a schema cannot go back to an argument that it has passed over.
+
+    Where runs differ, a range is taken to be declared from its start to its end.
+    """
+    calls = [visit.calls[0] for _, visit in visits]
+    orders = Counter(tuple(source.argument for source in call.sources) for call in calls)
+    backwards = {tuple(s.argument for s in c.sources) for c in calls if _has_falling_dates(c)}
     names: list[str] = []
-    for order in sorted(orders, key=lambda order: (-len(order), -orders[order])):
+    for order in sorted(
+        orders, key=lambda order: (-len(order), order in backwards, -orders[order])
+    ):
         for at, name in enumerate(order):
             if name not in names:
                 later = (names.index(other) for other in order[at + 1 :] if other in names)
                 names.insert(min(later, default=len(names)), name)
     return names
+
+
+def _has_falling_dates(call: Step) -> bool:
+    dates = [str(call.arguments.get(s.argument, "")) for s in call.sources if s.holds == "date"]
+    return dates != sorted(dates)
 
 
 def _shared_thought(visits: Sequence[tuple[RunPath, Visit]]) -> str:
