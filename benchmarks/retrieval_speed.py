@@ -2,7 +2,7 @@
 
     python -m benchmarks.retrieval_speed FOLDER [SIZE ...]
 
-The banks are generated in FOLDER and kept. The cold start's peer needs the `embedders` extra.
+The banks are generated in FOLDER and kept.
 """
 
 import os
@@ -19,19 +19,9 @@ import numpy as np
 from benchmarks.banks import KINDS, TEAMS, THINGS, VERBS, bank_of
 from legomem_core import RetrievalOptions
 from legomem_core.bank.queries.embeddings import Embeddings
-from legomem_core.records.unit import Standing
-from legomem_core.retrieve.index.partition import Entry
-from legomem_core.retrieve.index.terms import terms
-from legomem_core.retrieve.index.tfidf import WordIndex
-from legomem_core.retrieve.ranking.scoring import blend, meaning_of, outline_fit
-from legomem_core.text.particulars import mask
 from legomem_core.text.plain_verbs import gist
 
 QUERIES, EDITS, COLD_STARTS = 100, 30, 3
-LOAD_PEER = (
-    "from sentence_transformers import SentenceTransformer as Model;"
-    "Model('sentence-transformers/all-MiniLM-L6-v2', local_files_only=True)"
-)
 
 
 def queries():
@@ -59,14 +49,14 @@ def process(*words):
 
 def cold(folders):
     """First, while this process is small: a child's peak counts what it inherits."""
-    commands = {"sentence-transformers, imported and loaded": ["-c", LOAD_PEER]}
+    commands = {}
     for folder in folders:
         retrieve = ["retrieve", next(queries()), "--json"]
         commands[f"cold, {folder.name}"] = ["-m", "legomem_core", "--bank", folder, *retrieve]
     rounds = [[process(*words) for words in commands.values()] for _ in range(COLD_STARTS)]
     medians = np.median(rounds, axis=0)
     for name, (spent, megabytes) in zip(commands, medians, strict=True):
-        print(f"{name}: {spent:.2f} s, {spent / medians[0][0]:.2f}× the peer, {megabytes:.0f} MB")
+        print(f"{name}: {spent:.2f} s, {spent / medians[0][0]:.2f}× the first, {megabytes:.0f} MB")
 
 
 def warm(bank):
@@ -95,7 +85,7 @@ def warm(bank):
     for variant in variants[1:]:
         spent = median(seconds(bank.retrieve, next(asked), variant) for _ in range(EDITS))
         print(f"  {variant}, which searches more than once: {spent / theirs:.2f}× the peer")
-    print(f"  recall at 5: {recall(bank, heads, flat, asked):.3f}")
+    print(f"  recall at 5: {recall(bank, heads, asked):.3f}")
     try:
         edited = median(map(after_edit, range(EDITS)))
     finally:
@@ -103,22 +93,13 @@ def warm(bank):
     print(f"  after an edit: {edited * 1e3:.1f} ms, {edited / ours:.2f}× a warm one")
 
 
-def recall(bank, heads, flat, asked):
-    """Against FAISS's exact cosines and a word index built anew, blended as the product does."""
-    words = WordIndex()
-    words.update((terms(mask(head.task), head.task) for head in heads), [])
-    row_of, found = {head.unit_id: row for row, head in enumerate(heads)}, []
-    entries = (Entry(head.unit_id, head.task, "", head, Standing()) for head in heads)
-    outlines = np.array([entry.outline for entry in entries], np.uint32)
-    unrelated = Embeddings(bank.store, bank.search.embedder).unrelated
-    for _, query in zip(range(EDITS), asked, strict=False):
-        ordered, rows = flat.search(bank.search.embedder.embed([gist(query)]), len(heads))
-        cosines = ordered[0][np.argsort(rows[0])]
-        by_words = words.cosines(terms(mask(query), query))
-        exact = blend(meaning_of(cosines, unrelated), by_words, outline_fit(gist(query), outlines))
-        hits = bank.retrieve(query, options=RetrievalOptions(diversity=0)).orchestrator
-        fifth = np.sort(exact)[-5] - 1e-5
-        found.append(sum(exact[row_of[hit.id]] >= fifth for hit in hits) / 5)
+def recall(bank, heads, asked):
+    """Against a snapshot of the bank, which is searched by scoring every unit."""
+    exact, plain, found = bank.search.at(heads), RetrievalOptions(diversity=0), []
+    for _, query in zip(range(QUERIES), asked, strict=False):
+        right = exact.retrieve(query, options=plain).orchestrator
+        hits = bank.retrieve(query, options=plain).orchestrator
+        found.append(sum(hit.score >= right[-1].score - 1e-4 for hit in hits) / len(right))
     return np.mean(found)
 
 

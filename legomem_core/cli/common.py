@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 COUNT, AT_LEAST_ONE = click.IntRange(min=0), click.IntRange(min=1)
 FOLDER = click.Path(file_okay=False, path_type=Path)
+_INDEXED_UNNOTICED = 2000
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
 ray_option = click.option("--ray", metavar="ADDRESS", help="Do the work on this Ray cluster.")
@@ -59,7 +60,14 @@ def ready_folder(*, existing: bool = False) -> Path:
 def open_bank(*, existing: bool = False) -> "Bank":
     from legomem_core.bank.bank import Bank
 
-    return Bank.open(ready_folder(existing=existing))
+    bank = Bank.open(ready_folder(existing=existing))
+    bank.search.indexing = _indexing
+    return bank
+
+
+def _indexing(done: int, total: int) -> None:
+    if total >= _INDEXED_UNNOTICED:
+        warn(f"Indexing the bank for search: {done:,} of {total:,} units. If stopped, it resumes.")
 
 
 def print_json(value: Any) -> None:

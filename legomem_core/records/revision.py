@@ -1,6 +1,6 @@
 """The history of a unit."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -65,12 +65,20 @@ class Changes(NamedTuple):
 
 def covered_units(heads: Collection[Revision], statuses: Collection[Status]) -> dict[str, str]:
     """For each unit of runs that are all sources of skills of these statuses, one such skill."""
-    skills = [head for head in heads if head.kind == "skill" and head.status in statuses]
-    skills.sort(key=lambda skill: (skill.status == "approved", skill.unit_id))
-    skill_of = {source: skill.unit_id for skill in skills for source in skill.sources}
+    skills = (head for head in heads if head.kind == "skill" and head.status in statuses)
+    return covered_by(skill_of_runs(skills), heads)
+
+
+def skill_of_runs(skills: Iterable[Revision]) -> dict[str, str]:
+    """For each source of these skills, one of them: an approved one, if there is any."""
+    ordered = sorted(skills, key=lambda skill: (skill.status == "approved", skill.unit_id))
+    return {source: skill.unit_id for skill in ordered for source in skill.sources}
+
+
+def covered_by(skill_of: Mapping[str, str], heads: Iterable[Revision]) -> dict[str, str]:
     return {
         head.unit_id: skill_of[head.sources[0]]
-        for head in (heads if skills else ())
+        for head in (heads if skill_of else ())
         if head.sources and all(s in skill_of for s in head.sources) and head.kind == "run"
     }
 

@@ -29,6 +29,9 @@ class Request:
     embedded: dict[str, dict[str, Vectors]] = field(default_factory=dict, compare=False)
     """By embedder, the vectors of its queries, for what is asked of its `Recall` later."""
 
+    def noting(self, note: str) -> "Request":
+        return replace(self, notes=(*self.notes, note))
+
     @property
     def searches_subtasks(self) -> bool:
         options = self.options

@@ -205,7 +205,7 @@ class Retrieval:
 
     def _why_none(self) -> str:
         finder, options = self.finder, self._options
-        if not finder.index.units.row_of:
+        if finder.index.is_empty:
             return "The bank has no approved unit yet."
         if not options.k_for(ORCHESTRATOR):
             return _NOT_ASKED

@@ -61,6 +61,11 @@ class Bucket:
             found = self._objects.list(folder).collect()
         return {each["path"].rpartition("/")[2]: partial(str, each["e_tag"]) for each in found}
 
+    def remove(self, folder: str) -> None:
+        with _reaching(self.address):
+            for found in self._objects.list(folder):
+                self._objects.delete([each["path"] for each in found])
+
 
 class Lease:
     """The writers' lock across machines: an object that its holder keeps rewriting.

@@ -8,10 +8,11 @@ import os
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import timedelta
 from functools import reduce
 from operator import or_
+from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
 import pyarrow as pa
@@ -33,23 +34,26 @@ TIME = pa.timestamp("us", tz="UTC")
 NAMES = pa.list_(pa.string())
 
 _WRITES_PER_COMPACTION = 32
-_ROWS_PER_FRAGMENT = 2048  # full fragments are left alone, so compaction does not grow with a bank
 _KEEP_REMOTE_VERSIONS = timedelta(minutes=10)  # a read over a network is too slow to begin again
 _ROWS_READ_IN_A_SECOND = 2000  # far fewer than any disk gives
 _SMALL = 20_000  # rows; such a table is read between two compactions
 _READS = 8
-_VALUES_PER_FILTER, _TEXTS_PER_FILTER = 2000, 32
+_VALUES_PER_FILTER, _TEXTS_PER_FILTER = 10_000, 32
 
 
 class DamagedTableError(LegomemError):
     """A table's files are missing or cannot be read."""
 
-    def __init__(self, table: str, cause: str, expendable: bool = False) -> None:
-        self.table, self.cause, self.expendable = table, cause, expendable
-        self.folder = f"tables/{table}.lance"
+    def __init__(self, folder: str, cause: str, expendable: bool = False) -> None:
+        self.folder, self.cause, self.expendable = folder, cause, expendable
+        self.table = PurePosixPath(folder).stem
         super().__init__(
             f"The bank's {self.folder} cannot be read: {cause}. `legomem doctor` says what to do."
         )
+
+
+class UnwritableError(LegomemError):
+    """The disk is full or read-only, or the server refuses."""
 
 
 def column(name: str) -> Filter:
@@ -63,8 +67,27 @@ def release_memory() -> None:
     pa.default_memory_pool().release_unused()
 
 
+@contextmanager
+def writing(place: Place, *, derived: bool) -> Iterator[None]:
+    """Holds the bank's lock. What is `derived` may be written by a read-only process too."""
+    if not derived:
+        refuse_if_read_only()
+    try:
+        with place.lock():
+            yield
+    except (OSError, RuntimeError) as error:
+        raise UnwritableError(
+            f"The bank cannot be written ({_cause_of(error)}). All that was saved before is "
+            "kept. `legomem doctor` checks the bank and its disk."
+        ) from error
+
+
 class Table:
     """Importing lancedb takes seconds, so nothing here does it before rows are needed."""
+
+    _DATABASE = "tables"
+    _ROWS_PER_FRAGMENT = 2048
+    """Full fragments are left alone, so compaction does not grow with a bank."""
 
     def __init__(
         self, place: Place, name: str, fields: Sequence[Any], *, expendable: bool = False
@@ -72,7 +95,7 @@ class Table:
         """An `expendable` table can be computed again, so it may be deleted."""
         self.schema = pa.schema([KEY, *fields])
         self.lock = place.lock
-        self._name = name
+        self._name, self._folder = name, f"{self._DATABASE}/{name}.lance"
         self._place = place
         self._expendable = expendable
         self._opened: tuple[Any, int] | None = None
@@ -91,7 +114,7 @@ class Table:
         """
         (name, mark), versions = self._newest, self._versions()
         if not versions and self._was_written() and not (versions := self._versions()):
-            raise DamagedTableError(self._name, "it is missing, or its list of versions is")
+            raise DamagedTableError(self._folder, "it is missing, or its list of versions is")
         if name and (name not in versions or versions[name]() != mark):
             self.breaks += 1
         name = min(versions, default="")  # Lance counts down
@@ -119,9 +142,15 @@ class Table:
         self, name: str, values: Iterable[str], columns: Sequence[str] | None = None
     ) -> list[Row]:
         """The rows whose column `name` holds one of `values`."""
-        if not self.stamp():
-            return []
-        return [row for where in _one_of(name, values) for row in self.rows(columns, where)]
+        return [
+            row for part in self.scans_having(name, values, columns) for row in part.to_pylist()
+        ]
+
+    def scans_having(
+        self, name: str, values: Iterable[str], columns: Sequence[str] | None = None
+    ) -> Iterator[pa.Table]:
+        for where in _one_of(name, values) if self.stamp() else ():
+            yield self.scan(columns, where)
 
     def keys_holding(self, name: str, texts: Iterable[str]) -> Iterator[str]:
         """Of the rows whose column `name` contains one of `texts`."""
@@ -145,9 +174,9 @@ class Table:
             if self.stamp():
                 self._optimize(self._grace())
 
-    def delete(self, name: str, values: Iterable[str]) -> None:
+    def delete(self, name: str, values: Iterable[str], *, derived: bool = False) -> None:
         """Lance logs the filter, so `values` must be ids and never a user's text."""
-        with self._writing():
+        with self._writing(derived):
             if self.stamp():
                 for where in _one_of(name, values):
                     self._lance().delete(where.to_sql())
@@ -165,7 +194,7 @@ class Table:
             self._lance().optimize(
                 cleanup_older_than=keep,
                 delete_unverified=thoroughly,
-                compaction_options={**options, "target_rows_per_fragment": _ROWS_PER_FRAGMENT},
+                compaction_options={**options, "target_rows_per_fragment": self._ROWS_PER_FRAGMENT},
             )
 
     def _grace(self) -> timedelta:
@@ -179,24 +208,25 @@ class Table:
     def _read(self, read: Callable[[Any], Result]) -> Result:
         """A compaction or a purge may remove the files of the version that is being read."""
         for _ in range(_READS):
-            before = self.stamp()
+            if not (before := self.stamp()):
+                raise DamagedTableError(self._folder, "it has been removed", self._expendable)
             try:
                 return read(self._lance())
             except (OSError, RuntimeError, ValueError) as error:
                 cause = _cause_of(error)
                 if self.stamp() == before:
                     break
-        raise DamagedTableError(self._name, cause, self._expendable)
+        raise DamagedTableError(self._folder, cause, self._expendable)
 
     def _versions(self) -> Listing:
-        files = self._place.listing(f"tables/{self._name}.lance/_versions")
+        files = self._place.listing(f"{self._folder}/_versions")
         return {name: mark for name, mark in files.items() if name.endswith(".manifest")}
 
     def _was_written(self) -> bool:
         """Earlier releases kept no list of the tables, so its rows' files count too."""
         return not self._expendable and (
             self._name in read_manifest(self._place).tables
-            or bool(self._place.listing(f"tables/{self._name}.lance/data"))
+            or bool(self._place.listing(f"{self._folder}/data"))
         )
 
     def _merge(self, rows: Sequence[Row] | pa.Table, *, overwrite: bool, derived: bool) -> int:
@@ -219,18 +249,8 @@ class Table:
                 merge = merge.when_matched_update_all()
             return int(merge.execute(rows).num_inserted_rows)
 
-    @contextmanager
-    def _writing(self, derived: bool = False) -> Iterator[None]:
-        if not derived:
-            refuse_if_read_only()
-        try:
-            with self.lock():
-                yield
-        except (OSError, RuntimeError) as error:
-            raise LegomemError(
-                f"The bank cannot be written ({_cause_of(error)}). All that was saved before is "
-                "kept. `legomem doctor` checks the bank and its disk."
-            ) from error
+    def _writing(self, derived: bool = False) -> AbstractContextManager[None]:
+        return writing(self._place, derived=derived)
 
     def _lance(self) -> Any:
         opened, breaks = self._opened, self.breaks
@@ -238,7 +258,7 @@ class Table:
             os.environ.setdefault("LANCEDB_LOG", "error")
             import lancedb
 
-            root = f"{self._place.address}/tables"
+            root = f"{self._place.address}/{self._DATABASE}"
             database = lancedb.connect(root, read_consistency_interval=timedelta(0))
             if self.stamp():
                 table = database.open_table(self._name)

@@ -6,7 +6,8 @@ from legomem_core.records.base import Record
 from legomem_core.records.errors import LegomemError
 from legomem_core.store.place import Place
 
-FORMAT = 1
+FIRST_FORMAT, FORMAT = 1, 2
+"""A bank takes format 2 with its first stored index, which an earlier release would not purge."""
 MANIFEST = "bank.json"
 
 
@@ -25,7 +26,7 @@ def read_manifest(place: Place) -> Manifest:
     except ValidationError:
         raise LegomemError(
             f"{place.address}/{MANIFEST} is damaged or is not a bank's. "
-            f'A bank of this release has one that reads {{"format": {FORMAT}}}.'
+            f'A bank of this release has one that reads {{"format": {FIRST_FORMAT}}}.'
         ) from None
     if manifest.format > FORMAT:
         raise LegomemError(

@@ -1,6 +1,7 @@
 """Where a bank's files are: in its folder, or on S3-compatible storage that the folder names."""
 
 import os
+import shutil
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import partial
@@ -33,6 +34,9 @@ class Place(Protocol):
 
     def listing(self, folder: str) -> Listing: ...
 
+    def remove(self, folder: str) -> None:
+        """With all that is in it, if it is there. Call it with the lock held."""
+
 
 class Folder:
     def __init__(self, folder: Path) -> None:
@@ -61,6 +65,10 @@ class Folder:
             return {e.name: partial(_mark, e) for e in os.scandir(f"{self.address}/{folder}")}
         except FileNotFoundError:
             return {}
+
+    def remove(self, folder: str) -> None:
+        if (self._folder / folder).exists():
+            shutil.rmtree(self._folder / folder)
 
 
 def _mark(file: os.DirEntry[str]) -> str:

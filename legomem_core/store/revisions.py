@@ -12,6 +12,7 @@ import pyarrow as pa
 from legomem_core.records.base import new_id, now
 from legomem_core.records.errors import StaleEditError
 from legomem_core.records.revision import Changes, Cursor, Revision, next_revision
+from legomem_core.records.stored.index_header import Mark
 from legomem_core.records.unit import Unit
 from legomem_core.store.lance_table import NAMES, TIME, Filter, Table, column, release_memory
 from legomem_core.store.mirror import Mirror
@@ -22,6 +23,7 @@ _TYPES = {"n": pa.int64(), "at": TIME, "sources": NAMES, "roles": NAMES, "body":
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _PURGES = "tables/revisions.purges"
 _SLICE = 2000
+_LISTED = ("status", "sources", "roles")
 _unit_id = attrgetter("unit_id")
 
 
@@ -46,12 +48,52 @@ class Revisions:
             stamp = self._table.stamp()
             if stamp != self._stamp:
                 # A purge and then a restore of as many old rows would leave the count as it was.
-                purges = len(self._place.read(_PURGES) or b"")
+                purges = self.purges()
                 follows = self._stamp and purges == self._purges_seen and self._heads_remain()
                 if not (follows and self._catch_up()):
                     self._read_all(stamp)
                 self._stamp, self._purges_seen = stamp, purges
             return self._heads
+
+    def stamp(self) -> str:
+        return self._table.stamp()
+
+    def purges(self) -> int:
+        return len(self._place.read(_PURGES) or b"")
+
+    def listed(self) -> tuple[pa.Table, Mark]:
+        """What lists need of each unit's latest revision, and the point that the history is at."""
+        import pyarrow.compute as pc
+
+        stamp = self._table.stamp()
+        rows = self._table.scan(["key", "id", "parent", "unit_id", "at", *_LISTED])
+        own, parents = (
+            pc.binary_join_element_wise(rows["unit_id"], rows[name], " ")
+            for name in ("id", "parent")
+        )
+        latest = rows.filter(pc.invert(pc.is_in(own, parents)))
+        return latest, _mark_after(rows, Mark(stamp=stamp, count=len(rows)))
+
+    def since(self, mark: Mark, most: int) -> tuple[list[Revision], Mark] | None:
+        """The revisions after `mark`, oldest first, without reading those before.
+
+        None if they are more than `most`, or if the history has not simply grown since then.
+        """
+        for _ in range(2):  # once more if a commit fell between the two reads
+            if (stamp := self._table.stamp()) == mark.stamp:
+                return [], mark
+            count = self._table.count()
+            if not mark.count <= count <= mark.count + most:
+                return None
+            rows = self._table.scan(None, (column("at") > mark.at) | (column("id") == mark.last))
+            new = [revision for revision in _from_arrow(rows) if revision.at > mark.at]
+            if len(new) < len(rows) and mark.count + len(new) == count:
+                moved = mark.model_copy(update={"stamp": stamp, "count": count})
+                return sorted(new, key=lambda revision: revision.n), _mark_after(rows, moved)
+        return None
+
+    def by_key(self, keys: Iterable[str]) -> list[Revision]:
+        return [r for rows in self._table.scans_having("key", keys) for r in _from_arrow(rows)]
 
     def changes_since(self, cursor: Cursor) -> Changes:
         with self._guard:
@@ -210,6 +252,16 @@ class Revisions:
         columns = {name: [getattr(r, name) for r in revisions] for name in _COLUMNS}
         keys = [f"{r.unit_id}@{r.n}" for r in revisions]
         return pa.table({"key": keys, **columns}, schema=self._table.schema)
+
+
+def _mark_after(rows: pa.Table, mark: Mark) -> Mark:
+    import pyarrow.compute as pc
+
+    if not len(rows):
+        return mark
+    newest = pc.index(rows["at"], pc.max(rows["at"])).as_py()
+    at, last = rows["at"][newest].as_py(), rows["id"][newest].as_py()
+    return mark.model_copy(update={"at": at, "last": last})
 
 
 def _from_arrow(rows: pa.Table) -> list[Revision]:

@@ -10,9 +10,11 @@ from legomem_core.records.revision import Changes, Cursor, Revision
 from legomem_core.records.stored.bookkeeping import Tombstone
 from legomem_core.records.strings import storable
 from legomem_core.store.document_kinds import Documents
+from legomem_core.store.index.search_index import SearchIndex
+from legomem_core.store.index.search_table import INDEX
 from legomem_core.store.last_asked import LAST_ASKED
 from legomem_core.store.manifest import (
-    FORMAT,
+    FIRST_FORMAT,
     MANIFEST,
     Manifest,
     amend_manifest,
@@ -24,7 +26,7 @@ from legomem_core.store.revisions import Revisions
 from legomem_core.store.trajectories import Trajectories
 from legomem_core.store.vectors import VectorTable
 
-OWN_FILES = (MANIFEST, POINTER, LAST_ASKED, "tables", "mirror", "write.lock")
+OWN_FILES = (MANIFEST, POINTER, LAST_ASKED, INDEX, "tables", "mirror", "write.lock")
 
 
 class Store:
@@ -40,6 +42,7 @@ class Store:
         self.revisions = Revisions(place)
         self.trajectories = Trajectories(place)
         self.vectors = VectorTable(place)
+        self.index = SearchIndex(place)
         self.documents = Documents(place)
 
     @staticmethod
@@ -83,7 +86,7 @@ class Store:
             self.folder.mkdir(parents=True, exist_ok=True)
             with self.lock():
                 if self.place.read(MANIFEST) is None:
-                    write_manifest(self.place, Manifest(format=FORMAT))
+                    write_manifest(self.place, Manifest(format=FIRST_FORMAT))
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Trajectories, which never change, and the judgements of their outcomes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
 import pyarrow as pa
@@ -41,6 +41,7 @@ class Trajectories:
         self._judgements = Table(place, "judgements", _JUDGEMENT_FIELDS)
         self._sessions = Sessions(place)
         self._summaries: tuple[object, Summaries] = (None, Summaries())
+        self._tools: tuple[str, Mapping[str, frozenset[str]]] = ("", {})
 
     def add(self, arrivals: Sequence[JudgedTrajectory]) -> int:
         """Store those that are new, and any new judgement. Returns how many were new."""
@@ -96,6 +97,23 @@ class Trajectories:
             judgements = self._judgements.rows(["trajectory", "outcome", "judge", "reason", "at"])
             self._summaries = stamp, summarise(rows, self._sessions.table.rows(), judgements)
         return self._summaries[1]
+
+    def tools_by_role(self) -> Mapping[str, frozenset[str]]:
+        """In the order in which the roles first appear, without making a summary of each run."""
+        import pyarrow.compute as pc
+
+        if (stamp := self._table.stamp()) != self._tools[0]:
+            rows = self._table.scan(["added", "roles", "tools"]).sort_by("added")
+            roles = pc.unique(pc.list_flatten(rows["roles"])).to_pylist()
+            callers, tools = pc.list_flatten(rows["tools"]).flatten()
+            self._tools = (
+                stamp,
+                {
+                    role: frozenset(pc.unique(tools.filter(pc.equal(callers, role))).to_pylist())
+                    for role in dict.fromkeys([*roles, *pc.unique(callers).to_pylist()])
+                },
+            )
+        return self._tools[1]
 
     def kinship(self) -> Summaries:
         """To ask for a run's `family`. A bank that has no sessions does not read its summaries."""

@@ -16,6 +16,7 @@ _FIELDS = [
     pa.field("vector", pa.large_list(pa.float32())),
 ]
 _FEW = 64
+_MOST_MIRRORED = 40_000
 
 
 class VectorTable:
@@ -29,11 +30,16 @@ class VectorTable:
         if not stamp or not hashes:
             return {}
         keys = {_key(embedder, text_hash): text_hash for text_hash in hashes}
-        if len(keys) <= _FEW and self._table.is_open:
-            rows = self._table.having("key", keys, ["key", "vector"])
-            return {keys[row["key"]]: np.array(row["vector"], np.float32) for row in rows}
+        worth_all = len(keys) > _FEW or not self._table.is_open
+        mirrored = self._mirror.read(stamp) if worth_all else None
+        if mirrored is not None:
+            parts: Iterable[pa.Table] = [mirrored]
+        elif worth_all and self.count() <= _MOST_MIRRORED:
+            parts = [self._all(stamp)]
+        else:
+            parts = self._table.scans_having("key", keys, ["key", "vector"])
         found: dict[str, Vectors] = {}
-        for batch in self._all(stamp).to_batches():
+        for batch in (batch for part in parts for batch in part.to_batches() if len(batch)):
             offsets = np.from_dlpack(batch["vector"].offsets).tolist()
             numbers = np.asarray(np.from_dlpack(batch["vector"].values), np.float32)
             for row, key in enumerate(batch["key"].to_pylist()):
@@ -75,7 +81,8 @@ class VectorTable:
         self._table.scan()
 
     def save_mirror(self) -> None:
-        if stamp := self._table.stamp():
+        stamp = self._table.stamp()
+        if stamp and self._mirror.read(stamp) is None and self.count() <= _MOST_MIRRORED:
             self._all(stamp)
 
     def destroy(self, hashes: Iterable[str]) -> None:

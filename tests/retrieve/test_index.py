@@ -1,5 +1,7 @@
 """An index that has followed changes answers as a new one does."""
 
+from math import hypot, log1p
+
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,7 +10,7 @@ from benchmarks.faults import Hashes
 from legomem_core import Bank, RetrievalOptions
 from legomem_core.records.strings import digest
 from legomem_core.retrieve.index.terms import terms
-from legomem_core.retrieve.index.tfidf import WordIndex
+from legomem_core.retrieve.index.tfidf import TermCounts, WordIndex, hashed
 from tests.samples import stocked, unit
 
 TEXTS = st.lists(st.sampled_from(["book", "cancel", "room", "desk", "the", "會"]), max_size=5).map(
@@ -16,18 +18,22 @@ TEXTS = st.lists(st.sampled_from(["book", "cancel", "room", "desk", "the", "會"
 )
 
 
-@given(st.lists(st.lists(TEXTS, max_size=4), min_size=1, max_size=5), TEXTS, st.randoms())
-def test_word_scores_after_changes_are_those_of_a_new_index(batches, query, random):
-    followed, alive = WordIndex(), {}
-    for batch in batches:
-        removed = [row for row in alive if random.random() < 0.3]
-        alive = {row: text for row, text in alive.items() if row not in removed}
-        alive |= dict(enumerate(batch, len(followed)))
-        followed.update(map(terms, batch), removed)
-    fresh = WordIndex()
-    fresh.update(map(terms, alive.values()), [])
-    scores = followed.cosines(terms(query))[list(alive)]
-    np.testing.assert_allclose(scores, fresh.cosines(terms(query)), atol=1e-4)
+@given(st.lists(TEXTS, min_size=1, max_size=8), st.lists(TEXTS, max_size=4), TEXTS)
+def test_word_scores_are_tf_idf_cosines_however_the_counts_are_split(texts, removed, query):
+    def weighted(text):
+        having = {term: sum(term in terms(other) for other in texts) for term in terms(text)}
+        rarity = {term: 3 + log1p(len(texts)) - log1p(count) for term, count in having.items()}
+        return {term: weight * rarity[term] for term, weight in terms(text).items()}
+
+    def cosine(one, other):
+        lengths = hypot(*one.values()) * hypot(*other.values())
+        return sum(one[term] * other.get(term, 0) for term in one) / (lengths or 1)
+
+    rows, gone = ([hashed(terms(text)) for text in some] for some in (texts, removed))
+    counts = [TermCounts.of(rows[1:] + gone), TermCounts.of(gone).taken_away()]
+    scores = WordIndex(rows, [*counts, TermCounts.of(rows[:1])]).cosines(terms(query))
+    expected = [cosine(weighted(query), weighted(text)) for text in texts]
+    np.testing.assert_allclose(scores, expected, atol=1e-5)
 
 
 @settings(max_examples=6)

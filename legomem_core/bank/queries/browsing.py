@@ -134,13 +134,7 @@ class TrajectoryReader:
 
     def known_tools(self) -> dict[str, set[str]]:
         """Each role of the bank's trajectories, with the tools that it has used."""
-        known: dict[str, set[str]] = defaultdict(set)
-        for summary in self._store.trajectories.summaries().values():
-            for role in summary.roles:
-                known.setdefault(role, set())
-            for role, tool in summary.tools:
-                known[role].add(tool)
-        return dict(known)
+        return {role: set(own) for role, own in self._store.trajectories.tools_by_role().items()}
 
 
 def _is_a_teams(roles: list[str]) -> bool:

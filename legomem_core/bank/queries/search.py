@@ -5,11 +5,12 @@ import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 from legomem_core.bank.queries.browsing import TrajectoryReader
 from legomem_core.bank.queries.conversations import read_conversation
 from legomem_core.bank.queries.embeddings import Embeddings, as_embedder, embedder_for
+from legomem_core.bank.search_index.index_keeper import IndexKeeper
 from legomem_core.models.embedding.transformers import rerank
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.errors import EmbedderUnavailableError, LegomemError, ModelError
@@ -26,10 +27,11 @@ from legomem_core.records.recall import (
     Variant,
     WhyNot,
 )
-from legomem_core.records.revision import Cursor, Revision
+from legomem_core.records.revision import Revision
+from legomem_core.records.stored.index_header import Level
 from legomem_core.records.strings import digest
 from legomem_core.records.trajectory import Event, Trajectory
-from legomem_core.records.unit import ADVICE, LIVE, Status, Unit
+from legomem_core.records.unit import ADVICE, LIVE, Unit
 from legomem_core.retrieve.conversation import Conversation, conversation_of
 from legomem_core.retrieve.index.unit_index import Index, Links
 from legomem_core.retrieve.lone_agent import lone_memory
@@ -42,6 +44,8 @@ from legomem_core.retrieve.ranking.why_not import why_not
 from legomem_core.retrieve.request import Request, make_request
 from legomem_core.retrieve.retrieval import Retrieval
 from legomem_core.retrieve.run_memory import RunMemory
+from legomem_core.store.lance_table import DamagedTableError, UnwritableError
+from legomem_core.store.lock import BankBusyError
 from legomem_core.store.store import Store
 from legomem_core.text.dates import today_in
 from legomem_core.text.plain_verbs import gist
@@ -66,7 +70,9 @@ class Search:
         self._latest_embeddings: Embeddings | None = None
         self._expected: dict[str, dict[str, Vectors]] = {}
         self._lock = threading.RLock()
-        self._indexes: dict[bool, tuple[Index, Cursor, str]] = {}
+        self._indexes = IndexKeeper(store, self._snapshot)
+        self.indexing: Progress = unwatched
+        """Told when a search has to build or update a large bank's index first."""
 
     @property
     def embedder(self) -> Embedder:
@@ -105,7 +111,7 @@ class Search:
             try:
                 request = self._drafted(request, chat)
             except ModelError as error:
-                request = replace(request, notes=(*request.notes, f"No draft was made. {error}"))
+                request = request.noting(f"No draft was made. {error}")
         return self._recall(request)
 
     def for_run(
@@ -160,7 +166,10 @@ class Search:
     def warm(self, progress: Progress = unwatched, retriever: RetrieverName = "default") -> None:
         """Embed ahead whatever is approved or pending, so that no search has to."""
         method = METHODS[retriever]
-        if method.dense:
+        if _uses_stored_rows(method) and self._indexes.is_large():
+            with self._lock:
+                self._indexes.stored(False, self._for_indexing(), get_args(Level), progress)
+        elif method.dense:
             texts = self._texts()
             self._embeddings().stored(list(map(gist, texts)) if method.masked else texts, progress)
 
@@ -242,59 +251,72 @@ class Search:
 
     def _with_retrieval(self, request: Request, use: Callable[[Retrieval], Result]) -> Result:
         """Use a retrieval on the current index; by words alone, if the embedder cannot be had."""
-        options, method = request.options, METHODS[request.options.retriever]
         with self._lock:
-            embeddings = self._embeddings()
-            index = self._current_index(options.include_pending, embeddings.embedder.name)
-            without = [*options.without, *self._runs_of(options.without_tasks)]
-
-            runs = TrajectoryReader(self._store)
-
-            def attempt(request: Request, method: Method) -> Result:
-                queries = self._expected.get(
-                    name := embeddings.embedder.name
-                ) or request.embedded.setdefault(name, {})
-                scorer = Scorer(method, embeddings, options.seed, queries)
-                reranker = rerank if method.reranks else None
-                finder = Finder(
-                    index,
-                    scorer,
-                    reranker,
-                    request.task,
-                    options,
-                    without,
-                    _linker,
-                    request.conversation,
-                )
-                return use(Retrieval(request, finder, runs.get_many, runs.known_tools))
-
             try:
-                return attempt(request, method)
+                return self._by_method(request, METHODS[request.options.retriever], use)
             except EmbedderUnavailableError as error:
-                if options.retriever != "default":
+                if request.options.retriever != "default":
                     raise
                 note = f"Searched by words only. {error} Run `legomem prepare` when it can be had."
-                return attempt(replace(request, notes=(*request.notes, note)), METHODS["words"])
+                return self._by_method(request.noting(note), METHODS["words"], use)
+
+    def _by_method(
+        self, request: Request, method: Method, use: Callable[[Retrieval], Result]
+    ) -> Result:
+        options, embeddings = request.options, self._embeddings()
+        name, runs = embeddings.embedder.name, TrajectoryReader(self._store)
+        queries = self._expected.get(name) or request.embedded.setdefault(name, {})
+        without = [*options.without, *self._runs_of(options.without_tasks)]
+        while True:  # again, if another process rewrote the stored index under the search
+            index, request = self._index_for(request, method)
+            finder = Finder(
+                index,
+                Scorer(method, embeddings, options.seed, queries),
+                rerank if method.reranks else None,
+                request.task,
+                options,
+                without,
+                _linker,
+                request.conversation,
+            )
+            try:
+                result = use(Retrieval(request, finder, runs.get_many, runs.known_tools))
+            except DamagedTableError:
+                if self._indexes.is_intact(index):
+                    raise
+            else:
+                if self._indexes.is_intact(index):
+                    return result
+
+    def _index_for(self, request: Request, method: Method) -> tuple[Index, Request]:
+        """Links and examples of a tool are looked for among all units, so those need them all."""
+        options, indexes = request.options, self._indexes
+        pending = options.include_pending
+        if (
+            _uses_stored_rows(method)
+            and not (options.links or options.tool_k)
+            and indexes.is_large()
+        ):
+            levels = get_args(Level)[: 1 + request.searches_subtasks]
+            try:
+                return indexes.stored(pending, self._for_indexing(), levels, self.indexing), request
+            except (UnwritableError, BankBusyError) as error:
+                request = request.noting(f"Every unit was read, since the index is behind. {error}")
+        return indexes.whole(pending, self.embedder.name), request
+
+    def _for_indexing(self) -> Embeddings:
+        """It does not stop after every few batches to look for vectors that nothing uses."""
+        return Embeddings(self._store, self.embedder)
 
     def _runs_of(self, task_ids: Sequence[str]) -> list[str]:
         wanted = set(task_ids) - {""}
         summaries = self._store.trajectories.summaries() if wanted else {}
         return [summary.id for summary in summaries.values() if summary.task_id in wanted]
 
-    def _current_index(self, with_pending: bool, embedder: str) -> Index:
-        statuses: tuple[Status, ...] = LIVE if with_pending else ("approved",)
-        # Taken out while it changes, so that an interrupted update is never used.
-        index, cursor, made_with = self._indexes.pop(with_pending, (None, Cursor(), embedder))
-        if index is None or made_with != embedder or index.mostly_withdrawn:
-            index, cursor = Index(statuses), Cursor()
-            index.apply((self._snapshot or {}).values())
-        if self._snapshot is None:
-            cursor, revisions, afresh = self._store.changes_since(cursor)
-            if afresh:
-                index = Index(statuses)
-            index.apply(revisions)
-        self._indexes[with_pending] = index, cursor, embedder
-        return index
+
+def _uses_stored_rows(method: Method) -> bool:
+    """They hold the masked texts' vectors. The baselines and controls score every unit."""
+    return method.masked and method.dense
 
 
 def _linker(units: Iterable[Unit]) -> Links:

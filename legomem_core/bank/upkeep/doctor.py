@@ -18,6 +18,7 @@ from legomem_core.models.settings import JOBS, settings_file
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.strings import counted, one_line
 from legomem_core.records.unit import Unit
+from legomem_core.store.index.search_table import INDEX
 from legomem_core.store.lance_table import DamagedTableError
 from legomem_core.store.lock import BankBusyError
 from legomem_core.store.store import Store
@@ -55,7 +56,8 @@ def examine(store: Store, checks: Sequence[Check]) -> list[Finding]:
 
 def _damaged_table(error: DamagedTableError) -> Finding:
     held, folder = "units" if error.table == "revisions" else error.table, error.folder
-    remedy = f"Delete {folder} and mirror/ in the bank. They are made again."
+    expended = f"{INDEX}/" if folder.startswith(INDEX) else folder
+    remedy = f"Delete {expended} and mirror/ in the bank. They are made again."
     what = f"The {held} cannot be read from {folder}: {error.cause}."
     return Finding("damage", what, remedy if error.expendable else _RESTORE)
 
@@ -113,6 +115,7 @@ def _documents(store: Store) -> Iterator[Finding]:
 
 def _vectors(store: Store) -> Iterator[Finding]:
     store.vectors.verify()
+    store.index.verify()
     yield from ()
 
 

@@ -28,7 +28,7 @@ Kind = Sequence[Entry]
 
 def nearest_clusters(finder: Finder) -> list[Cluster]:
     """Each with its member nearest to the task. A unit in no cluster is a cluster of its own."""
-    ranking, eligible, shelf = finder.unit_ranking, finder.eligible(), finder.index.units
+    ranking, eligible, shelf = finder.unit_ranking, finder.eligible(), finder.shelf
     rows = ranking.best(eligible, len(eligible), finder.floor)
     if not rows:
         return []

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,14 +18,18 @@ from legomem_core.records.revision import Revision
 from legomem_core.records.unit import Standing, Step, Subtask, Unit
 from legomem_core.retrieve.index.growing_array import Growing
 from legomem_core.retrieve.index.terms import terms, topic_terms
-from legomem_core.retrieve.index.tfidf import WordIndex
+from legomem_core.retrieve.index.tfidf import NO_TERMS, TermCounts, Terms, WordIndex, hashed
 from legomem_core.text.languages import is_foreign
 from legomem_core.text.outline import UNKNOWN, Outline, outline_of
 from legomem_core.text.particulars import mask
 from legomem_core.text.plain_verbs import in_plain_words
 
 Flags = NDArray[np.bool_]
+TermKind = Literal["words", "topics"]
+"""Only a request in another language than English is matched by its topics."""
+Counts = Callable[[TermKind], Sequence[TermCounts]]
 _TOOL = re.compile(r'"tool":"([^"]+)"')
+_OF_THE_TEXT = ("masked", "words", "topics")
 _FEW_CHANGES = 3
 """Embedding so many texts takes less than looking them up and storing them. A new index will."""
 
@@ -102,6 +106,14 @@ class Entry:
         return frozenset(terms(self.masked))
 
     @cached_property
+    def words(self) -> Terms:
+        return hashed(terms(self.masked, self.text))
+
+    @cached_property
+    def topics(self) -> Terms:
+        return hashed(topic_terms(self.masked))
+
+    @cached_property
     def children(self) -> list["Entry"]:
         return [self.child(subtask) for subtask in self.unit.kept_subtasks]
 
@@ -149,29 +161,20 @@ class Entry:
         return {}
 
 
+def entry_of(revision: Revision) -> Entry:
+    return Entry(revision.unit_id, revision.task, "", revision, Unit.standing_in(revision.body))
+
+
 def normal(text: str) -> str:
     """Two texts are an exact match when this makes them equal."""
     return " ".join(text.split()).casefold()
 
 
-class _Following:
-    """A word index that takes in new and withdrawn rows when it is next asked for."""
-
-    def __init__(self, terms_of: Callable[[Entry], dict[str, float]]) -> None:
-        self.withdrawn: list[int] = []
-        self._terms_of, self._index = terms_of, WordIndex()
-
-    def caught_up(self, entries: list[Entry]) -> WordIndex:
-        if (waiting := entries[len(self._index) :]) or self.withdrawn:
-            self._index.update(map(self._terms_of, waiting), self.withdrawn)
-            self.withdrawn = []
-        return self._index
-
-
 class Shelf:
     """Rows are only added; a withdrawn one is marked. Words and vectors follow when asked for."""
 
-    def __init__(self) -> None:
+    def __init__(self, counts: Counts | None = None) -> None:
+        """`counts` are of the whole bank, where these rows are only some of it."""
         self.entries: list[Entry] = []
         self.row_of: dict[str, int] = {}
         self._alive = Growing(np.bool_)
@@ -181,8 +184,9 @@ class Shelf:
         self._standing_numbers: dict[Standing, int] = {}
         self._text_hashes = Growing(np.int64)
         self._tie_breaks = Growing(np.uint32)
-        self._words = _Following(lambda entry: terms(entry.masked, entry.text))
-        self._topics = _Following(lambda entry: topic_terms(entry.masked))
+        self._whole_counts = counts
+        self._own_counts: dict[TermKind, TermCounts] = {}
+        self._word_indexes: dict[TermKind, WordIndex] = {}
         self._outlines = Growing(np.uint32)
         self._vectors = {masked: Growing(np.float32) for masked in (True, False)}
 
@@ -198,6 +202,7 @@ class Shelf:
             old = None if row is None else self.entries[row]
             if row is not None and old and (old.text, old.role) == (entry.text, entry.role):
                 self.entries[row] = entry
+                vars(entry).update((k, vars(old)[k]) for k in _OF_THE_TEXT if k in vars(old))
                 self._standings.rows[row] = self._standing_number(entry)
                 if row < len(self._outlines):
                     self._outlines.rows[row] = entry.outline
@@ -231,12 +236,34 @@ class Shelf:
     def exact(self, text: str) -> list[int]:
         return list(np.flatnonzero(self._text_hashes.rows == hash(normal(text))).tolist())
 
-    def words(self) -> WordIndex:
-        return self._words.caught_up(self.entries)
+    def word_index(self, kind: TermKind = "words") -> WordIndex:
+        if kind not in self._word_indexes:
+            living = zip(self.entries, self._alive.rows.tolist(), strict=True)
+            rows = [getattr(entry, kind) if alive else NO_TERMS for entry, alive in living]
+            counts = self._whole_counts(kind) if self._whole_counts else [self.counts(kind)]
+            self._word_indexes[kind] = WordIndex(rows, counts)
+        return self._word_indexes[kind]
 
-    def topics(self) -> WordIndex:
-        """Only a request in another language than English asks for these."""
-        return self._topics.caught_up(self.entries)
+    def counts(self, kind: TermKind) -> TermCounts:
+        if kind not in self._own_counts:
+            self._own_counts[kind] = TermCounts.of([getattr(e, kind) for e in self.living()])
+        return self._own_counts[kind]
+
+    def living(self) -> list[Entry]:
+        return [self.entries[row] for row in self.row_of.values()]
+
+    def joined(
+        self, found: Sequence[Entry], vectors: Vectors, encoder: Encoder, counts: Counts
+    ) -> "Shelf":
+        """These rows beside some that a stored index has found, with their masked vectors."""
+        shelf = Shelf(counts)
+        shelf.update([*self.living(), *found], [])
+        own = (
+            [self.vectors(encoder, masked=True)[list(self.row_of.values())]] if self.row_of else []
+        )
+        for part in filter(len, [*own, vectors]):
+            shelf._vectors[True].extend(part)
+        return shelf
 
     def outlines(self) -> NDArray[np.uint32]:
         """The two sets of each row's `Outline`."""
@@ -261,8 +288,7 @@ class Shelf:
     def _withdraw(self, entry_id: str) -> None:
         if (row := self.row_of.pop(entry_id, None)) is not None:
             self._alive.rows[row] = False
-            self._words.withdrawn.append(row)
-            self._topics.withdrawn.append(row)
+            self._own_counts, self._word_indexes = {}, {}
 
     def _standing_number(self, entry: Entry) -> int:
         return self._standing_numbers.setdefault(entry.standing, len(self._standing_numbers))
@@ -270,6 +296,8 @@ class Shelf:
     def _append(self, added: list[Entry]) -> None:
         self.row_of.update((entry.id, row) for row, entry in enumerate(added, len(self.entries)))
         self.entries += added
+        if added:
+            self._own_counts, self._word_indexes = {}, {}
         numbers = self._role_numbers
         self._alive.extend(np.ones(len(added)))
         self._roles.extend([numbers.setdefault(entry.role, len(numbers)) for entry in added])

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from legomem_core.records.revision import covered_units
-from legomem_core.records.unit import LIVE
+from legomem_core.records.revision import covered_by, skill_of_runs
 from legomem_core.retrieve.index.partition import Entry, Shelf
 
 
@@ -17,14 +16,15 @@ class SkillIndex:
         self._stale: dict[str, Entry | None] = {}
         self._wording_ids: dict[str, list[str]] = {}
         self._rows: dict[str, NDArray[np.intp]] = {}
-        self._covered: tuple[frozenset[str], dict[str, str]] | None = None
+        self._skill_of: tuple[frozenset[str], dict[str, str]] | None = None
+        self._covered: tuple[Shelf, dict[str, str]] | None = None
 
     def update(self, kept: Iterable[Entry], changed: Iterable[str]) -> None:
         """`changed` are the ids of all units that changed; `kept`, those still in the index."""
         latest = {entry.id: entry for entry in kept if entry.revision.kind == "skill"}
         self._stale |= {i: None for i in changed if self.entries.pop(i, None)} | latest
         self.entries |= latest
-        self._covered = None
+        self._skill_of = None
 
     @property
     def wordings(self) -> Shelf:
@@ -43,12 +43,12 @@ class SkillIndex:
 
     def covered(self, skill_ids: frozenset[str], units: Shelf) -> dict[str, str]:
         """For each unit whose place one of these skills takes, that skill."""
-        if self._covered is None or self._covered[0] != skill_ids:
-            held = (
-                [units.entries[row].revision for row in units.row_of.values()] if skill_ids else []
-            )
-            heads = [head for head in held if head.kind == "run" or head.unit_id in skill_ids]
-            self._covered = skill_ids, covered_units(heads, LIVE)
+        if self._skill_of is None or self._skill_of[0] != skill_ids:
+            skills = (self.entries[skill].revision for skill in skill_ids)
+            self._skill_of, self._covered = (skill_ids, skill_of_runs(skills)), None
+        if self._covered is None or self._covered[0] is not units:
+            heads = (entry.revision for entry in units.living())
+            self._covered = units, covered_by(self._skill_of[1], heads)
         return self._covered[1]
 
 

@@ -1,129 +1,86 @@
-"""TF-IDF cosines over rows that come and go, exact after every change."""
+"""TF-IDF cosines. A row's terms are hashed, so that they can be stored and counted as arrays."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from hashlib import blake2b
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from legomem_core.records.protocols import Vectors
-from legomem_core.retrieve.index.growing_array import Growing
 
-Ids = NDArray[np.int32]
-_UNSORTED_AT_MOST = 4000
+Terms = NDArray[np.uint64]
+"""Each is a term's hash, whose lowest byte is the term's weight in hundredths."""
+NO_TERMS: Terms = np.empty(0, np.uint64)
+
+
+def hashed(weights: Mapping[str, float]) -> Terms:
+    return np.fromiter(map(_hash, weights, weights.values()), np.uint64, len(weights))
+
+
+@lru_cache(maxsize=1 << 16)
+def _hash(term: str, weight: float) -> int:
+    hashing = blake2b(term.encode("utf-8", "surrogatepass"), digest_size=7)
+    return int.from_bytes(hashing.digest()) << 8 | round(100 * weight)
+
+
+class TermCounts(NamedTuple):
+    """How many of some rows have each term."""
+
+    terms: Terms
+    """In rising order."""
+    counts: NDArray[np.int64]
+    rows: int
+
+    @classmethod
+    def of(cls, rows: Sequence[Terms]) -> Self:
+        return cls(*np.unique(np.concatenate([NO_TERMS, *rows]), return_counts=True), len(rows))
+
+    def taken_away(self) -> "TermCounts":
+        return TermCounts(self.terms, -self.counts, -self.rows)
+
+    def having(self, terms: Terms) -> NDArray[np.int64]:
+        if not len(self.terms):
+            return np.zeros(len(terms), np.int64)
+        nearest = np.minimum(np.searchsorted(self.terms, terms), len(self.terms) - 1)
+        return np.where(self.terms[nearest] == terms, self.counts[nearest], 0)
+
+
+def rows_having(terms: Terms, counts: Sequence[TermCounts]) -> NDArray[np.int64]:
+    return sum((part.having(terms) for part in counts), np.zeros(len(terms), np.int64))
 
 
 class WordIndex:
-    """A term counts `weight * (top - log(1 + rows that have it))`, with `top = 3 + log(1 + rows)`.
+    """A term counts `weight * (3 + log(1 + rows) - log(1 + rows that have it))`.
 
-    A row's squared length is thus a quadratic in `top`. Its three coefficients are kept, and a
-    change touches only the rows that share a term with it.
+    The rows are those of `counts` together, which may be many more than are scored here.
     """
 
-    def __init__(self) -> None:
-        self._ids: dict[str, int] = {}
-        self._weight, self._count = Growing(np.float64), Growing(np.int32)
-        self._entry_term, self._entry_row = Growing(np.int32), Growing(np.int32)
-        self._row_end = Growing(np.int64)
-        self._coefficients = [Growing(np.float64) for _ in range(3)]
-        self._sorted_rows: Ids = np.empty(0, np.int32)
-        self._term_start = np.zeros(1, np.int64)
-        self._alive = 0
-        self._inverse_length: Vectors = np.empty(0, np.float32)
-
-    def __len__(self) -> int:
-        return len(self._row_end)
-
-    def update(self, added: Iterable[Mapping[str, float]], removed: Iterable[int]) -> None:
-        """Append a row for each set of terms, then take the `removed` rows out of the counts."""
-        old_rows, old_entries = len(self), len(self._entry_term)
-        self._append(added)
-        gone = [self._terms_of(row) for row in removed]
-        new_terms = self._entry_term.rows[old_entries:]
-        touched, position = np.unique(np.concatenate([new_terms, *gone]), return_inverse=True)
-        signs = np.where(np.arange(len(position)) < len(new_terms), 1, -1)
-        change = np.bincount(position, signs).astype(np.int32)
-        self._alive += len(self) - old_rows - len(gone)
-        self._recount(touched[change != 0], change[change != 0], old_rows)
-        self._measure_rows(old_rows, old_entries)
-        if len(self._entry_term) - len(self._sorted_rows) > _UNSORTED_AT_MOST:
-            self._sort()
-        plain, once, twice = (column.rows for column in self._coefficients)
-        squared = ((plain * self._top - 2 * once) * self._top + twice).astype(np.float32)
-        self._inverse_length = 1 / np.sqrt(np.maximum(squared, 1e-9))
+    def __init__(self, rows: Sequence[Terms], counts: Sequence[TermCounts]) -> None:
+        self._counts = counts
+        self._terms, self._entry_term = np.unique(
+            np.concatenate([NO_TERMS, *rows]), return_inverse=True
+        )
+        self._entry_row = np.repeat(np.arange(len(rows)), list(map(len, rows)))
+        self._squares = self._squared_weights(self._terms)
+        lengths = np.bincount(self._entry_row, self._squares[self._entry_term], len(rows))
+        self._lengths = np.sqrt(np.maximum(lengths, 1e-9))
 
     def cosines(self, query: Mapping[str, float]) -> Vectors:
         """With every row. A term that no row has still counts toward the query's length."""
-        known = [term for term in query if term in self._ids]
-        ids = np.array([self._ids[term] for term in known], np.int32)
-        squares = (self._weight.rows[ids] * (self._top - np.log1p(self._count.rows[ids]))) ** 2
-        unknown = sum(weight**2 for term, weight in query.items() if term not in self._ids)
-        length = np.sqrt(squares.sum() + unknown * self._top**2) or 1
-        rows, which = self._postings(ids)
-        sums = np.bincount(rows, (squares / length)[which], len(self)).astype(np.float32)
-        return sums * self._inverse_length
+        terms = hashed(query)
+        shared = np.flatnonzero(np.isin(self._terms, terms)[self._entry_term])
+        squares = self._squares[self._entry_term[shared]]
+        sums = np.bincount(self._entry_row[shared], squares, len(self._lengths))
+        length = np.sqrt(self._squared_weights(terms).sum()) or 1
+        return np.asarray(sums / self._lengths / length, np.float32)
 
-    def count(self, term: str) -> int:
-        return int(self._count.rows[self._ids[term]]) if term in self._ids else 0
+    def counts(self, words: Sequence[str]) -> list[int]:
+        """How many rows have each of these stems."""
+        return list(rows_having(hashed(dict.fromkeys(words, 1.0)), self._counts).tolist())
 
-    @property
-    def _top(self) -> float:
-        return 3 + float(np.log1p(self._alive))
-
-    def _append(self, added: Iterable[Mapping[str, float]]) -> None:
-        entries: list[int] = []
-        sizes, weights = [], []
-        for row in added:
-            for term in [term for term in row if term not in self._ids]:
-                self._ids[term] = len(self._ids)
-                weights.append(row[term])
-            entries += map(self._ids.__getitem__, row)
-            sizes.append(len(row))
-        self._weight.extend(weights)
-        self._count.extend(np.zeros(len(weights)))
-        self._entry_row.extend(np.repeat(np.arange(len(self), len(self) + len(sizes)), sizes))
-        self._row_end.extend(len(self._entry_term) + np.cumsum(sizes))
-        self._entry_term.extend(entries)
-
-    def _terms_of(self, row: int) -> Ids:
-        ends = self._row_end.rows
-        return self._entry_term.rows[ends[row - 1] if row else 0 : ends[row]]
-
-    def _recount(self, ids: Ids, change: Ids, old_rows: int) -> None:
-        before = np.log1p(self._count.rows[ids])
-        self._count.rows[ids] += change
-        if not old_rows:
-            return
-        after, square = np.log1p(self._count.rows[ids]), self._weight.rows[ids] ** 2
-        rows, which = self._postings(ids)
-        for power in (1, 2):
-            shift = (square * (after**power - before**power))[which]
-            self._coefficients[power].rows += np.bincount(rows, shift, len(self))[:old_rows]
-
-    def _measure_rows(self, old_rows: int, old_entries: int) -> None:
-        ids = self._entry_term.rows[old_entries:]
-        rows = self._entry_row.rows[old_entries:] - old_rows
-        logs, values = np.log1p(self._count.rows[ids]), self._weight.rows[ids] ** 2
-        for column in self._coefficients:
-            column.extend(np.bincount(rows, values, len(self) - old_rows))
-            values = values * logs
-
-    def _sort(self) -> None:
-        ids = self._entry_term.rows
-        self._sorted_rows = self._entry_row.rows[np.argsort(ids, kind="stable")]
-        self._term_start = np.concatenate([[0], np.cumsum(np.bincount(ids))])
-
-    def _postings(self, ids: Ids) -> tuple[Ids, NDArray[np.intp]]:
-        """Every row that has one of the terms, and that term's position in `ids`."""
-        last = len(self._term_start) - 1
-        starts = self._term_start[np.minimum(ids, last)]
-        ends = self._term_start[np.minimum(ids + 1, last)]
-        rows = [self._sorted_rows[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
-        which = np.repeat(np.arange(len(ids)), ends - starts)
-        unsorted = self._entry_term.rows[len(self._sorted_rows) :]
-        if len(unsorted) and len(ids):
-            order = np.argsort(ids)
-            nearest = order[np.minimum(np.searchsorted(ids, unsorted, sorter=order), len(ids) - 1)]
-            wanted = ids[nearest] == unsorted
-            rows.append(self._entry_row.rows[len(self._sorted_rows) :][wanted])
-            which = np.concatenate([which, nearest[wanted]])
-        return np.concatenate([np.empty(0, np.int32), *rows]), which
+    def _squared_weights(self, terms: Terms) -> NDArray[np.float64]:
+        top = 3 + np.log1p(sum(part.rows for part in self._counts))
+        rarity = top - np.log1p(rows_having(terms, self._counts))
+        return np.asarray(((terms & 0xFF) / 100 * rarity) ** 2)

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from legomem_core.records.protocols import Vectors
 from legomem_core.records.revision import Revision
-from legomem_core.records.unit import ADVICE, Link, Status, Unit
-from legomem_core.retrieve.index.partition import Entry, Shelf
+from legomem_core.records.unit import ADVICE, Link, Standing, Status, Unit
+from legomem_core.retrieve.index.partition import Encoder, Entry, Shelf, entry_of
 from legomem_core.retrieve.index.skill_index import SkillIndex
 
 Links = Callable[[str], Sequence[Link]]
@@ -17,11 +18,28 @@ Linker = Callable[[Iterable[Unit]], Links]
 """Reads units, and can then suggest the links of each by its id."""
 
 
+class Wanted(NamedTuple):
+    """What a search may be given, for an index that returns only the nearest of its rows."""
+
+    count: int
+    vector_of: Callable[[str], Vectors]
+    encoder: Encoder
+    bars: Callable[[Standing], str]
+    skills: frozenset[str]
+    """Those that take the place of their units."""
+    left_out: frozenset[str]
+    also: str
+    """A unit whose rows are returned whatever they are."""
+
+
 class Index:
     """Holds only units of the given statuses, so that no search can return another.
 
     Not safe to share between threads without a lock.
     """
+
+    is_whole = True
+    """It holds every row in memory, so a search scores them all."""
 
     def __init__(self, statuses: Collection[Status]) -> None:
         self.statuses = statuses
@@ -38,11 +56,7 @@ class Index:
     def apply(self, revisions: Iterable[Revision]) -> None:
         """Take each as its unit's latest."""
         latest = {revision.unit_id: revision for revision in revisions}
-        kept = [
-            Entry(r.unit_id, r.task, "", r, Unit.standing_in(r.body))
-            for r in latest.values()
-            if r.status in self.statuses
-        ]
+        kept = [entry_of(r) for r in latest.values() if r.status in self.statuses]
         for unit_id in self.advice.keys() & latest.keys():
             del self.advice[unit_id]
         self.advice |= {entry.id: entry for entry in kept if entry.revision.kind in ADVICE}
@@ -58,6 +72,17 @@ class Index:
             self._subtasks.update(self._subtasks_of(kept), gone)
         self.units.update(kept, latest)
         self.skills.update(kept, latest)
+
+    def units_near(self, queries: Sequence[str], wanted: Wanted) -> Shelf:
+        """At least the units and skills that are nearest to each query."""
+        return self.units
+
+    def subtasks_near(self, query: str, role: str | None, wanted: Wanted) -> Shelf:
+        return self.subtasks
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.units.row_of
 
     @property
     def subtasks(self) -> Shelf:
@@ -99,7 +124,7 @@ class Index:
         return any(shelf and shelf.mostly_withdrawn for shelf in (self.units, self._subtasks))
 
     def entries(self) -> list[Entry]:
-        return [self.units.entries[row] for row in self.units.row_of.values()]
+        return self.units.living()
 
     def entry(self, unit_id: str) -> Entry | None:
         row = self.units.row_of.get(unit_id)

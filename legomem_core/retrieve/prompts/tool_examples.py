@@ -44,7 +44,7 @@ def tool_examples(finder: Finder, load: Trajectories, ask: Ask) -> Offer:
 def _callers(finder: Finder, ask: Ask) -> list[Candidate]:
     """The role's nearest subtasks that call the tool, and the nearest in whose run it failed."""
     ranking = finder.subtask_ranking(DraftStep(agent=ask.role, subtask=ask.subtask or ask.task))
-    eligible, entries = finder.single_run_subtasks(ask.role), ranking.shelf.entries
+    eligible, entries = finder.single_run_subtasks(ranking.shelf, ask.role), ranking.shelf.entries
     nearest = ranking.best(eligible, len(eligible))
     rows: dict[int, None] = {}
     for sign in (ask.tool, f"{ask.tool} failed"):

@@ -9,8 +9,8 @@ from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.recall import DraftStep, RetrievalOptions
 from legomem_core.records.unit import Link
 from legomem_core.retrieve.conversation import Conversation
-from legomem_core.retrieve.index.partition import Entry, Flags
-from legomem_core.retrieve.index.unit_index import Index, Linker
+from legomem_core.retrieve.index.partition import Entry, Flags, Shelf
+from legomem_core.retrieve.index.unit_index import Index, Linker, Wanted
 from legomem_core.retrieve.ranking.diversity import (
     CANDIDATES,
     Candidate,
@@ -23,6 +23,10 @@ from legomem_core.retrieve.ranking.scoring import Ranking, Reranker, Scorer, rer
 from legomem_core.retrieve.ranking.task_ranking import conversation_scores, rank_for_task
 
 _TURN_SEARCHED = 600
+_SPARE_ROWS = 35
+"""A stored index orders by meaning or by words alone, so it is asked for more than are needed."""
+DEEPEST_RANK = 1000
+"""How far a stored index is followed to tell where a unit stands."""
 
 
 class Finder:
@@ -38,7 +42,10 @@ class Finder:
         without: Collection[str],
         linker: Linker,
         conversation: Conversation,
+        explained: str = "",
     ) -> None:
+        """`explained` is a unit whose score and rank are asked for, however low they are."""
+        self._explained = explained
         self.index, self.scorer, self.task, self.options = index, scorer, task, options
         self.left_out = index.with_dependants(without)
         self._reranker, self._linker, self._conversation = reranker, linker, conversation
@@ -47,20 +54,54 @@ class Finder:
         self.agent_floor = method.floor if options.agent_floor is None else options.agent_floor
         self.diversity = method.diversity if options.diversity is None else options.diversity
 
-    def eligible(self, role: str | None = None) -> Flags:
-        """Among full-task units, or among one role's subtask units."""
-        if role is None:
-            return self.index.units.eligible(None, self._passed_over, self.options.bars)
-        return self._eligible_subtasks(role, self._passed_over)
+    def explaining(self, unit_id: str) -> "Finder":
+        if self.index.is_whole:
+            return self
+        searched = self.index, self.scorer, self._reranker, self.task, self.options
+        return Finder(*searched, self.left_out, self._linker, self._conversation, unit_id)
 
-    def single_run_subtasks(self, role: str) -> Flags:
+    @cached_property
+    def shelf(self) -> Shelf:
+        """The full-task units and skills that are scored."""
+        return self.index.units_near([self.task, *self._turns], self._wanted(ORCHESTRATOR))
+
+    def eligible(self) -> Flags:
+        """Among full-task units."""
+        return self.shelf.eligible(None, {*self._closed, *self.covered}, self.options.bars)
+
+    def eligible_subtasks(self, shelf: Shelf, role: str | None) -> Flags:
+        covered = self.index.skills.covered(frozenset(self.skills), self.index.units)
+        return self._eligible_subtasks(shelf, role, {*self._closed, *covered})
+
+    def single_run_subtasks(self, shelf: Shelf, role: str) -> Flags:
         """Whether or not a skill has taken their place."""
-        return self._eligible_subtasks(role, self.left_out | self.index.skills.entries.keys())
+        without = self.left_out | self.index.skills.entries.keys()
+        return self._eligible_subtasks(shelf, role, without)
 
-    def _eligible_subtasks(self, role: str | None, without: Collection[str]) -> Flags:
-        shelf = self.index.subtasks
+    def rank_of(self, found: Candidate, eligible: Flags) -> int | None:
+        """None for one that lies deeper than a stored index is followed."""
+        rank = found.ranking.rank_of(found.row, eligible)
+        return rank if self.index.is_whole or rank <= DEEPEST_RANK else None
+
+    def _eligible_subtasks(self, shelf: Shelf, role: str | None, without: Collection[str]) -> Flags:
         own = (child for i in without for child in self.index.subtask_ids(i))
         return shelf.eligible(role, [*without, *own], self.options.bars)
+
+    def _wanted(self, role: str | None) -> Wanted:
+        needed = self.options.k_for(role) + CANDIDATES if role else 1
+        return Wanted(
+            count=max(needed, DEEPEST_RANK * bool(self._explained)) + _SPARE_ROWS,
+            vector_of=self.scorer.query_vector,
+            encoder=self.scorer.encoder,
+            bars=self.options.bars,
+            skills=frozenset(self.skills),
+            left_out=frozenset(self.left_out),
+            also=self._explained,
+        )
+
+    @cached_property
+    def _turns(self) -> list[str]:
+        return [said[:_TURN_SEARCHED] for said in self._conversation.latest]
 
     @cached_property
     def skills(self) -> list[str]:
@@ -71,7 +112,7 @@ class Finder:
     @cached_property
     def covered(self) -> dict[str, str]:
         """For each unit whose place a skill takes, that skill."""
-        return self.index.skills.covered(frozenset(self.skills), self.index.units)
+        return self.index.skills.covered(frozenset(self.skills), self.shelf)
 
     @cached_property
     def advice(self) -> list[Entry]:
@@ -84,19 +125,17 @@ class Finder:
         return entry.id not in self.left_out and not self.options.bars(entry.standing)
 
     @cached_property
-    def _passed_over(self) -> set[str]:
-        closed = self.index.skills.entries.keys() - self.skills
-        return {*self.left_out, *closed, *self.covered}
+    def _closed(self) -> set[str]:
+        return self.left_out | (self.index.skills.entries.keys() - self.skills)
 
     @cached_property
     def unit_ranking(self) -> Ranking:
-        index, scorer, conversation = self.index, self.scorer, self._conversation
-        ranking = rank_for_task(index, scorer, self.task, self.skills)
-        if (conversation.latest or conversation.called) and scorer.method.masked:
-            turns = [
-                rank_for_task(index, scorer, said[:_TURN_SEARCHED], self.skills)
-                for said in conversation.latest
-            ]
+        def ranked(query: str) -> Ranking:
+            return rank_for_task(self.shelf, self.index.skills, self.scorer, query, self.skills)
+
+        ranking, conversation = ranked(self.task), self._conversation
+        if (conversation.latest or conversation.called) and self.scorer.method.masked:
+            turns = list(map(ranked, self._turns))
             scores = conversation_scores(ranking, turns, conversation, self.floor, self.eligible())
             ranking = replace(ranking, scores=scores)
         if self._reranker:
@@ -104,10 +143,14 @@ class Finder:
         return ranking
 
     def subtask_ranking(self, step: DraftStep) -> Ranking:
-        ranking = self.scorer.rank(self.index.subtasks, step.subtask)
+        ranking = self._subtasks_for(step.subtask, step.agent)
         if self._reranker:
-            return reranked(ranking, self.eligible(step.agent), self.agent_floor, self._reranker)
+            eligible = self.eligible_subtasks(ranking.shelf, step.agent)
+            return reranked(ranking, eligible, self.agent_floor, self._reranker)
         return ranking
+
+    def _subtasks_for(self, query: str, role: str | None) -> Ranking:
+        return self.scorer.rank(self.index.subtasks_near(query, role, self._wanted(role)), query)
 
     @cached_property
     def units(self) -> list[Candidate]:
@@ -138,22 +181,22 @@ class Finder:
         k_for = self.options.k_for
         by_role: dict[str, list[list[Candidate]]] = {}
         for step in steps:
-            ranking, eligible = self.subtask_ranking(step), self.eligible(step.agent)
+            ranking = self.subtask_ranking(step)
+            eligible = self.eligible_subtasks(ranking.shelf, step.agent)
             near = self._near(ranking, eligible, count := k_for(step.agent), self.agent_floor)
             by_role.setdefault(step.agent, []).append(choose(near, count, self.diversity))
         return {role: list(_in_turns(lists))[: k_for(role)] for role, lists in by_role.items()}
 
     def clauses_as_delegations(self) -> list[DraftStep]:
         """Each clause of the task goes to the role that has the subtask nearest to it."""
-        shelf = self.index.subtasks
         if len(roles := self.index.roles) <= 1:
             return [DraftStep(agent=role, subtask=self.task) for role in roles]
-        anyone = self._eligible_subtasks(None, self._passed_over)
+        rankings = [self._subtasks_for(clause, None) for clause in clauses(self.task)]
         return one_per_role(
             [
-                DraftStep(agent=shelf.entries[row].role, subtask=clause)
-                for clause in clauses(self.task)
-                for row in self.scorer.rank(shelf, clause).best(anyone, 1)
+                DraftStep(agent=ranking.shelf.entries[row].role, subtask=ranking.query)
+                for ranking in rankings
+                for row in ranking.best(self.eligible_subtasks(ranking.shelf, None), 1)
             ]
         )
 
@@ -165,7 +208,7 @@ class Finder:
 
     def _linked(self, found: list[Candidate]) -> list[Candidate]:
         """One hop on, whatever the floor: the nearest to the task that repeat no given unit."""
-        ranking, eligible, shelf = self.unit_ranking, self.eligible(), self.index.units
+        ranking, eligible, shelf = self.unit_ranking, self.eligible(), self.shelf
         eligible[[start.row for start in found]] = False
         reached: dict[int, Candidate] = {}
         for start in found:

@@ -130,8 +130,9 @@ class Ranking:
             return []
         typed = set(searched_words(self.query))
         kept = [word for word in searched_words(self.searched_as) if word in typed]
-        by_stem, count = {stem(word): word for word in kept}, self.shelf.words().count
-        return sorted(by_stem.items(), key=lambda item: count(item[0]))
+        by_stem = {stem(word): word for word in kept}
+        counts = dict(zip(by_stem, self.shelf.word_index().counts(list(by_stem)), strict=True))
+        return sorted(by_stem.items(), key=lambda item: counts[item[0]])
 
     def _in_order(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
         return rows[np.lexsort((self.shelf.tie_breaks[rows], -self.scores[rows]))]
@@ -144,7 +145,7 @@ class Scorer:
         self, method: Method, encoder: Encoder, seed: int, queries: dict[str, Vectors] | None = None
     ) -> None:
         self.method = method
-        self._encoder = encoder
+        self.encoder = encoder
         self._seed = seed
         self._rankings: dict[tuple[Shelf, str], Ranking] = {}
         self._queries = {} if queries is None else queries
@@ -155,7 +156,12 @@ class Scorer:
         return self._rankings[shelf, query]
 
     def vectors(self, shelf: Shelf) -> Vectors:
-        return shelf.vectors(self._encoder, masked=self.method.masked)
+        return shelf.vectors(self.encoder, masked=self.method.masked)
+
+    def query_vector(self, text: str) -> Vectors:
+        if text not in self._queries:
+            self._queries[text] = self.encoder.query(text)
+        return self._queries[text]
 
     def _rank(self, shelf: Shelf, query: str) -> Ranking:
         searched_as = mask(query) if self.method.masked else query
@@ -163,12 +169,13 @@ class Scorer:
             return Ranking(shelf, query, searched_as, np.zeros(len(shelf.entries), np.float32), [])
         embedded = in_plain_words(searched_as) if self.method.masked else query
         cosine = self._cosines(shelf, embedded) if self.method.dense else None
-        by_words = shelf.words().cosines(terms(searched_as, query)) if self.method.words else None
+        asked = terms(searched_as, query)
+        by_words = shelf.word_index().cosines(asked) if self.method.words else None
         foreign = self.method.words and is_foreign(query)
         topic = self._topic(shelf, searched_as) if foreign else None
         meaning = outline = None
         if cosine is not None and by_words is not None:
-            meaning = meaning_of(cosine, self._encoder.unrelated)
+            meaning = meaning_of(cosine, self.encoder.unrelated)
             # A subtask's description quotes its whole request, whose outline is not its own.
             if not foreign and not shelf.entries[0].role:
                 outline = outline_fit(embedded, shelf.outlines())
@@ -187,14 +194,12 @@ class Scorer:
     def _topic(self, shelf: Shelf, masked: str) -> Vectors | None:
         """To an English embedder, all texts in one foreign language are alike, and to TF-IDF so
         are all that share its small words. Only a shared topic then shows a relation."""
-        if self.method.dense and self._encoder.multilingual:
+        if self.method.dense and self.encoder.multilingual:
             return None
-        return shelf.topics().cosines(topic_terms(masked))
+        return shelf.word_index("topics").cosines(topic_terms(masked))
 
     def _cosines(self, shelf: Shelf, text: str) -> Vectors:
-        if text not in self._queries:
-            self._queries[text] = self._encoder.query(text)
-        return self.vectors(shelf) @ self._queries[text]
+        return self.vectors(shelf) @ self.query_vector(text)
 
     def _lots(self, shelf: Shelf, query: str) -> Vectors:
         """A number from 0 to 1 for each row, fixed by its id, the query and the seed."""

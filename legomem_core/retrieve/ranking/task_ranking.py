@@ -8,8 +8,8 @@ import numpy as np
 from legomem_core.records.protocols import Vectors
 from legomem_core.records.recall import Parts
 from legomem_core.retrieve.conversation import Conversation
-from legomem_core.retrieve.index.partition import Entry, Flags
-from legomem_core.retrieve.index.unit_index import Index
+from legomem_core.retrieve.index.partition import Entry, Flags, Shelf
+from legomem_core.retrieve.index.skill_index import SkillIndex
 from legomem_core.retrieve.ranking.named_actions import named_actions
 from legomem_core.retrieve.ranking.scoring import Ranking, Scorer
 
@@ -48,15 +48,17 @@ class TaskRanking(Ranking):
         return super().matched(entry)
 
 
-def rank_for_task(index: Index, scorer: Scorer, task: str, skills: Sequence[str]) -> Ranking:
-    ranking = scorer.rank(index.units, task)
+def rank_for_task(
+    units: Shelf, index: SkillIndex, scorer: Scorer, task: str, skills: Sequence[str]
+) -> Ranking:
+    ranking = scorer.rank(units, task)
     if not skills:
         return ranking
-    wordings = scorer.rank(index.skills.wordings, task)
+    wordings = scorer.rank(index.wordings, task)
     scores, via = ranking.scores.copy(), {}
     meaning = None if ranking.meaning is None else ranking.meaning.copy()
     for skill in skills:
-        row, own = index.units.row_of[skill], index.skills.wording_rows(skill)
+        row, own = units.row_of[skill], index.wording_rows(skill)
         if (
             len(own)
             and wordings.scores[nearest := own[wordings.scores[own].argmax()]] > scores[row]

@@ -12,6 +12,7 @@ from legomem_core.records.unit import ADVICE, Subtask, Unit
 from legomem_core.retrieve.index.partition import Entry
 from legomem_core.retrieve.prompts.offers import Offer
 from legomem_core.retrieve.ranking.diversity import Candidate, near_copies
+from legomem_core.retrieve.ranking.finder import DEEPEST_RANK, Finder
 from legomem_core.retrieve.ranking.scoring import Ranking
 from legomem_core.retrieve.retrieval import Retrieval
 
@@ -36,7 +37,7 @@ def why_not(
 
 
 def _why_not_advice(retrieval: Retrieval, unit: Unit) -> WhyNot:
-    if barred := _barred(retrieval, unit, unit.id):
+    if barred := _barred(retrieval.finder, unit, unit.id):
         return barred
     if not retrieval.finder.advice:
         return WhyNot(reason="baseline", message="These options give no rule and no pitfall.")
@@ -46,14 +47,17 @@ def _why_not_advice(retrieval: Retrieval, unit: Unit) -> WhyNot:
 
 
 def _why_not_unit(retrieval: Retrieval, unit: Unit) -> WhyNot:
-    finder, options = retrieval.finder, retrieval.request.options
-    if barred := _barred(retrieval, unit, unit.id):
+    finder, options = retrieval.finder.explaining(unit.id), retrieval.request.options
+    if barred := _barred(finder, unit, unit.id):
         return barred
     if options.placement == "agents":
         return WhyNot(reason="placement", message="This placement gives the orchestrator nothing.")
-    ranking, row = finder.unit_ranking, finder.index.units.row_of[unit.id]
-    found = Candidate(ranking.shelf.entries[row], ranking, row)
-    rank = ranking.rank_of(row, finder.eligible())
+    found = _in(finder.unit_ranking, unit.id)
+    rank = finder.rank_of(found, finder.eligible())
+    unseen = unit.id not in retrieval.finder.shelf.row_of
+    if unseen and rank and rank <= options.k_for(ORCHESTRATOR):
+        message = f"It would be at rank {rank}, but the index of a large bank missed it."
+        return _placed("rank", message, found, rank)
     if options.retriever == "synapse" and _is_among(found.entry, finder.units):
         if not _is_among(found.entry, retrieval.orchestrator.candidates):
             return _placed("baseline", "The bank holds no source run of it to show.", found, rank)
@@ -73,7 +77,8 @@ def _why_not_subtask(
     asked = role or request.role or subtask.agent
     if subtask.rejected:
         return WhyNot(reason="status", message="This subtask is rejected.")
-    if barred := _barred(retrieval, unit, subtask.id):
+    finder = retrieval.finder.explaining(unit.id)
+    if barred := _barred(finder, unit, subtask.id):
         return barred
     if asked != subtask.agent or request.role not in (None, asked):
         other = request.role if asked == subtask.agent else asked
@@ -83,19 +88,18 @@ def _why_not_subtask(
     if options.retriever in BASELINES:
         return WhyNot(reason="baseline", message="This baseline gives no subtask units.")
     if request.searches_subtasks:
-        return _not_found_by_steps(retrieval, subtask)
-    return _not_inherited(retrieval, unit, subtask)
+        return _not_found_by_steps(retrieval, finder, subtask)
+    return _not_inherited(retrieval, finder, unit, subtask)
 
 
-def _barred(retrieval: Retrieval, unit: Unit, asked_id: str) -> WhyNot | None:
-    finder = retrieval.finder
-    if unit.id not in finder.index.units.row_of and unit.id not in finder.index.advice:
+def _barred(finder: Finder, unit: Unit, asked_id: str) -> WhyNot | None:
+    if unit.id not in finder.index.advice and unit.id not in finder.shelf.row_of:
         subject = "It" if asked_id == unit.id else "Its full-task unit"
         message = f"{subject} is {unit.status}, and only approved units are given."
         return WhyNot(reason="status", message=message)
     if message := finder.options.bars(unit.standing):
         return WhyNot(reason="scope", message=message)
-    if asked_id in finder.left_out:
+    if not finder.left_out.isdisjoint([asked_id, unit.id, *unit.sources]):
         return WhyNot(reason="left out", message="This query leaves it out.")
     if skill := finder.covered.get(unit.id):
         title = one_line(finder.index.skills.entries[skill].text, 80)
@@ -106,37 +110,36 @@ def _barred(retrieval: Retrieval, unit: Unit, asked_id: str) -> WhyNot | None:
     return None
 
 
-def _not_inherited(retrieval: Retrieval, unit: Unit, subtask: Subtask) -> WhyNot:
-    finder, options = retrieval.finder, retrieval.request.options
-    for rank, found in enumerate(finder.inherited().get(subtask.agent, []), 1):
+def _not_inherited(retrieval: Retrieval, finder: Finder, unit: Unit, subtask: Subtask) -> WhyNot:
+    options = retrieval.request.options
+    for place, found in enumerate(retrieval.finder.inherited().get(subtask.agent, []), 1):
         if found.entry.id == subtask.id:
             limits = options.k_for(subtask.agent), options.budget_for(subtask.agent), 0
-            return _outcome(found, rank, retrieval.agents[subtask.agent], *limits)
-    ranking, row = finder.unit_ranking, finder.index.units.row_of[unit.id]
-    rank = ranking.rank_of(row, finder.eligible())
+            return _outcome(found, place, retrieval.agents[subtask.agent], *limits)
+    parent = _in(finder.unit_ranking, unit.id)
+    rank = finder.rank_of(parent, finder.eligible())
     message = (
         "Vanilla gives only subtasks of the retrieved full-task units,"
-        f" and its parent, at rank {rank}, was not retrieved."
+        f" and its parent, {_at(rank)}, was not retrieved."
     )
-    return _placed("parent", message, Candidate(ranking.shelf.entries[row], ranking, row), rank)
+    return _placed("parent", message, parent, rank)
 
 
-def _not_found_by_steps(retrieval: Retrieval, subtask: Subtask) -> WhyNot:
-    finder, options, role = retrieval.finder, retrieval.request.options, subtask.agent
+def _not_found_by_steps(retrieval: Retrieval, finder: Finder, subtask: Subtask) -> WhyNot:
+    options, role = retrieval.request.options, subtask.agent
     rankings: list[Ranking] = [
         finder.subtask_ranking(step) for step in retrieval.steps if step.agent == role
     ]
     if not rankings:
         return WhyNot(reason="role", message=f"No step was given to its role, {role}.")
-    row, eligible = finder.index.subtasks.row_of[subtask.id], finder.eligible(role)
-    ranking = max(rankings, key=lambda each: each.score(row))
-    found = Candidate(ranking.shelf.entries[row], ranking, row)
+    found = max((_in(ranking, subtask.id) for ranking in rankings), key=lambda each: each.score)
+    rank = finder.rank_of(found, finder.eligible_subtasks(found.ranking.shelf, role))
     limits = options.k_for(role), options.budget_for(role), finder.agent_floor
-    return _outcome(found, ranking.rank_of(row, eligible), retrieval.agents[role], *limits)
+    return _outcome(found, rank, retrieval.agents[role], *limits)
 
 
 def _outcome(
-    found: Candidate, rank: int, offer: Offer, count: int, budget: int, floor: float
+    found: Candidate, rank: int | None, offer: Offer, count: int, budget: int, floor: float
 ) -> WhyNot:
     if _is_among(found.entry, offer.candidates[: len(offer.fitted(budget))]):
         return _placed("given", "It was given.", found, rank)
@@ -146,20 +149,30 @@ def _outcome(
     if found.score < floor:
         message = f"It scores {found.score:.3f}, under the floor of {floor:g}."
         return _placed("floor", message, found, rank)
-    if rank <= count and any(near_copies(found.entry, c.entry) for c in offer.candidates):
+    deserved = rank is not None and rank <= count
+    if deserved and any(near_copies(found.entry, c.entry) for c in offer.candidates):
         message = f"At rank {rank}, it nearly repeats a given unit and yielded to a different one."
         return _placed("near-copy", message, found, rank)
-    if rank <= count and not found.entry.role and found.entry.unit.resolution != "done":
+    if deserved and not found.entry.role and found.entry.unit.resolution != "done":
         message = f"At rank {rank}, it yielded to a task that was done, to set beside the refusals."
         return _placed("near-copy", message, found, rank)
-    message = f"It is at rank {rank:,}, and others took the {count} places."
+    message = f"It is {_at(rank)}, and others took the {count} places."
     return _placed("rank", message, found, rank)
+
+
+def _in(ranking: Ranking, entry_id: str) -> Candidate:
+    row = ranking.shelf.row_of[entry_id]
+    return Candidate(ranking.shelf.entries[row], ranking, row)
+
+
+def _at(rank: int | None) -> str:
+    return f"at rank {rank:,}" if rank else f"beyond rank {DEEPEST_RANK:,}"
 
 
 def _is_among(entry: Entry, candidates: Sequence[Candidate]) -> bool:
     return any(candidate.entry.id == entry.id for candidate in candidates)
 
 
-def _placed(reason: Reason, message: str, found: Candidate, rank: int) -> WhyNot:
+def _placed(reason: Reason, message: str, found: Candidate, rank: int | None) -> WhyNot:
     score, parts = found.ranking.score(found.row), found.ranking.parts(found.row)
     return WhyNot(reason=reason, message=message, rank=rank, score=score, parts=parts)

@@ -1,0 +1,1 @@
+"""Searching a large bank through LanceDB's indexes."""
