@@ -16,8 +16,8 @@ from pathlib import Path
 
 from benchmarks.banks import KINDS, TEAMS, THINGS, VERBS
 from legomem_core import Bank
-from legomem_core.bank.curation.inspection import Inspection
 from legomem_core.bank.curation.organising import organise
+from legomem_core.bank.review.inspection import Inspection
 
 TASK = "Go through the papers of the office and bring each of them up to date for Ana"
 REPEATS = 3

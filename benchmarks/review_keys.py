@@ -15,8 +15,8 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from legomem_core import Bank
-from legomem_core.bank.curation.inspection import Inspection
 from legomem_core.bank.demo import demo_trajectories
+from legomem_core.bank.review.inspection import Inspection
 from legomem_core.bank.shipped_files import APP_FOLDER
 from legomem_core.records.trajectory import JudgedTrajectory
 from tests.browser.studio import QUIET_CHROMIUM, Tab, running, running_app

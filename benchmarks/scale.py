@@ -19,8 +19,8 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.banks import request_texts
 from legomem_core import Bank
-from legomem_core.bank.curation.inspection import Inspection
 from legomem_core.bank.demo import demo_trajectories, demo_units, load_demo
+from legomem_core.bank.review.inspection import Inspection
 from legomem_core.models.embedding.normalising import unit_rows
 from legomem_core.records.strings import digest
 from legomem_core.text.plain_verbs import gist
@@ -49,7 +49,8 @@ WHOLE = """words => document.querySelector('[data-test-script-state="notRunning"
 
 def large_bank(folder, size):
     bank = Bank.open(folder / f"pages-{size}")
-    runs, units = {run.trajectory.id: run for run in demo_trajectories()}, demo_units()
+    runs = {run.trajectory.id: run for run in demo_trajectories()}
+    units = [unit for unit in demo_units() if unit.kind == "run" and unit.sources]
     tasks = request_texts(size)
     for start in range(len(bank.store.heads()), size, BATCH):
         arrivals, copies = {}, []
@@ -89,7 +90,8 @@ def opened(tab, page):
 
 def decide(bank, turn):
     """In this process, so the app has to notice it."""
-    unit = min(unit.unit_id for unit in bank.store.heads().values() if unit.status != "deleted")
+    census = bank.lookup.census()
+    unit = min(census.ids_of(census.having(statuses=["pending", "approved", "rejected"])))
     (bank.reject if turn % 2 else bank.approve)(unit)
 
 

@@ -21,8 +21,8 @@ from collections import Counter
 from pathlib import Path
 
 from legomem_core import Bank, RetrievalOptions
-from legomem_core.bank.curation.inspection import Inspection
 from legomem_core.bank.queries.conversations import run_until
+from legomem_core.bank.review.inspection import Inspection
 from legomem_core.extract.skills.step_sentences import StepWriter
 from legomem_core.records.trajectory import JudgedTrajectory
 from legomem_core.retrieve.prompts.budget import estimate_tokens

@@ -262,11 +262,11 @@ class Bank:
     def stats(self) -> dict[str, Any]:
         summaries = self.store.trajectories.summaries().current()
         outcomes = Counter(summary.outcome for summary in summaries)
-        statuses = Counter(
-            head.status for head in self.store.heads().values() if head.kind not in ADVICE
-        )
+        census = self.lookup.census()
         return {
             "trajectories": {outcome: outcomes[outcome] for outcome in get_args(Outcome)},
             "tool_calls": sum(summary.tool_calls for summary in summaries),
-            "units": {status: statuses[status] for status in get_args(Status)},
+            "units": {
+                status: census.count(("run", "skill"), [status]) for status in get_args(Status)
+            },
         }

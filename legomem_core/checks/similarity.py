@@ -3,17 +3,31 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from itertools import islice
+from typing import Literal, Protocol
 
 from legomem_core.checks.conflicts import NEAR, conflict, nearness
 from legomem_core.checks.signature import Signature, signature
 from legomem_core.records.flag import Flag, flag_key
 from legomem_core.records.strings import counted, one_line
 
-__all__ = ["Signature", "SimilarityIndex", "signature"]
+__all__ = ["Signature", "SimilarityIndex", "claim_keys", "group_keys", "signature"]
 
 _READ_PER_KEY = 40
 _CANDIDATES = 12
 _MOST_CONTRADICTIONS = 3
+
+
+class StoredGroups(Protocol):
+    """An earlier state of the index, of which only what is asked for is read."""
+
+    def signatures(self, unit_ids: Iterable[str]) -> dict[str, tuple[Signature, str]]:
+        """Each with the leader of its group."""
+
+    def members(self, leader: str) -> list[str]: ...
+
+    def sharing_most(
+        self, name: Literal["leads", "claims"], keys: Iterable[Hashable], count: int
+    ) -> list[str]: ...
 
 
 class _Postings:
@@ -43,50 +57,92 @@ class SimilarityIndex:
     """A unit joins the group of the nearest leader, or leads a new one. It is never enough to be
     near another member, so a group cannot drift from one procedure to the next."""
 
-    def __init__(self) -> None:
+    def __init__(self, stored: StoredGroups | None = None) -> None:
+        self._stored = stored
+        self._asked_for: set[str] = set()
         self._signatures: dict[str, Signature] = {}
         self._leader_of: dict[str, str] = {}
         self._groups: dict[str, dict[str, None]] = {}
+        self._disbanded: set[str] = set()
         self._leaders = _Postings()
         self._claims = _Postings()
+        self.moved: set[str] = set()
+        """The units that have joined a group or left one. What is stored of them is outdated."""
+
+    def load(self, unit_ids: Iterable[str]) -> None:
+        """Read these in one go, if they are stored."""
+        if self._stored and (due := set(unit_ids) - self._asked_for):
+            self._asked_for |= due
+            for unit_id, (own, leader) in self._stored.signatures(due).items():
+                self._signatures[unit_id], self._leader_of[unit_id] = own, leader
 
     def put(self, new: Signature) -> None:
-        old = self._signatures.get(new.unit_id)
-        stays = old is not None and (old.procedure, old.rules) == (new.procedure, new.rules)
-        if old and stays:
-            self._claims.remove(_claim_keys(old), new.unit_id)
-        else:
-            self.remove(new.unit_id)
+        self.remove(new.unit_id)
         self._signatures[new.unit_id] = new
-        self._claims.add(_claim_keys(new), new.unit_id)
-        if not stays:
-            self._place(new)
+        self._claims.add(claim_keys(new), new.unit_id)
+        self._place(new)
 
-    def remove(self, unit_id: str) -> None:
+    def remove(self, unit_id: str) -> list[str]:
+        """Returns the units of its group that may have no near-duplicate now, or their first."""
+        self.load([unit_id])
         old = self._signatures.pop(unit_id, None)
         if old is None:
-            return
-        self._claims.remove(_claim_keys(old), unit_id)
-        del self._groups[self._leader_of.pop(unit_id)][unit_id]
-        if unit_id in self._groups:
-            self._leaders.remove(_group_keys(old), unit_id)
-            self._regroup(list(self._groups.pop(unit_id)))
+            return []
+        self.moved.add(unit_id)
+        self._claims.remove(claim_keys(old), unit_id)
+        others = self._members(leader := self._leader_of.pop(unit_id))
+        del others[unit_id]
+        if leader != unit_id:
+            return list(others) if len(others) == 1 else []
+        self._leaders.remove(group_keys(old), unit_id)
+        self._disbanded.add(unit_id)
+        self._regroup(list(self._groups.pop(unit_id)))
+        groups = map(self._members, dict.fromkeys(map(self._leader_of.__getitem__, others)))
+        return [member for group in groups for member in islice(group, 2)]
+
+    def place_of(self, unit_id: str) -> tuple[Signature, str] | None:
+        """Its signature, and the leader of its group."""
+        self.load([unit_id])
+        own = self._signatures.get(unit_id)
+        return (own, self._leader_of[unit_id]) if own else None
 
     def group(self, unit_id: str) -> list[str]:
         """The unit and its near-duplicates, the leader first."""
-        leader = self._leader_of.get(unit_id)
-        return [unit_id] if leader is None else list(self._groups[leader])
+        place = self.place_of(unit_id)
+        return list(self._members(place[1])) if place else [unit_id]
+
+    def related(self, unit_id: str) -> list[str]:
+        """The units that may have a flag only because of this one."""
+        if not (place := self.place_of(unit_id)):
+            return []
+        opposed = (flag.other_unit for flag in self._contradictions(place[0]))
+        return [*islice(self._members(place[1]), 2), *opposed]
 
     def flags(self, unit_id: str) -> list[Flag]:
-        own = self._signatures.get(unit_id)
-        if own is None:
+        if not (place := self.place_of(unit_id)):
             return []
-        flags = [*self._contradictions(own), *self._duplicates(own)]
+        flags = [*self._contradictions(own := place[0]), *self._duplicates(own)]
         return [flag for flag in flags if flag.key not in own.dismissed]
+
+    def _members(self, leader: str) -> dict[str, None]:
+        if leader not in self._groups:
+            stored = self._stored if leader not in self._disbanded else None
+            self._groups[leader] = dict.fromkeys(stored.members(leader) if stored else ())
+        return self._groups[leader]
+
+    def _sharing_most(
+        self, name: Literal["leads", "claims"], keys: list[Hashable]
+    ) -> list[Signature]:
+        found = (self._leaders if name == "leads" else self._claims).sharing_most(keys)
+        if self._stored:
+            found += self._stored.sharing_most(name, keys, _CANDIDATES)
+        self.load(found)
+        return [self._signatures[i] for i in dict.fromkeys(found) if i in self._signatures]
 
     def _regroup(self, orphans: list[str]) -> None:
         """Most follow the first of them, which spares a large group a search for each."""
         heir: Signature | None = None
+        self.load(orphans)
         for own in map(self._signatures.__getitem__, orphans):
             if heir and _joins(own, heir):
                 self._join(own.unit_id, heir.unit_id)
@@ -95,8 +151,9 @@ class SimilarityIndex:
                 heir = heir or self._signatures[self._leader_of[own.unit_id]]
 
     def _place(self, own: Signature) -> None:
-        keys = _group_keys(own)
-        leaders = [self._signatures[i] for i in self._leaders.sharing_most(keys)]
+        keys = group_keys(own)
+        found = (other for other in self._sharing_most("leads", keys) if other is not own)
+        leaders = [other for other in found if self._leader_of[other.unit_id] == other.unit_id]
         leaders.sort(key=lambda leader: -nearness(own.procedure, leader.procedure))
         leader = next((leader for leader in leaders if _joins(own, leader)), own)
         if leader is own:
@@ -104,11 +161,13 @@ class SimilarityIndex:
         self._join(own.unit_id, leader.unit_id)
 
     def _join(self, unit_id: str, leader: str) -> None:
+        self.moved.add(unit_id)
         self._leader_of[unit_id] = leader
-        self._groups.setdefault(leader, {})[unit_id] = None
+        self._members(leader)[unit_id] = None
 
     def _duplicates(self, own: Signature) -> list[Flag]:
-        group = self._groups[self._leader_of[own.unit_id]]
+        group = self._members(self._leader_of[own.unit_id])
+        self.load(islice(group, 2))
         other = next((self._signatures[i] for i in group if i != own.unit_id), None)
         if other is None:
             return []
@@ -122,7 +181,7 @@ class SimilarityIndex:
         ]
 
     def _contradictions(self, own: Signature) -> list[Flag]:
-        others = (self._signatures[i] for i in self._claims.sharing_most(_opposing_keys(own)))
+        others = self._sharing_most("claims", _opposing_keys(own))
         return [
             Flag(
                 key=flag_key("contradiction", other.unit_id),
@@ -141,14 +200,14 @@ def _joins(own: Signature, leader: Signature) -> bool:
     return nearness(own.procedure, leader.procedure) >= NEAR and not conflict(own, leader)
 
 
-def _group_keys(own: Signature) -> list[Hashable]:
+def group_keys(own: Signature) -> list[Hashable]:
     procedure = own.procedure
     kind = (procedure.stance, procedure.effects)
     words: list[Hashable] = [*sorted(procedure.request), procedure.request, procedure.method]
     return [(kind, word) for word in words]
 
 
-def _claim_keys(own: Signature) -> list[Hashable]:
+def claim_keys(own: Signature) -> list[Hashable]:
     return [own.task, *_sided_keys(own, own.procedure.stance == "refused", flip=False)]
 
 

@@ -1,5 +1,6 @@
 """The `legomem` command. Each subcommand is imported only when it is called."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -63,6 +64,7 @@ class Commands(click.Group):
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         """Whichever command the system refuses a file or its output, the user reads why."""
+        gc.set_threshold(20_000, 10, 10)  # at Python's 700, a fifth of loading LanceDB is this
         try:
             return super().main(*args, **kwargs)
         except OSError as error:

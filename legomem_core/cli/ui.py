@@ -1,6 +1,5 @@
 """`ui`."""
 
-import gc
 import os
 import secrets
 import sys
@@ -42,6 +41,5 @@ def ui(port: int | None, host: str, read_only: bool) -> None:
     elif not is_read_only() and not os.environ.get("LEGOMEM_TOKEN", "").strip():
         os.environ["LEGOMEM_TOKEN"] = secrets.token_urlsafe(18)
         warn(f"Sign in with this token: {os.environ['LEGOMEM_TOKEN']}")
-    gc.set_threshold(20_000, 10, 10)  # at Python's 700, a third of opening a large bank is this
     sys.argv = ["streamlit", "run", str(APP_FOLDER / "app.py"), *flags]
     streamlit()

@@ -17,8 +17,7 @@ UNDO = "undo"
 class Revision:
     """One state of a unit, with who made it, when and why.
 
-    A large bank holds every unit's latest revision in memory, so the unit stays JSON until it is
-    asked for, and what lists and filters need stands beside it.
+    The unit stays JSON until it is asked for, and what lists and filters need stands beside it.
     """
 
     id: str

@@ -135,6 +135,15 @@ class Table:
 
         return self._read(read)
 
+    def scan_with_row_ids(self, columns: Sequence[str]) -> pa.Table:
+        """A row keeps its `_rowid` until it is compacted."""
+        return self._read(
+            lambda t: t.search().select(columns).with_row_id(True).limit(None).to_arrow()
+        )
+
+    def take(self, row_ids: Sequence[int]) -> pa.Table:
+        return self._read(lambda table: table.take_row_ids(row_ids).to_arrow())
+
     def rows(self, columns: Sequence[str] | None = None, where: Filter = None) -> list[Row]:
         return list(self.scan(columns, where).to_pylist())
 

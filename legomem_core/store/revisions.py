@@ -1,7 +1,8 @@
-"""The append-only history of units, with each unit's latest revision kept in memory."""
+"""The append-only history of units."""
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import fields, replace
 from datetime import UTC, datetime, timedelta
 from itertools import chain, groupby
@@ -14,7 +15,17 @@ from legomem_core.records.errors import StaleEditError
 from legomem_core.records.revision import Changes, Cursor, Revision, next_revision
 from legomem_core.records.stored.index_header import Mark
 from legomem_core.records.unit import Unit
-from legomem_core.store.lance_table import NAMES, TIME, Filter, Table, column, release_memory
+from legomem_core.store.heads import heads as listing
+from legomem_core.store.heads.heads import LISTED, Heads, Reading
+from legomem_core.store.lance_table import (
+    NAMES,
+    TIME,
+    DamagedTableError,
+    Filter,
+    Table,
+    column,
+    release_memory,
+)
 from legomem_core.store.mirror import Mirror
 from legomem_core.store.place import Place
 
@@ -23,7 +34,6 @@ _TYPES = {"n": pa.int64(), "at": TIME, "sources": NAMES, "roles": NAMES, "body":
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _PURGES = "tables/revisions.purges"
 _SLICE = 2000
-_LISTED = ("status", "sources", "roles")
 _unit_id = attrgetter("unit_id")
 
 
@@ -36,13 +46,13 @@ class Revisions:
         self._purges_seen = self._breaks_seen = 0
         self._guard = threading.RLock()
         self._stamp: str | None = None
-        self._heads: dict[str, Revision] = {}
+        self._heads = self._read_whole(self._table.schema.empty_table())
         self._changed: list[str] = []
         self._load = 0
         self._known = 0
         self._newest = _EPOCH
 
-    def heads(self) -> Mapping[str, Revision]:
+    def heads(self) -> Heads:
         """Each unit's latest revision. The mapping returned never changes afterwards."""
         with self._guard:
             stamp = self._table.stamp()
@@ -66,7 +76,8 @@ class Revisions:
         import pyarrow.compute as pc
 
         stamp = self._table.stamp()
-        rows = self._table.scan(["key", "id", "parent", "unit_id", "at", *_LISTED])
+        columns = ["key", "parent", "at", *LISTED]
+        rows = self._table.scan_with_row_ids(columns) if stamp else self._table.scan(columns)
         own, parents = (
             pc.binary_join_element_wise(rows["unit_id"], rows[name], " ")
             for name in ("id", "parent")
@@ -95,14 +106,19 @@ class Revisions:
     def by_key(self, keys: Iterable[str]) -> list[Revision]:
         return [r for rows in self._table.scans_having("key", keys) for r in _from_arrow(rows)]
 
-    def changes_since(self, cursor: Cursor) -> Changes:
+    def changed_since(self, cursor: Cursor) -> tuple[Cursor, Heads, list[str] | None]:
+        """The ids of the units that changed. None means all: so at first, and after a purge."""
         with self._guard:
             heads = self.heads()
             latest = Cursor(self._load, len(self._changed))
             if cursor.load != self._load:
-                return Changes(latest, list(heads.values()), afresh=True)
-            changed = dict.fromkeys(self._changed[cursor.position :])
-            return Changes(latest, [heads[unit_id] for unit_id in changed], afresh=False)
+                return latest, heads, None
+            return latest, heads, list(dict.fromkeys(self._changed[cursor.position :]))
+
+    def changes_since(self, cursor: Cursor) -> Changes:
+        latest, heads, changed = self.changed_since(cursor)
+        revisions = list(heads.values()) if changed is None else heads.many(changed)
+        return Changes(latest, revisions, afresh=changed is None)
 
     def commit(
         self, units: Sequence[Unit], *, action: str, author: str, reason: str = ""
@@ -134,10 +150,11 @@ class Revisions:
         """Append revisions made in another bank, all or none. Each keeps its id, author and time,
         and is numbered after its unit's latest here."""
         with self._table.lock():
-            heads = dict(self.heads())
+            heads: dict[str, Revision] = {}
+            earlier = self.heads()
             written = []
             for revision in revisions:
-                head = heads.get(revision.unit_id)
+                head = heads.get(revision.unit_id) or earlier.get(revision.unit_id)
                 place = (head.id, head.n + 1) if head else ("", 1)
                 heads[revision.unit_id] = replace(revision, parent=place[0], n=place[1])
                 written.append(heads[revision.unit_id])
@@ -171,7 +188,7 @@ class Revisions:
     def save_mirror(self) -> None:
         with self._guard:
             heads = self.heads()
-            if self._stamp:
+            if self._stamp and not heads.is_large:
                 self._mirror.write(self._to_arrow(list(heads.values())), self._stamp)
 
     def destroy(self, unit_ids: Iterable[str], *, rewritten: Sequence[Revision] = ()) -> None:
@@ -196,7 +213,7 @@ class Revisions:
         breaks = self._table.breaks
         if breaks != self._breaks_seen:
             stored = set(self._table.scan(["id"])["id"].to_pylist())
-            if any(head.id not in stored for head in self._heads.values()):
+            if not stored.issuperset(self._heads.listed["id"].to_pylist()):
                 return False
         self._breaks_seen = breaks
         return True
@@ -210,16 +227,41 @@ class Revisions:
         return False
 
     def _read_all(self, stamp: str) -> None:
-        breaks, mirrored = self._table.breaks, self._mirror.read(stamp)
-        rows = self._latest_rows() if mirrored is None else mirrored
-        if mirrored is None and stamp:
-            self._mirror.write(rows, stamp)
-        self._heads, self._known, self._newest = {}, 0, _EPOCH
-        self._apply(_from_arrow(rows))
+        breaks, rows = self._table.breaks, self._mirror.read(stamp)
+        if rows is None and self._table.count() >= listing.LARGE:
+            rows = self.listed()[0]
+        if rows is not None and len(rows) >= listing.LARGE:
+            with suppress(OSError):
+                self._mirror.remove()
+            rows = rows if "_rowid" in rows.column_names else self.listed()[0]
+            self._heads = Heads(Reading(rows.select([*LISTED, "_rowid"]), self._fetch))
+        else:
+            if rows is None or "body" not in rows.column_names:
+                rows = self._latest_rows()
+                if stamp:
+                    self._mirror.write(rows, stamp)
+            self._heads = self._read_whole(rows)
+        # A unit's revisions are numbered without gaps.
+        self._known, self._newest = (
+            sum(_numbers(rows["n"])),
+            _time(max(_numbers(rows["at"]), default=0)),
+        )
         self._changed, self._breaks_seen = [], breaks
         self._load += 1
-        del rows, mirrored
+        del rows
         release_memory()
+
+    def _read_whole(self, rows: pa.Table) -> Heads:
+        return Heads(Reading(rows.select(LISTED), self._fetch, _from_arrow(rows)))
+
+    def _fetch(self, listed: pa.Table) -> list[Revision]:
+        """By their row ids, which is quick; and by their keys where a compaction has moved them."""
+        rows = listed.select(["unit_id", "n", *{"_rowid"} & set(listed.column_names)]).to_pylist()
+        wanted, found = {_key(row["unit_id"], row["n"]) for row in rows}, {}
+        if row_ids := sorted(row["_rowid"] for row in rows if row.get("_rowid") is not None):
+            with suppress(DamagedTableError):
+                found = {_key(r.unit_id, r.n): r for r in _from_arrow(self._table.take(row_ids))}
+        return [*(found[key] for key in wanted & found.keys()), *self.by_key(wanted - found.keys())]
 
     def _latest_rows(self) -> pa.Table:
         rows = self._table.scan()
@@ -231,16 +273,19 @@ class Revisions:
         return rows if len(latest) == len(rows) else rows.take(list(latest.values()))
 
     def _apply(self, revisions: Sequence[Revision]) -> None:
-        heads = dict(self._heads) if revisions else self._heads
+        new: dict[str, Revision] = {}
         for revision in revisions:
-            head = heads.get(revision.unit_id)
-            ahead = revision.n - (head.n if head else 0)
+            unit_id = revision.unit_id
+            ahead = revision.n - (
+                new[unit_id].n if unit_id in new else self._heads.number_of(unit_id)
+            )
             if ahead > 0:
-                heads[revision.unit_id] = revision
-                self._changed.append(revision.unit_id)
-                self._known += ahead  # a unit's revisions are numbered without gaps
+                new[unit_id] = revision
+                self._changed.append(unit_id)
+                self._known += ahead
                 self._newest = max(self._newest, revision.at)
-        self._heads = heads
+        if new:
+            self._heads = self._heads.after(new.values())
 
     def _where(self, where: Filter) -> list[Revision]:
         return _from_arrow(self._table.scan(_COLUMNS, where))
@@ -250,8 +295,20 @@ class Revisions:
 
     def _to_arrow(self, revisions: Sequence[Revision]) -> pa.Table:
         columns = {name: [getattr(r, name) for r in revisions] for name in _COLUMNS}
-        keys = [f"{r.unit_id}@{r.n}" for r in revisions]
+        keys = [_key(r.unit_id, r.n) for r in revisions]
         return pa.table({"key": keys, **columns}, schema=self._table.schema)
+
+
+def _key(unit_id: str, n: int) -> str:
+    return f"{unit_id}@{n}"
+
+
+def _numbers(values: pa.ChunkedArray) -> list[int]:
+    return [number for chunk in values.chunks for number in chunk.view(pa.int64()).to_pylist()]
+
+
+def _time(microseconds: int) -> datetime:
+    return _EPOCH + timedelta(microseconds=microseconds)
 
 
 def _mark_after(rows: pa.Table, mark: Mark) -> Mark:
@@ -268,8 +325,8 @@ def _from_arrow(rows: pa.Table) -> list[Revision]:
     def values(name: str) -> list[object]:
         if name != "at":
             return list(rows[name].to_pylist())
-        micros = [m for chunk in rows[name].chunks for m in chunk.view(pa.int64()).to_pylist()]
-        times = {m: _EPOCH + timedelta(microseconds=m) for m in set(micros)}
+        micros = _numbers(rows[name])
+        times = {m: _time(m) for m in set(micros)}
         return [times[m] for m in micros]
 
     return list(map(Revision, *map(values, _COLUMNS)))

@@ -10,8 +10,11 @@ from legomem_core.records.revision import Changes, Cursor, Revision
 from legomem_core.records.stored.bookkeeping import Tombstone
 from legomem_core.records.strings import storable
 from legomem_core.store.document_kinds import Documents
+from legomem_core.store.heads.heads import Heads
+from legomem_core.store.index.check_table import CheckTable
+from legomem_core.store.index.index_table import INDEX
 from legomem_core.store.index.search_index import SearchIndex
-from legomem_core.store.index.search_table import INDEX
+from legomem_core.store.lance_table import writing
 from legomem_core.store.last_asked import LAST_ASKED
 from legomem_core.store.manifest import (
     FIRST_FORMAT,
@@ -43,6 +46,7 @@ class Store:
         self.trajectories = Trajectories(place)
         self.vectors = VectorTable(place)
         self.index = SearchIndex(place)
+        self.checks = CheckTable(place)
         self.documents = Documents(place)
 
     @staticmethod
@@ -65,7 +69,7 @@ class Store:
         with self.lock():
             amend_manifest(self.place, embedder=name)
 
-    def heads(self) -> Mapping[str, Revision]:
+    def heads(self) -> Heads:
         return self.revisions.heads()
 
     def head(self, unit_id: str) -> Revision:
@@ -76,6 +80,12 @@ class Store:
 
     def changes_since(self, cursor: Cursor) -> Changes:
         return self.revisions.changes_since(cursor)
+
+    def remove_index(self) -> None:
+        """Partitions and postings keep traces of a deleted row, so a purge removes all of it."""
+        with writing(self.place, derived=True):
+            self.index.destroy()
+            self.place.remove(INDEX)
 
     def purged(self) -> Mapping[str, Tombstone]:
         """The tombstones, by the id of the unit or trajectory that each stands for."""

@@ -89,10 +89,13 @@ class Trajectories:
             self.judge(judgements)
             self.judge([j for j in again if j.judge != "curator"], again=True)
 
+    def stamps(self) -> tuple[str, str, str]:
+        """Others after any change to a run or its outcome."""
+        return self._table.stamp(), self._judgements.stamp(), self._sessions.table.stamp()
+
     def summaries(self) -> Summaries:
         """The same object until something changes."""
-        stamp = (self._table.stamp(), self._judgements.stamp(), self._sessions.table.stamp())
-        if stamp != self._summaries[0]:
+        if (stamp := self.stamps()) != self._summaries[0]:
             rows = self._table.rows(["key", *(field.name for field in _SUMMARY_FIELDS)])
             judgements = self._judgements.rows(["trajectory", "outcome", "judge", "reason", "at"])
             self._summaries = stamp, summarise(rows, self._sessions.table.rows(), judgements)

@@ -1,11 +1,11 @@
 """The bank's units with their flags, checked in the background when there are many."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 import streamlit as st
 
-from legomem_core.bank.curation.inspection import Entry, Inspection
+from legomem_core.bank.review.entries import Entries
+from legomem_core.bank.review.inspection import Inspection
 from legomem_core.ui.jobs import find_job, forget_job, start_job, watch_job
 from legomem_core.ui.session import current_bank
 
@@ -17,7 +17,7 @@ def inspection() -> Inspection:
     return _inspection(current_bank().folder)
 
 
-def checked_entries() -> Mapping[str, Entry] | None:
+def checked_entries() -> Entries | None:
     """None while the checks are under way; their progress shows instead."""
     checker, job = inspection(), find_job(_JOB)
     if not (job and job.running) and checker.backlog() <= _WHILE_YOU_WAIT:

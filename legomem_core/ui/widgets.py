@@ -47,4 +47,5 @@ def hides_orchestrator() -> bool:
 
 def known_roles() -> list[str]:
     """Those of the bank's units."""
-    return sorted({role for head in current_bank().lookup.heads().values() for role in head.roles})
+    census = current_bank().lookup.census()
+    return sorted(census.by_role(census.having()))

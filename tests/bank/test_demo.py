@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.curation.inspection import Inspection
 from legomem_core.bank.demo import (
     SAMPLE_LOG,
     demo_trajectories,
@@ -14,6 +13,7 @@ from legomem_core.bank.demo import (
     reset_demo,
 )
 from legomem_core.bank.intake.extraction import awaiting_extraction
+from legomem_core.bank.review.inspection import Inspection
 from legomem_core.bank.upkeep.purge import plan_purge, purge
 from legomem_core.checks.unit_checks import check_unit
 from legomem_core.office.catalog import SEEDS, load_task

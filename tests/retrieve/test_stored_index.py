@@ -15,9 +15,10 @@ from benchmarks.banks import request_texts
 from benchmarks.faults import Hashes
 from legomem_core import Bank, LegomemError, RetrievalOptions
 from legomem_core.bank.demo import load_demo
-from legomem_core.bank.search_index import index_keeper, indexing, stored_index
+from legomem_core.bank.search_index import indexing, stored_index
 from legomem_core.bank.upkeep.doctor import OF_THE_DATA, examine
 from legomem_core.retrieve.ranking import finder
+from legomem_core.store.heads import heads
 from legomem_core.store.index.search_table import SearchTable
 from legomem_core.store.lance_table import UnwritableError
 from legomem_core.store.manifest import read_manifest
@@ -30,7 +31,7 @@ TASKS = ["Book a room", "Book a desk for Ana", "Cancel the room", "预订会议�
 
 @pytest.fixture(autouse=True)
 def every_bank_is_large(monkeypatch):
-    monkeypatch.setattr(index_keeper, "LARGE", 1)
+    monkeypatch.setattr(heads, "LARGE", 1)
 
 
 def opened(folder):
@@ -182,8 +183,9 @@ KILLED = """
 import os, sys
 from benchmarks.faults import Hashes
 from legomem_core import Bank
-from legomem_core.bank.search_index import index_keeper, indexing
-index_keeper.LARGE, indexing._UNITS_PER_BATCH = 1, 2
+from legomem_core.bank.search_index import indexing
+from legomem_core.store.heads import heads
+heads.LARGE, indexing._UNITS_PER_BATCH = 1, 2
 bank = Bank.open(sys.argv[1], embedder=Hashes("hashes"))
 bank.search.indexing = lambda done, total: done == 4 and os._exit(9)
 bank.retrieve("Book a room")
@@ -227,9 +229,9 @@ def test_a_bank_that_cannot_be_written_is_scanned_and_says_so(tmp_path, monkeypa
 @pytest.mark.parametrize("pattern", ["units.npz", "units.lance/data/*"])
 def test_a_damaged_index_is_named_and_can_be_deleted(tmp_path, pattern):
     found(with_units(tmp_path), "Book a room")
-    for file in (tmp_path / "index").glob(pattern):
+    for file in (tmp_path / "index" / "search").glob(pattern):
         file.write_bytes(file.read_bytes()[:50])
-    with pytest.raises(LegomemError, match="index/units"):
+    with pytest.raises(LegomemError, match="index/search/units"):
         found(opened(tmp_path), "Book a room")
     [finding] = examine(opened(tmp_path).store, OF_THE_DATA)
     assert finding.remedy.startswith("Delete index/ ")

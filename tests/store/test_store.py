@@ -129,7 +129,7 @@ def test_a_lone_surrogate_is_stored_as_a_mark(opened):
 
 
 @pytest.mark.parametrize(
-    ("manifest", "cause"), [('{"format": 2}', "has format 2"), ("{", "damaged")]
+    ("manifest", "cause"), [('{"format": 3}', "has format 3"), ("{", "damaged")]
 )
 def test_a_bank_that_cannot_be_read_is_refused_and_left_alone(tmp_path, manifest, cause):
     (tmp_path / "bank.json").write_text(manifest)

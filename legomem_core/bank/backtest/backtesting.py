@@ -21,7 +21,7 @@ from legomem_core.records.runs.statistics import difference, rate
 from legomem_core.records.stored.backtest import NOT_SUCCESS, Backtest, Coverage, Gap
 from legomem_core.records.strings import digest
 from legomem_core.records.trajectory import Trajectory
-from legomem_core.records.unit import ADVICE, Unit
+from legomem_core.records.unit import Unit
 from legomem_core.retrieve.prompts.budget import estimate_tokens
 from legomem_core.store.store import Store
 
@@ -88,7 +88,8 @@ class Backtests:
         return {run: Unit.standing_in(head.body).scope for head in heads for run in head.sources}
 
     def _basis(self) -> str:
-        heads = sorted(h.id for h in self._store.heads().values() if h.kind not in ADVICE)
+        census = self._store.heads().census
+        heads = sorted(census.revision_ids.filter(census.having(("run", "skill"))).to_pylist())
         runs = self._store.trajectories.summaries().runs.values()
         return digest(" ".join([*heads, *sorted(s.id for s in runs if s.outcome == "success")]))
 

@@ -75,7 +75,8 @@ class Curation:
 
     def decide_pending(self, status: Status, *, reason: str = "") -> Change:
         with self._store.lock():
-            pending = [i for i, head in self._store.heads().items() if head.status == "pending"]
+            census = self._store.heads().census
+            pending = census.ids_of(census.having(statuses=["pending"]))
             return self.decide(pending, status, reason=reason)
 
     def edit(self, unit: Unit, base: str | None, *, reason: str = "") -> Change:

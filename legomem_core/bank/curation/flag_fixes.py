@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.curation.source_checks import sources_of
+from legomem_core.bank.review.source_checks import sources_of
 from legomem_core.checks.fixes import apply_fix, fix_all
 from legomem_core.checks.masking import mask
 from legomem_core.records.flag import Flag

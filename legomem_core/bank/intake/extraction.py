@@ -34,7 +34,7 @@ class ExtractReport:
 def awaiting_extraction(store: Store) -> list[str]:
     """The successes that have no unit yet. A rejected or deleted unit counts as one."""
     heads, summaries = store.heads(), store.trajectories.summaries()
-    sources = (source for head in heads.values() if head.kind == "run" for source in head.sources)
+    sources = heads.census.sources_of(heads.census.having(["run"]))
     used = {summaries.same_as.get(source, source) for source in sources}
     return [
         summary.id

@@ -130,8 +130,12 @@ def _last_action(store: Store, head: Revision) -> str:
 
 def _head_of(store: Store, run_id: str) -> Revision | None:
     heads = store.heads()
-    citing = (head for head in heads.values() if head.kind == "run" and run_id in head.sources)
-    return heads.get(unit_id_for(run_id)) or next(citing, None)
+    if own := heads.get(unit_id_for(run_id)):
+        return own
+    census = heads.census
+    return next(
+        iter(heads.many(census.ids_of(census.having(["run"]) & census.citing([run_id])))), None
+    )
 
 
 def _as_json(messages: Iterable[object]) -> Any:

@@ -108,8 +108,9 @@ def tighten(store: Store, asked: Iterable[Terms], *, but: Container[str] = ()) -
                 new |= dict.fromkeys(family(run) if run == whole_id(run) else [run], added)
                 both = strictest([old.scope, scope])
                 joined[run] = Terms(trajectory=run, scope=both, mask=old.mask or terms.mask)
-        heads = store.heads().values() if new else ()
-        citing = [h for h in heads if h.unit_id not in but and not new.keys().isdisjoint(h.sources)]
+        heads = store.heads()
+        ids = heads.census.ids_of(heads.census.citing(new)) if new else []
+        citing = heads.many(unit_id for unit_id in ids if unit_id not in but)
         for head in citing:
             if (unit := _restricted(store, head.unit, new)) != head.unit:
                 # A skill that no curator has touched stays the distillation's to make anew.

@@ -1,8 +1,8 @@
 """Finding trajectories by outcome, role, source, text and the state of their unit."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from legomem_core.bank.intake.extraction import awaiting_extraction
 from legomem_core.records.base import ORCHESTRATOR
@@ -10,8 +10,11 @@ from legomem_core.records.recall import LONE_AGENT
 from legomem_core.records.revision import Revision
 from legomem_core.records.stored.trajectory_summary import Summaries, TrajectorySummary
 from legomem_core.records.trajectory import Judgement, Trajectory
-from legomem_core.records.unit import LIVE
+from legomem_core.records.unit import ADVICE, LIVE
 from legomem_core.store.store import Store
+
+if TYPE_CHECKING:
+    from legomem_core.store.heads.census import Chosen
 
 AWAITING = "awaiting"
 
@@ -42,33 +45,31 @@ class Listing:
         self.awaiting = set(awaiting_extraction(store))
         self.roles = sorted({role for s in self.summaries.values() for role in s.roles})
         self.sources = sorted({summary.source for summary in self.summaries.values()} - {""})
-        self._units: dict[str, list[Revision]] = defaultdict(list)
-        self._distilled: dict[str, list[Revision]] = defaultdict(list)
-        for head in self._heads.values():
-            for source in head.sources:
-                (self._units if head.kind == "run" else self._distilled)[source].append(head)
 
     @property
     def outdated(self) -> bool:
         same_units = self._store.heads() is self._heads
         return not same_units or self._store.trajectories.summaries() is not self.summaries
 
-    def units_of(self, trajectory_id: str) -> list[Revision]:
-        """With those of its episodes."""
-        return [head for run in self._within(trajectory_id) for head in self._units.get(run, [])]
+    def units_of(self, *trajectory_ids: str) -> list[Revision]:
+        """With those of their episodes."""
+        return self._citing(trajectory_ids, self._heads.census.having(["run"]))
 
     def awaiting_in(self, trajectory_id: str) -> list[str]:
         return [run for run in self._within(trajectory_id) if run in self.awaiting]
 
     def distilled_from(self, trajectory_id: str) -> list[Revision]:
         """The skills and pitfalls that rest on it."""
-        heads = (h for run in self._within(trajectory_id) for h in self._distilled.get(run, []))
-        return list({head.unit_id: head for head in heads if head.status in LIVE}.values())
+        distilled = self._heads.census.having(["skill", *ADVICE], LIVE)
+        return self._citing([trajectory_id], distilled)
 
     def matching(self, filters: Filters) -> list[str]:
         """Ids, newest first."""
         if self._last is None or self._last[0] != filters:
             found = [s.id for s in reversed(self.listed) if self._fits(s, filters)]
+            if filters.unit_state:
+                runs = self._runs_in_state(filters.unit_state)
+                found = [i for i in found if not runs.isdisjoint(self._within(i))]
             for word in dict.fromkeys(filters.text.split()):
                 holding = self._store.trajectories.containing(word) if found else set()
                 found = [trajectory_id for trajectory_id in found if trajectory_id in holding]
@@ -80,12 +81,19 @@ class Listing:
             (not filters.outcome or filters.outcome in self._outcomes(summary.id))
             and filters.source in ("", summary.source)
             and (not filters.role or filters.role in summary.roles)
-            and (not filters.unit_state or filters.unit_state in self._unit_states(summary.id))
         )
 
-    def _unit_states(self, trajectory_id: str) -> list[str]:
-        states: list[str] = [head.status for head in self.units_of(trajectory_id)]
-        return states + [AWAITING] * bool(self.awaiting_in(trajectory_id))
+    def _runs_in_state(self, state: str) -> set[str]:
+        census = self._heads.census
+        return (
+            self.awaiting
+            if state == AWAITING
+            else census.sources_of(census.having(["run"], [state]))
+        )
+
+    def _citing(self, trajectory_ids: Iterable[str], among: "Chosen") -> list[Revision]:
+        census, runs = self._heads.census, (run for i in trajectory_ids for run in self._within(i))
+        return self._heads.many(census.ids_of(among & census.citing(runs)))
 
     def _outcomes(self, trajectory_id: str) -> list[str]:
         return [self.summaries[run].outcome for run in self.summaries.runs_of(trajectory_id)]

@@ -4,9 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.curation.inspection import Inspection
+from legomem_core.bank.review.inspection import Inspection
 from legomem_core.records.base import ORCHESTRATOR
-from legomem_core.records.unit import ADVICE
 
 
 @dataclass(frozen=True)
@@ -20,22 +19,22 @@ class RoleCoverage:
 
 def waiting(bank: Bank) -> Counter[str]:
     """By kind, what is pending. A unit that an approved skill stands for does not wait."""
-    covered, heads = bank.lookup.covered(), bank.lookup.heads().values()
-    return Counter(h.kind for h in heads if h.status == "pending" and h.unit_id not in covered)
+    census = bank.lookup.census()
+    return census.by_kind(census.having(statuses=["pending"]) & ~census.covered)
 
 
 def coverage(inspection: Inspection) -> list[RoleCoverage]:
-    approved = [e for e in inspection.entries().values() if e.head.status == "approved"]
-    approved = [entry for entry in approved if entry.head.kind not in ADVICE]
-    remembered = {use for entry in approved for use in entry.tools}
-    kinds = Counter((role, entry.head.kind) for entry in approved for role in entry.head.roles)
+    entries = inspection.entries()
+    units, skills = (entries.census.having([kind], ["approved"]) for kind in ("run", "skill"))
+    remembered = entries.all.only(units | skills).tools()
+    in_units, in_skills = entries.census.by_role(units), entries.census.by_role(skills)
     known = {role: tools for role, tools in inspection.known.items() if tools}
     return [
         RoleCoverage(
             role,
-            kinds[role, "run"],
-            kinds[role, "skill"],
+            in_units[role],
+            in_skills[role],
             sorted(tool for tool in known.get(role, ()) if (role, tool) not in remembered),
         )
-        for role in sorted({*known, *(role for role, _ in kinds)} - {ORCHESTRATOR})
+        for role in sorted({*known, *in_units, *in_skills} - {ORCHESTRATOR})
     ]

@@ -1,16 +1,20 @@
 """Reading units, and finding a few among very many by words or by an id."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
-from typing import NamedTuple, get_args
+from typing import TYPE_CHECKING, NamedTuple, get_args
 
 from legomem_core.records.base import ORCHESTRATOR, now
 from legomem_core.records.errors import LegomemError
-from legomem_core.records.revision import Changes, Cursor, Revision, covered_units
+from legomem_core.records.revision import Cursor, Revision, covered_by, skill_of_runs
 from legomem_core.records.unit import LIVE, Status, Unit, UnitKind
+from legomem_core.store.heads.heads import Heads
 from legomem_core.store.store import Store
+
+if TYPE_CHECKING:
+    from legomem_core.store.heads.census import Census
 
 
 class Described(NamedTuple):
@@ -54,11 +58,14 @@ class Lookup:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._covered: tuple[Mapping[str, Revision], Mapping[str, str]] = ({}, {})
 
-    def heads(self) -> Mapping[str, Revision]:
+    def heads(self) -> Heads:
         """The latest revision of each unit. The same object until a unit changes."""
         return self._store.heads()
+
+    def census(self) -> "Census":
+        """For counts, which must not read every unit."""
+        return self._store.heads().census
 
     def head(self, unit_id: str) -> Revision:
         return self._store.head(unit_id)
@@ -67,42 +74,47 @@ class Lookup:
         """In the order of their ids."""
         if status is not None and status not in get_args(Status):
             raise LegomemError(f"A status is one of {', '.join(get_args(Status))}; not {status!r}.")
-        heads = (head for _, head in sorted(self._store.heads().items()))
-        return [head.unit for head in heads if head.kind in kinds and status in (None, head.status)]
+        heads = self._store.heads()
+        ids = heads.census.ids_of(
+            heads.census.having(kinds, [status] if status else get_args(Status))
+        )
+        return [head.unit for head in heads.many(sorted(ids))]
 
-    def covered(self) -> Mapping[str, str]:
+    def covered(self, unit_ids: Iterable[str] | None = None) -> Mapping[str, str]:
         """For each unit whose place an approved skill has taken, the id of that skill."""
-        heads, kept = self._store.heads(), self._covered
-        if kept[0] is not heads:
-            kept = self._covered = heads, covered_units(heads.values(), {"approved"})
-        return kept[1]
+        heads = self._store.heads()
+        census, among = heads.census, heads if unit_ids is None else unit_ids
+        covered = [i for i in among if i in heads and census.covered[heads.row_of(i)]]
+        skills = (
+            heads.many(census.ids_of(census.having(["skill"], ["approved"]))) if covered else []
+        )
+        return covered_by(skill_of_runs(skills), heads.many(covered))
 
     def skill_cover(self) -> SkillCover:
-        heads = self._store.heads().values()
+        census = self.census()
         passed = {
             s.id
             for s in self._store.trajectories.summaries().runs.values()
             if s.outcome == "success"
         }
-        skills = [head for head in heads if head.kind == "skill" and head.status in LIVE]
-        approved = [skill for skill in skills if skill.status == "approved"]
         return SkillCover(
-            approved=len(approved),
-            pending=len(skills) - len(approved),
+            approved=census.count(["skill"], ["approved"]),
+            pending=census.count(["skill"], ["pending"]),
             runs=len(passed),
-            covered=len(passed.intersection(run for skill in approved for run in skill.sources)),
-            coverable=len(passed.intersection(run for skill in skills for run in skill.sources)),
+            covered=len(passed & census.sources_of(census.having(["skill"], ["approved"]))),
+            coverable=len(passed & census.sources_of(census.having(["skill"], LIVE))),
         )
 
     def cursor(self) -> Cursor:
         """Another after any change to a unit."""
-        return self._store.changes_since(Cursor()).cursor
+        return self._store.revisions.changed_since(Cursor())[0]
 
     def state(self) -> BankState:
         return BankState(self.cursor(), self._store.embedder)
 
-    def changes_since(self, cursor: Cursor) -> Changes:
-        return self._store.changes_since(cursor)
+    def changed_since(self, cursor: Cursor) -> list[str] | None:
+        """The ids of the units that changed. None means all, as after a purge."""
+        return self._store.revisions.changed_since(cursor)[2]
 
     def find(self, text: str, limit: int) -> list[Revision]:
         """Units of any status that hold every word: in their task, or failing that anywhere."""
@@ -110,14 +122,14 @@ class Lookup:
         if named := heads.get(text.strip()) or heads.get(text.strip().rpartition(".")[0]):
             return [named]
 
-        def holds_all(searched: str) -> bool:
-            lowered = searched.lower()
-            return all(word in lowered for word in words)
+        def holding_all(text_of: Callable[[Revision], str]) -> list[Revision]:
+            def holds_all(head: Revision) -> bool:
+                lowered = text_of(head).lower()
+                return all(word in lowered for word in words)
 
-        in_task = list(islice((head for head in heads.values() if holds_all(head.task)), limit))
-        return in_task or list(
-            islice((head for head in heads.values() if holds_all(head.body)), limit)
-        )
+            return list(islice(filter(holds_all, heads.in_turn()), limit))
+
+        return holding_all(lambda head: head.task) or holding_all(lambda head: head.body)
 
     def describe(self, unit_or_subtask: str) -> Described | None:
         heads = self._store.heads()

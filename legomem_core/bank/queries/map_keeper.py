@@ -1,7 +1,9 @@
 """Keeps a bank's map in step with the bank, and its layout in the bank."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from heapq import nsmallest
+from zlib import crc32
 
 import numpy as np
 from pydantic import ValidationError
@@ -18,10 +20,13 @@ from legomem_core.records.progress import Progress, unwatched
 from legomem_core.records.protocols import Vectors
 from legomem_core.records.revision import Revision
 from legomem_core.records.stored.caches import Layout
-from legomem_core.records.unit import Unit
+from legomem_core.records.unit import LIVE, Unit
+from legomem_core.store.heads.heads import Heads
 from legomem_core.text.particulars import mask
 
 WORDS = "words"
+SAMPLE = 2000
+"""Of a large bank's units, how many the map draws beside its skills."""
 
 
 class Keeper:
@@ -47,7 +52,7 @@ class Keeper:
         heads, embedder = self._bank.store.heads(), self._bank.search.embedder.name
         self._points = {
             r.id: self._points.get(r.id) or points_of(r, self._level)
-            for r in map(heads.__getitem__, sorted(heads))
+            for r in heads.many(sorted(_drawn(heads)))
         }
         points = [point for own in self._points.values() for point in own]
         if not redraw and (last := self._last_of(points, embedder)):
@@ -132,7 +137,17 @@ class Keeper:
 
     def _name(self, space: str) -> str:
         """A day without the embedder does not cost the bank its real layout."""
-        return f"{self._level} by words" if space == WORDS else self._level
+        name = self._level + ", a sample" * self._bank.store.heads().is_large
+        return f"{name} by words" if space == WORDS else name
+
+
+def _drawn(heads: Heads) -> Iterable[str]:
+    """A unit's lot goes by its id, so the sample stays nearly the same as the bank grows."""
+    if not heads.is_large:
+        return heads
+    census, kept = heads.census, (*LIVE, "rejected")
+    units, skills = (census.ids_of(census.having([kind], kept)) for kind in ("run", "skill"))
+    return [*skills, *nsmallest(SAMPLE, units, key=lambda unit_id: crc32(unit_id.encode()))]
 
 
 def _what_is_done(unit: Unit) -> str:

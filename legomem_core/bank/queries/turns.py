@@ -53,11 +53,9 @@ def made_from(bank: Bank, run: Trajectory) -> dict[str, Kinship]:
     summaries = bank.trajectories.summaries()
     own = {run.id, *summaries.runs_of(run.id)}
     trials = own | {s.id for s in summaries.values() if run.task_id and s.task_id == run.task_id}
-    return {
-        head.unit_id: "task" if own.isdisjoint(head.sources) else "run"
-        for head in bank.lookup.heads().values()
-        if not trials.isdisjoint(head.sources)
-    }
+    census = bank.lookup.census()
+    found: dict[str, Kinship] = dict.fromkeys(census.ids_of(census.citing(trials)), "task")
+    return found | dict.fromkeys(census.ids_of(census.citing(own)), "run")
 
 
 def calls_shown(bank: Bank, events: Iterable[Event], given: Iterable[Hit]) -> dict[str, bool]:

@@ -12,9 +12,6 @@ from legomem_core.records.unit import LIVE, Status
 from legomem_core.retrieve.index.unit_index import Index
 from legomem_core.store.store import Store
 
-LARGE = 10_000
-"""Units from which a bank keeps an index. Fewer are read and scored sooner than LanceDB loads."""
-
 
 class IndexKeeper:
     """Call it from one thread at a time."""
@@ -27,7 +24,7 @@ class IndexKeeper:
     def is_large(self) -> bool:
         """A snapshot is searched in memory, whatever its size."""
         store = self._store
-        return self._snapshot is None and (store.index.is_begun() or len(store.heads()) >= LARGE)
+        return self._snapshot is None and (store.index.is_begun() or store.heads().is_large)
 
     def whole(self, with_pending: bool, embedder: str) -> Index:
         """With every unit in memory."""

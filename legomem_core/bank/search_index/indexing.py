@@ -146,7 +146,8 @@ def _facts_of(table: SearchTable, before: TableFacts | None) -> TableFacts:
 
 def _term_counts(table: SearchTable) -> Arrays:
     """For each status and kind of term: the terms, how many rows have each, and how many rows."""
-    rows, arrays = table.scan(["status", "words", "topics"]), {}
+    rows = table.scan(["status", "words", "topics"])
+    arrays: dict[str, Any] = {}
     for status in LIVE:
         own = rows.filter(pc.equal(rows["status"], status))
         parts: dict[str, list[tuple[Any, Any]]] = defaultdict(list)

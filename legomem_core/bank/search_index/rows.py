@@ -63,7 +63,8 @@ def entry_in(stored: str) -> Entry:
     line, _, body = stored.partition("\n")
     about = json.loads(line)
     beside = dict(zip(_BESIDE_THE_BODY, about["revision"], strict=True))
-    revision = Revision(**beside | {"at": datetime.fromisoformat(beside["at"])}, body=body)
+    beside["at"] = datetime.fromisoformat(beside["at"])
+    revision = Revision(**beside, body=body)
     standing = Standing(*about["standing"])
     entry = Entry(revision.unit_id, revision.task, "", revision, standing)
     if about["id"] != revision.unit_id:

@@ -100,7 +100,7 @@ class StoredIndex(Index):
     ) -> Shelf:
         """The last few are kept: a recall's prompts and its explanations search again."""
         admitted = self._admitted(level, role, wanted)
-        key = level, queries, repr(admitted), wanted.count, wanted.left_out, wanted.also
+        key = level, queries, repr(admitted), wanted.rows, wanted.left_out, wanted.also
         if key not in self._shelves:
             counts = partial(self._counts, level, held)
             hits = self._found(level, queries, admitted, wanted, counts("words"))
@@ -121,7 +121,7 @@ class StoredIndex(Index):
         if all(admitted.values()) and self.header.tables[level].values["status"]:
             asked = [(wanted.vector_of(gist(query)), _rarest(query, counts)) for query in queries]
             # What is left out for its run or as a subtask is not known to the filter.
-            count = wanted.count + min(len(wanted.left_out), _MOST_SPARE_ROWS)
+            count = wanted.rows + min(len(wanted.left_out), _MOST_SPARE_ROWS)
             narrowing = Narrowing(admitted, self._changed | wanted.left_out)
             for entry, vector in self._hits([table.nearest(asked, narrowing, count)]):
                 if wanted.left_out.isdisjoint([entry.id, *entry.revision.sources]):

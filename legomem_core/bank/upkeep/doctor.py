@@ -18,7 +18,7 @@ from legomem_core.models.settings import JOBS, settings_file
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.strings import counted, one_line
 from legomem_core.records.unit import Unit
-from legomem_core.store.index.search_table import INDEX
+from legomem_core.store.index.index_table import INDEX
 from legomem_core.store.lance_table import DamagedTableError
 from legomem_core.store.lock import BankBusyError
 from legomem_core.store.store import Store
@@ -116,6 +116,7 @@ def _documents(store: Store) -> Iterator[Finding]:
 def _vectors(store: Store) -> Iterator[Finding]:
     store.vectors.verify()
     store.index.verify()
+    store.checks.scan()
     yield from ()
 
 

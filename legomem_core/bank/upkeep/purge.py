@@ -122,7 +122,7 @@ def purge(store: Store, search: Search, plan: PurgePlan, author: str) -> None:
             dict.fromkeys([*plan.units, *plan.trajectories, *by_text], stone)
         )
         versions += _versions(store, {revision.unit_id for revision in plan.rewritten})
-        store.index.destroy()
+        store.remove_index()
         store.vectors.destroy({found for unit in versions for found in search.hashes_of(unit)})
         for name in plan.studies:
             destroy_records(store, name)

@@ -4,8 +4,8 @@ from typing import get_args
 
 import click
 
-from legomem_core.bank.curation.findings import bank_findings, findings
-from legomem_core.bank.curation.inspection import Inspection
+from legomem_core.bank.review.findings import bank_findings, findings
+from legomem_core.bank.review.inspection import Inspection
 from legomem_core.cli.common import json_option, open_bank, print_json, warn
 from legomem_core.records.strings import counted, one_line
 from legomem_core.records.tools import KNOWN_BY
@@ -126,8 +126,8 @@ def tools(
 @json_option
 def check(as_json: bool) -> None:
     """List what the checks find in the pending and approved units, worst first."""
-    entries = [entry for _, entry in sorted(Inspection(open_bank()).entries().items())]
-    found, once = findings(entries), bank_findings(entries)
+    entries = Inspection(open_bank()).entries()
+    found, once = findings(entries), bank_findings(entries.named(sorted(entries)))
     if as_json:
         print_json([finding._asdict() for finding in found])
         return

@@ -21,7 +21,7 @@ Linker = Callable[[Iterable[Unit]], Links]
 class Wanted(NamedTuple):
     """What a search may be given, for an index that returns only the nearest of its rows."""
 
-    count: int
+    rows: int
     vector_of: Callable[[str], Vectors]
     encoder: Encoder
     bars: Callable[[Standing], str]

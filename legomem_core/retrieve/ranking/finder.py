@@ -23,7 +23,7 @@ from legomem_core.retrieve.ranking.scoring import Ranking, Reranker, Scorer, rer
 from legomem_core.retrieve.ranking.task_ranking import conversation_scores, rank_for_task
 
 _TURN_SEARCHED = 600
-_SPARE_ROWS = 35
+_SPARE_ROWS = 10
 """A stored index orders by meaning or by words alone, so it is asked for more than are needed."""
 DEEPEST_RANK = 1000
 """How far a stored index is followed to tell where a unit stands."""
@@ -90,7 +90,7 @@ class Finder:
     def _wanted(self, role: str | None) -> Wanted:
         needed = self.options.k_for(role) + CANDIDATES if role else 1
         return Wanted(
-            count=max(needed, DEEPEST_RANK * bool(self._explained)) + _SPARE_ROWS,
+            rows=max(needed, DEEPEST_RANK * bool(self._explained)) + _SPARE_ROWS,
             vector_of=self.scorer.query_vector,
             encoder=self.scorer.encoder,
             bars=self.options.bars,

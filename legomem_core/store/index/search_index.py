@@ -1,4 +1,4 @@
-"""The folder `index/`. All of it can be computed again, so it may be deleted at any time."""
+"""The folder `index/search/`: a table for each level, its counts of terms, and a header."""
 
 import io
 from collections.abc import Mapping
@@ -10,13 +10,12 @@ from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from legomem_core.records.stored.index_header import IndexHeader, Level
-from legomem_core.store.index.search_table import INDEX, SearchTable
+from legomem_core.store.index.search_table import SEARCH, SearchTable
 from legomem_core.store.lance_table import DamagedTableError, writing
-from legomem_core.store.manifest import FORMAT, amend_manifest, read_manifest
 from legomem_core.store.place import Place
 
 Arrays = Mapping[str, NDArray[Any]]
-_HEADER, _RECIPE = f"{INDEX}/header.json", f"{INDEX}/recipe"
+_HEADER, _RECIPE = f"{SEARCH}/header.json", f"{SEARCH}/recipe"
 
 
 class SearchIndex:
@@ -47,8 +46,7 @@ class SearchIndex:
     def begin(self, recipe: str) -> None:
         """Before rows are written. What was made by another recipe goes."""
         with writing(self._place, derived=True):
-            if read_manifest(self._place).format < FORMAT:
-                amend_manifest(self._place, format=FORMAT)
+            self.tables["units"].mark_format()
             if not self.is_made_by(recipe):
                 self.destroy()
                 self._place.write(_RECIPE, recipe.encode())
@@ -64,11 +62,11 @@ class SearchIndex:
             self._place.write(_HEADER, b"")
             for level, arrays in counts.items():
                 np.savez(content := io.BytesIO(), allow_pickle=False, **arrays)
-                self._place.write(f"{INDEX}/{level}.npz", content.getvalue())
+                self._place.write(f"{SEARCH}/{level}.npz", content.getvalue())
             self._place.write(_HEADER, header.to_json().encode())
 
     def term_counts(self, level: Level, names: list[str]) -> list[NDArray[Any]]:
-        path = f"{INDEX}/{level}.npz"
+        path = f"{SEARCH}/{level}.npz"
         try:
             with np.load(io.BytesIO(self._place.read(path) or b"")) as arrays:
                 return [arrays[name] for name in names]
@@ -83,10 +81,9 @@ class SearchIndex:
                 self.tables[level].scan([name])
 
     def destroy(self) -> None:
-        """Partitions and postings keep traces of a deleted row, so a purge removes everything."""
         with writing(self._place, derived=True):
             if self._place.read(_HEADER):
                 self._place.write(_HEADER, b"")
             if self._place.read(_RECIPE):
                 self._place.write(_RECIPE, b"")  # so that a part is never built upon
-            self._place.remove(INDEX)
+            self._place.remove(SEARCH)

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from legomem_core.records.protocols import Vectors
-from legomem_core.store.lance_table import Filter, Table, column
+from legomem_core.store.index.index_table import INDEX, IndexTable
+from legomem_core.store.lance_table import Filter, column
 from legomem_core.store.place import Place
 
-INDEX = "index"
+SEARCH = f"{INDEX}/search"
 FILTERED = ("status", "role", "standing", "cover")
 _TEXTS = ("unit", "state", *FILTERED, "words")
 _FOUND = ["entry", "vector"]
@@ -29,17 +30,16 @@ class Narrowing(NamedTuple):
     without_units: Collection[str]
 
 
-class SearchTable(Table):
+class SearchTable(IndexTable):
     """`words` holds terms between spaces. `entry` holds all else that a hit needs, so that it is
     one read and not one for each column."""
 
-    _DATABASE = INDEX
-    _ROWS_PER_FRAGMENT = 65_536
+    _DATABASE = SEARCH
 
     def __init__(self, place: Place, name: str) -> None:
         fields = [pa.field(name, pa.string()) for name in _TEXTS]
         large = [pa.field("topics", pa.binary()), pa.field("entry", pa.large_string())]
-        super().__init__(place, name, [*fields, *large], expendable=True)
+        super().__init__(place, name, [*fields, *large])
 
     def version(self) -> str:
         """Unlike its stamp, this is the same in a copy of the bank."""
@@ -57,7 +57,7 @@ class SearchTable(Table):
 
     def update_indexes(self, trained_on: int) -> int:
         """Returns the number of rows on which the vectors' partitions now rest."""
-        from lancedb.index import FTS, Bitmap, BTree, IvfSq
+        from lancedb.index import Bitmap, BTree, IvfSq
 
         with self._writing(derived=True):
             if not (rows := self.count()):
@@ -67,10 +67,9 @@ class SearchTable(Table):
                 return trained_on
             # Scalar quantisation keeps the recall. With LanceDB's default, IVF_PQ, it is a third.
             partitions = math.ceil(rows / _ROWS_PER_PARTITION)
-            verbatim = dict.fromkeys(("stem", "remove_stop_words", "ascii_folding"), False)
             indexes = {
                 "vector": IvfSq(num_partitions=partitions, sample_rate=32, max_iterations=10),
-                "words": FTS(base_tokenizer="whitespace", **verbatim),
+                "words": self.by_terms(),
                 "unit": BTree(),
                 **{name: Bitmap() for name in FILTERED},
             }

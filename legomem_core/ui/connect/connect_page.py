@@ -22,7 +22,7 @@ _SPANS = {"day": 86_400, "hour": 3_600, "minute": 60}
 def connect_page() -> None:
     bank = current_bank()
     _last_asked(bank)
-    if not any(head.status == "approved" for head in bank.lookup.heads().values()):
+    if not bank.lookup.census().count(statuses=["approved"]):
         label = "Nothing is approved yet, so an agent is given nothing. See what to do next"
         page_link("overview", label, ":material/arrow_forward:")
     python, others = st.columns(2, gap="large")

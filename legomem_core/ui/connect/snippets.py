@@ -10,6 +10,7 @@ from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.strings import one_line
 
 _PLACES = ("LEGOMEM_HOME", "LEGOMEM_MODELS", "HF_HOME", "HF_HUB_CACHE")
+_LOOKED_AT = 200
 _ANY_TASK = "What the user asked for"
 
 _LONE = """\
@@ -64,8 +65,9 @@ def mcp_configuration(bank: Bank) -> str:
 def _example(bank: Bank) -> str:
     """A request that finds something: a skill's before a unit's, and none that is in a scope."""
     runs = bank.trajectories.summaries()
-    heads = (h for h in bank.lookup.heads().values() if h.status == "approved")
-    found = [head for head in heads if head.kind in ("skill", "run")]
+    heads, census = bank.lookup.heads(), bank.lookup.census()
+    kinds = (census.ids_of(census.having([kind], ["approved"])) for kind in ("skill", "run"))
+    found = [head for ids in kinds for head in heads.many(ids[:_LOOKED_AT])]
     for head in sorted(found, key=lambda head: (head.kind != "skill", -len(head.sources))):
         if not head.unit.scope:
             requests = [runs[run].task for run in head.sources if run in runs] or [head.task]

@@ -20,12 +20,16 @@ class Ticks:
     _versions: Mapping[str, str] = field(default_factory=dict)
     _resets: int = 0
 
+    @property
+    def ticked(self) -> list[str]:
+        return [i for i, chosen in self._chosen.items() if chosen]
+
     def clear(self) -> None:
         self._chosen, self._resets = {}, self._resets + 1
 
     def untick_changed(self, versions: Mapping[str, str]) -> int:
         """A tick was for the item as it was then. Gives how many have lost theirs."""
-        ticked = [i for i, chosen in self._chosen.items() if chosen and i in self._versions]
+        ticked = [i for i in self.ticked if i in self._versions]
         changed = [i for i in ticked if versions.get(i) != self._versions[i]]
         self._chosen |= dict.fromkeys(changed, False)
         self._versions, self._resets = versions, self._resets + bool(changed)

@@ -6,8 +6,10 @@ import streamlit as st
 from legomem_core.atlas.atlas import Atlas
 from legomem_core.atlas.nearest import Rows
 from legomem_core.atlas.points import Level
+from legomem_core.bank.queries.map_keeper import SAMPLE
 from legomem_core.ui.map.colouring import COLOURINGS
 from legomem_core.ui.map.map_state import BY_ACTION, BY_WORDING, MapView
+from legomem_core.ui.session import current_bank
 from legomem_core.ui.widgets import bind, known_roles
 
 _LEVELS = {"task": "Full tasks", "subtask": "Subtasks"}
@@ -41,6 +43,16 @@ def controls(view: MapView) -> Level:
             **bind("map-task", view.task, view.place),
         )
     return "task" if view.level == "task" else "subtask"
+
+
+def sample_note() -> None:
+    lookup = current_bank().lookup
+    if lookup.heads().is_large:
+        st.caption(
+            f"**A sample**: {SAMPLE:,} of this bank's {lookup.census().count(['run']):,} units, "
+            "drawn by lot, and all its skills. The lists and counts here are of the sample. "
+            "Review finds the near-duplicates among all units."
+        )
 
 
 def shown_rows(view: MapView, atlas: Atlas) -> Rows:

@@ -38,7 +38,9 @@ def clusters(view: MapView, atlas: Atlas, shown: Rows) -> Rows:
         ]
     key = f"map-clusters-{digest(' '.join(names))}"
 
-    covered = current_bank().lookup.covered()
+    covered = current_bank().lookup.covered(
+        point.unit_id for point in atlas.points if point.status == "pending"
+    )
 
     def waits(point: Point) -> bool:
         return point.status == "pending" and point.unit_id not in covered

@@ -7,7 +7,7 @@ from legomem_core.bank.bank import Bank
 from legomem_core.bank.queries.coverage import waiting
 from legomem_core.records.stored.backtest import Backtest
 from legomem_core.records.strings import counted
-from legomem_core.records.unit import ADVICE, LIVE
+from legomem_core.records.unit import LIVE
 from legomem_core.ui.connect.connect_page import asked_in_words
 
 
@@ -29,11 +29,9 @@ class FirstSteps(NamedTuple):
 def first_steps(bank: Bank, *, distilled: bool = False) -> FirstSteps:
     """`distilled`: it has just been tried, which leaves no trace where no two runs are alike."""
     outcomes = Counter(run.outcome for run in bank.trajectories.summaries().runs.values())
-    live = [h for h in bank.lookup.heads().values() if h.status in LIVE and h.kind not in ADVICE]
-    kinds, approved = (
-        Counter(h.kind for h in live),
-        Counter(h.kind for h in live if h.status == "approved"),
-    )
+    census = bank.lookup.census()
+    kinds = census.by_kind(census.having(("run", "skill"), LIVE))
+    approved = census.by_kind(census.having(("run", "skill"), ["approved"]))
     asked = bank.last_asked.when()
     return FirstSteps(
         _importing(outcomes["success"], outcomes["unknown"], outcomes.total()),
@@ -41,16 +39,15 @@ def first_steps(bank: Bank, *, distilled: bool = False) -> FirstSteps:
             bank, kinds["skill"], kinds["run"], outcomes["success"], distilled or bool(approved)
         ),
         _reviewing(bank, approved["skill"], approved["run"]),
-        _backtesting(bank, bool(live), outcomes["success"]),
+        _backtesting(bank, bool(kinds), outcomes["success"]),
         Step("Connect your agent", asked_in_words(asked), asked is not None),
     )
 
 
 def is_in_use(bank: Bank) -> bool:
     """The steps have served. New logs and skills that wait do not bring them back."""
-    return bool(bank.last_asked.when() and bank.backtests.latest()) and any(
-        head.status == "approved" for head in bank.lookup.heads().values()
-    )
+    approved = bank.lookup.census().count(statuses=["approved"])
+    return bool(approved and bank.last_asked.when() and bank.backtests.latest())
 
 
 def against_chance(result: Backtest) -> str:

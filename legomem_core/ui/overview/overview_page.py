@@ -1,17 +1,16 @@
 """The parts of the Overview page."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple, get_args
 
 import streamlit as st
 
-from legomem_core.bank.curation.inspection import Entry
-from legomem_core.bank.curation.review_queue import GRAVE, UnitFilter
 from legomem_core.bank.queries.coverage import coverage, waiting
+from legomem_core.bank.review.entries import Entries
+from legomem_core.bank.review.review_queue import GRAVE, UnitFilter
 from legomem_core.records.read_only import is_read_only
 from legomem_core.records.strings import counted
-from legomem_core.records.unit import UnitKind
+from legomem_core.records.unit import Status, UnitKind
 from legomem_core.study.attribution.evidence import to_retire
 from legomem_core.ui.checked import checked_entries, inspection
 from legomem_core.ui.colours import role_chip
@@ -86,11 +85,11 @@ def _about_the_demo(stops: list[Stop]) -> None:
 
 def _counts() -> None:
     bank = current_bank()
-    runs, heads = bank.stats()["trajectories"], bank.lookup.heads()
-    units = Counter(head.status for head in heads.values() if head.kind == "run")
+    runs, census = bank.stats()["trajectories"], bank.lookup.census()
+    units = {status: census.count(["run"], [status]) for status in get_args(Status)}
     waits = waiting(bank)["run"]
     covered = units["pending"] - waits
-    replaced = sum(heads[unit].status == "approved" for unit in bank.lookup.covered())
+    replaced = int((census.covered & census.having(statuses=["approved"])).sum())
     unknown = f", {runs['unknown']:,} unknown" * bool(runs["unknown"])
     figures = [
         (
@@ -114,7 +113,7 @@ def _counts() -> None:
         column.metric(label, f"{figure:,}", delta_description=note, border=True)
 
 
-def _attention(entries: Mapping[str, Entry]) -> None:
+def _attention(entries: Entries) -> None:
     st.subheader("What needs you", anchor=False)
     for unit in list(to_retire(current_bank()))[:_RETIRED_SHOWN]:
         unit_link(unit, f"May do harm: {current_bank().lookup.head(unit).task}")
@@ -135,8 +134,8 @@ def _attention(entries: Mapping[str, Entry]) -> None:
 def _roles() -> None:
     st.subheader("Approved memory by role", anchor=False)
     found = sorted(coverage(inspection()), key=lambda role: role.units + role.skills)
-    heads = current_bank().lookup.heads().values()
-    approved = Counter(head.kind for head in heads if head.status == "approved")
+    census = current_bank().lookup.census()
+    approved = census.by_kind(census.having(statuses=["approved"]))
     if len(found) > 1:
         st.caption("A role is one of the agents. A unit or a skill can have steps for several.")
     for role in found[:_ROLES_SHOWN]:
@@ -152,10 +151,9 @@ def _roles() -> None:
         st.write("Roles and tools show here once a trajectory has used them.")
 
 
-def _chores(entries: Mapping[str, Entry]) -> Iterator[_Chore]:
+def _chores(entries: Entries) -> Iterator[_Chore]:
     def to_review(what: str, status: str, flag: str = "") -> Iterator[_Chore]:
-        found = UnitFilter(status, flag).select(entries.values(), bank.lookup.covered())
-        kinds = Counter(entry.head.kind for entry in found)
+        kinds = entries.census.by_kind(UnitFilter(status, flag).select(entries).rows)
         for kind, noun in NOUNS.items():
             params = {"status": status, "flag": flag, "kind": kind}
             yield _Chore(kinds[kind], (noun, ""), what, "review", params)

@@ -20,8 +20,8 @@ def skills_summary(*, buttons: bool) -> None:
     """Without `buttons`, the first steps have them."""
     bank = current_bank()
     cover, waits = bank.lookup.skill_cover(), waiting(bank)
-    advice = [unit.kind for unit in bank.advice("approved")]
-    beside = " and ".join(counted(advice.count(kind), kind) for kind in ("pitfall", "rule"))
+    census = bank.lookup.census()
+    beside = " and ".join(counted(census.count([k], ["approved"]), k) for k in ("pitfall", "rule"))
     kinds = ", ".join(counted(waits[kind], noun) for kind, noun in NOUNS.items() if waits[kind])
     with st.container(border=True, key="overview-skills"):
         skills, share, waits_for_you, actions = st.columns([3, 3, 3, 2])

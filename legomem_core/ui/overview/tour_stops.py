@@ -27,7 +27,8 @@ def tour_stops(bank: Bank) -> list[Stop]:
     ]
     if not helped:
         return []
-    covered = bank.lookup.covered()  # Retrieval would show the skill in such a unit's place
+    # Retrieval would show the skill in such a unit's place.
+    covered = bank.lookup.covered(head.unit_id for _, head in helped)
     run, head = max(helped, key=lambda p: (p[1].unit_id not in covered, len(p[1].roles)))
     made = "skill" if head.kind == "skill" else "unit"
     return [

@@ -17,10 +17,10 @@ def show_notes(notes: Iterable[str]) -> None:
 
 def has_units(bank: Bank, lens: Lens) -> bool:
     """When there is nothing to retrieve, says what to do next."""
-    heads = bank.lookup.heads().values()
-    if any(head.status == "approved" for head in heads):
+    census = bank.lookup.census()
+    if census.count(statuses=["approved"]):
         return True
-    if not any(head.status == "pending" for head in heads):
+    if not census.count(statuses=["pending"]):
         st.info("This bank has no unit to retrieve. Import a log and extract its successes first.")
         page_link("trajectories", "Go to Trajectories", ":material/timeline:")
         return False

@@ -8,7 +8,6 @@ from legomem_core.bank.demo import example_tasks
 from legomem_core.bank.queries.saved_queries import VARIANTS, query_id, saved_queries
 from legomem_core.records.base import ORCHESTRATOR
 from legomem_core.records.strings import one_line
-from legomem_core.records.unit import ADVICE
 from legomem_core.ui.colours import role_chip
 from legomem_core.ui.guards.freshness import result_of
 from legomem_core.ui.retrieval.legend import about_scores, how_it_was_searched, legend
@@ -91,12 +90,11 @@ def _ask(lens: Lens, task: str) -> None:
 def _examples(bank: Bank) -> list[str]:
     if bank.is_demo:
         return example_tasks()
-    heads = bank.lookup.heads().values()
-    units = [head for head in heads if head.kind == "run"] or [
-        head for head in heads if head.kind not in ADVICE
-    ]
+    heads = bank.lookup.heads()
+    census = heads.census
+    units = census.ids_of(census.having(["run"])) or census.ids_of(census.having(["skill"]))
     spread = units[:: max(1, len(units) // _EXAMPLES)]  # neighbours in a log are much alike
-    return list(dict.fromkeys(head.task for head in spread))[:_EXAMPLES]
+    return list(dict.fromkeys(head.task for head in heads.many(spread)))[:_EXAMPLES]
 
 
 def _answer(bank: Bank, lens: Lens) -> None:

@@ -35,8 +35,8 @@ def ready(bank: Bank, options: RetrievalOptions) -> bool:
 
 
 def _outdated(bank: Bank, job: Job) -> bool:
-    changes = bank.lookup.changes_since(job.result)
-    return changes.afresh or len(changes.revisions) > _FEW_CHANGES
+    changed = bank.lookup.changed_since(job.result)
+    return changed is None or len(changed) > _FEW_CHANGES
 
 
 def _warm(bank: Bank, options: RetrievalOptions, job: Job) -> Cursor:

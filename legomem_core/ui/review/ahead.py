@@ -7,8 +7,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from legomem_core.bank.curation.inspection import Entry
 from legomem_core.bank.queries.shown_sources import with_shown_sources
+from legomem_core.bank.review.entries import Entry
 from legomem_core.records.base import new_id
 from legomem_core.ui.review.flags import flags_html
 from legomem_core.ui.session import current_bank

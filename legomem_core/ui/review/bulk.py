@@ -6,8 +6,8 @@ import streamlit as st
 
 from legomem_core.bank.curation import flag_fixes
 from legomem_core.bank.curation.decisions import Change, kept_alone
-from legomem_core.bank.curation.inspection import Entry, as_seen
-from legomem_core.bank.curation.review_queue import TURNS, stood_for
+from legomem_core.bank.review.entries import Entry, Selection, as_seen
+from legomem_core.bank.review.review_queue import stood_for
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.flag import KINDS, Flag
 from legomem_core.records.strings import counted, one_line
@@ -23,9 +23,12 @@ _PREVIEWED = 5
 _LISTED = 200
 
 
-def fix_label(kind: str, entries: Sequence[Entry]) -> str:
+def fix_label(kind: str, entries: Selection) -> str:
     """What the fix for this kind of flag does; empty when it has none."""
-    flags = (flag for entry in entries if kind in entry.kinds for flag in _of_kind(entry, kind))
+    if kind == "near-duplicate":  # it has none, and most units of a real log have the flag
+        return ""
+    some = entries.only(entries.entries.with_flag(kind))[:_LISTED]
+    flags = (flag for entry in some for flag in _of_kind(entry, kind))
     return next((flag.fix for flag in flags if flag.fix), "")
 
 
@@ -34,8 +37,8 @@ def _of_kind(entry: Entry, kind: str) -> list[Flag]:
 
 
 @st.dialog("One flag, many units", width="large")
-def flag_dialog(kind: str, among: Sequence[Entry], where: str = "this queue") -> None:
-    entries = [entry for entry in among if kind in entry.kinds]
+def flag_dialog(kind: str, among: Selection, where: str = "this queue") -> None:
+    entries = among.only(among.entries.with_flag(kind))
     bank, fix, many = current_bank(), fix_label(kind, entries), counted(len(entries), "unit")
 
     def fix_all() -> Change:
@@ -60,7 +63,7 @@ def flag_dialog(kind: str, among: Sequence[Entry], where: str = "this queue") ->
             label_visibility="collapsed",
             width=200,
         )
-    shown = entries[start : start + _PREVIEWED] if entries else []
+    shown = list(entries[start : start + _PREVIEWED]) if entries else []
     fixed = (
         flag_fixes.with_kind_fixed(bank, [entry.head.unit for entry in shown], kind) if fix else []
     )
@@ -75,15 +78,16 @@ def flag_dialog(kind: str, among: Sequence[Entry], where: str = "this queue") ->
 
 
 @st.dialog("Approve all without flags", width="medium")
-def approve_dialog(candidates: Sequence[Entry]) -> None:
-    checker = inspection()
-    entries = [entry for entry in candidates if not checker.flags(entry.head.unit_id)]
+def approve_dialog(entries: Selection) -> None:
+    if not entries.entries.heads.is_large:  # there, looking again at each unit would take minutes
+        checker = inspection()
+        entries = entries.entries.named(i for i in entries.ids if not checker.flags(i))
     many = counted(len(entries), "unit")
     st.write(f"The checks found nothing in **{many}** of this queue. Approving can be undone.")
-    heads = sorted((entry.head for entry in entries), key=lambda head: TURNS[head.kind])
-    if replaced := stood_for(heads, current_bank().lookup.heads()):
+    heads = [entry.head for entry in entries.first(_LISTED, {})]
+    if replaced := stood_for(entries.entries, entries.ids):
         st.caption(f"The skills stand for {counted(len(replaced), 'unit')}, whose status stays.")
-    lines = (f"{head.kind}: " * (head.kind != "run") + head.task for head in heads[:_LISTED])
+    lines = (f"{head.kind}: " * (head.kind != "run") + head.task for head in heads)
     with st.container(height=240):
         st.text("\n".join(one_line(line, 90) for line in lines))
     if st.button(f"Approve {many}", type="primary"):

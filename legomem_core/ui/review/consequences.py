@@ -21,7 +21,7 @@ def consequence_html(unit: Unit, stands_for: Collection[str]) -> str:
         said = f"{_WHAT_IT_IS[unit.kind]} {_of_skill(unit, stands_for)}"
     elif unit.kind != "run":
         said = f"{_WHAT_IT_IS[unit.kind]} {_of_advice(unit)}"
-    elif skill := current_bank().lookup.covered().get(unit.id):
+    elif skill := current_bank().lookup.covered([unit.id]).get(unit.id):
         said = (
             f"The skill {unit_anchor(skill)} stands for this unit, in the queue and in prompts, "
             "for as long as it is approved."

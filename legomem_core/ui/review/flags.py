@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from legomem_core.bank.curation import flag_fixes
-from legomem_core.bank.curation.inspection import Entry
-from legomem_core.bank.curation.review_queue import units_by_flag
+from legomem_core.bank.review.entries import Selection
 from legomem_core.records.flag import KINDS, Flag
 from legomem_core.records.revision import Revision
 from legomem_core.records.trajectory import Trajectory
@@ -24,10 +23,10 @@ _SHOWN = 12
 
 
 def flag_list(
-    head: Revision, flags: Sequence[Flag], sources: Sequence[Trajectory], queue: Sequence[Entry]
+    head: Revision, flags: Sequence[Flag], sources: Sequence[Trajectory], queue: Selection
 ) -> None:
     """A flag of low severity takes one line, so that the unit itself stays in view."""
-    counts = units_by_flag(queue) if flags else {}
+    counts = queue.by_flag() if flags else {}
     for place, flag in enumerate(flags[:_SHOWN]):
         title = _title(flag)
         message = f'<div class="lm-text">{esc(flag.message)}</div>'

@@ -7,7 +7,7 @@ import streamlit as st
 
 from legomem_core.bank.curation.decisions import Change
 from legomem_core.bank.curation.organising import organise
-from legomem_core.bank.curation.review_queue import TURNS
+from legomem_core.bank.review.entries import TURNS
 from legomem_core.records.stored.amendment import Amendment
 from legomem_core.records.strings import counted
 from legomem_core.records.unit import kind_of

@@ -1,14 +1,11 @@
 """The queue: one unit in focus, beside its source."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-
 import streamlit as st
 
-from legomem_core.bank.curation.inspection import Entry
-from legomem_core.bank.curation.review_queue import TURNS, stood_for, units_by_flag, without_flags
 from legomem_core.bank.editing.editing import blank_unit
 from legomem_core.bank.queries.shown_sources import with_shown_sources
+from legomem_core.bank.review.entries import TURNS, Entries, Entry, Selection
+from legomem_core.bank.review.review_queue import stood_for, without_flags
 from legomem_core.records.flag import KINDS
 from legomem_core.records.strings import counted, one_line
 from legomem_core.ui.checked import inspection
@@ -40,18 +37,18 @@ _WIDESPREAD = 5
 _ABOUT_FLAGS = "A flag is a doubt that an automatic check has raised, such as a value from nowhere."
 
 
-def queue_view(entries: Mapping[str, Entry]) -> None:
+def queue_view(entries: Entries) -> None:
     here, queue = desk(), desk().queue
     if here.awaits_skills and not is_distilling() and queue.focus not in drafts():
         # The checks may have been read before the skills were stored.
         here.show("")
         st.rerun()
-    selected = queue.filter.select(entries.values(), current_bank().lookup.covered())
+    selected = queue.filter.select(entries)
     unsaved = drafts().get(queue.focus) if queue.focus not in entries else None
     if queue.focus not in entries and queue.focus and here.linked == queue.focus:
         _gone(queue.focus)
         return
-    entry = None if unsaved and not unsaved.base else queue.current(entries, selected)
+    entry = None if unsaved and not unsaved.base else queue.current(selected)
     here.linked = entry.head.unit_id if entry else ""
     if here.beside_unit != here.linked:
         here.beside, here.beside_unit = "", here.linked
@@ -78,10 +75,8 @@ def _gone(unit_id: str) -> None:
     st.button("Go to the queue", type="primary", on_click=desk().show, args=("",))
 
 
-def _toolbar(entries: Mapping[str, Entry], selected: Sequence[Entry]) -> None:
-    queue, lookup = desk().queue, current_bank().lookup
-    clean = without_flags(selected, lookup.heads())
-    findings = open_findings(entries, lookup.covered())
+def _toolbar(entries: Entries, selected: Selection) -> None:
+    queue, clean, findings = desk().queue, without_flags(selected), open_findings(entries)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         _progress(entries, len(selected))
         label = md(one_line(f"Filter: {filter_summary(queue.filter)}", 40))
@@ -105,29 +100,30 @@ def _toolbar(entries: Mapping[str, Entry], selected: Sequence[Entry]) -> None:
         distil_status("distil")
         alike = sum(len(found.units) for found in findings if found.kind == "near-duplicate")
         fresh = alike >= _WIDESPREAD and not is_distilling()
-        if fresh and not any(entry.head.kind == "skill" for entry in entries.values()):
+        if fresh and not entries.census.count(["skill"]):
             st.caption(
                 f"**Distil first.** {alike:,} units are near-duplicates, and one skill can take "
                 "the place of each group."
             )
 
 
-def _progress(entries: Mapping[str, Entry], in_queue: int) -> None:
-    covered = current_bank().lookup.covered()
-    statuses = [entry.head.status for i, entry in entries.items() if i not in covered]
-    decided = len(statuses) - statuses.count("pending")
+def _progress(entries: Entries, in_queue: int) -> None:
+    census = entries.census
+    covered = int(census.covered.sum())
+    due = len(entries) - covered
+    decided = due - int((census.having(statuses=["pending"]) & ~census.covered).sum())
     parts = [
         f"**{in_queue:,} in the queue**",
-        f"{decided:,} of {len(statuses):,} decided",
-        f"{len(covered):,} covered by skills" if covered else "",
+        f"{decided:,} of {due:,} decided",
+        f"{covered:,} covered by skills" if covered else "",
         md(last_report()),
     ]
-    st.progress(decided / len(statuses) if statuses else 0.0, " · ".join(filter(None, parts)))
+    st.progress(decided / due if due else 0.0, " · ".join(filter(None, parts)))
 
 
-def _widespread_fix(selected: Sequence[Entry]) -> None:
+def _widespread_fix(selected: Selection) -> None:
     """Offer first what would otherwise be the same decision on unit after unit."""
-    for kind, units in units_by_flag(selected).most_common():
+    for kind, units in selected.by_flag().most_common():
         if kind != "personal-data" and units >= _WIDESPREAD and (fix := fix_label(kind, selected)):
             if st.button(
                 f"{md(fix)} ({units:,})", "widespread", help=KINDS[kind], icon=":material/build:"
@@ -144,12 +140,12 @@ def _write() -> None:
     desk().show(unit.id)
 
 
-def _focus(entry: Entry, entries: Mapping[str, Entry], selected: Sequence[Entry]) -> None:
+def _focus(entry: Entry, entries: Entries, selected: Selection) -> None:
     head, checker, draft = entry.head, inspection(), drafts().get(entry.head.unit_id)
     unit, flags = head.unit, checker.flags(head.unit_id)
     bank = current_bank()
-    covered, stands_for = bank.lookup.covered(), stood_for([head], bank.lookup.heads())
-    group = [entries[i] for i in checker.duplicates(unit.id) if i in entries and i not in covered]
+    stands_for = stood_for(entries, [unit.id])
+    group = entries.named(checker.duplicates(unit.id)).only(~entries.census.covered)
     sources = bank.trajectories.get_many(head.sources) if unit.kind == "run" else []
     if draft:
         editor_actions(draft, head, skip=desk().queue.move_on)
@@ -185,8 +181,8 @@ def _empty(has_units: bool) -> None:
         return
     review_undo()
     bank = current_bank()
-    covered, heads = bank.lookup.covered(), bank.lookup.heads()
-    kinds = Counter(h.kind for i, h in heads.items() if h.status == "approved" and i not in covered)
+    census = bank.lookup.census()
+    kinds = census.by_kind(census.having(statuses=["approved"]) & ~census.covered)
     given = [counted(kinds[k], "unit" if k == "run" else k) for k in TURNS if kinds[k]]
     chosen = md(filter_summary(desk().queue.filter))
     st.success(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from legomem_core.bank.curation.review_queue import Queue, UnitFilter
+from legomem_core.bank.review.review_queue import Queue, UnitFilter
 from legomem_core.records.errors import NotFoundError
 from legomem_core.records.unit import Origin
 from legomem_core.ui.address import followed_link, show_in_address
@@ -30,6 +30,8 @@ class Desk:
     """The unit that a link asked for, or that is on show. If it is gone, the queue says so."""
     hide_covered: bool = False
     """The table leaves out the units that an approved skill stands for."""
+    page: int = 1
+    """Of the table, or of the bin."""
     tool: str = ""
     sought: Origin | None = None
     """The event of a source that a link asked for."""
@@ -71,6 +73,8 @@ def follow_address() -> None:
         return
     view = link.get("view", "tools" if "tool" in link else "").capitalize()
     here.view = view if view in VIEWS else "Queue"
+    page = link.get("page", "")
+    here.page = max(1, int(page)) if page.isdecimal() and len(page) < 10 else 1
     if here.view == "Tools":
         here.tool = link.get("tool", "")
     elif here.view == "Table":
@@ -131,6 +135,8 @@ def put_in_address() -> None:
         params["kind"] = here.proposals
     elif here.view == "Snapshots":
         params |= here.snapshots
+    if here.view in ("Table", "Bin") and here.page > 1:
+        params["page"] = str(here.page)
     show_in_address(params)
 
 

@@ -1,15 +1,14 @@
 """All units as a table, and the bin, with actions on the rows that are ticked."""
 
-from collections.abc import Callable, Mapping, Sequence
-from heapq import nsmallest
+from collections.abc import Callable, Sequence
+from math import ceil
 from urllib.parse import quote
 
 import streamlit as st
 
 from legomem_core.bank.curation import flag_fixes
 from legomem_core.bank.curation.decisions import Change
-from legomem_core.bank.curation.inspection import Entry, as_seen
-from legomem_core.bank.curation.review_queue import TURNS
+from legomem_core.bank.review.entries import Entries, Entry, Selection, as_seen
 from legomem_core.records.flag import KINDS
 from legomem_core.records.strings import counted, one_line
 from legomem_core.records.unit import Status
@@ -26,7 +25,7 @@ from legomem_core.ui.undo import attempt, last_report, undo_button
 from legomem_core.ui.views.purge_dialog import purge_dialog
 from legomem_core.ui.widgets import bind_field
 
-MOST_ROWS = 10_000
+_PAGE = 500
 _SIGNS = dict(zip(READINGS, ("🔻 ", "🟢 ", "", ""), strict=True))
 _EVIDENCE = "Whether more tasks were fixed or more broke. Another unit may be the cause."
 _COUNTS = {
@@ -43,21 +42,21 @@ _DECISIONS: list[tuple[str, str, Status]] = [
 ]
 
 
-def table_view(entries: Mapping[str, Entry]) -> None:
-    here, covered = desk(), current_bank().lookup.covered()
+def table_view(entries: Entries) -> None:
+    here, census = desk(), entries.census
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        filter_widgets(here.table, "table")
-        if covered:
+        filter_widgets(here.table, "table", lambda: setattr(here, "page", 1))
+        if census.covered.any():
             st.checkbox(
                 "Hide covered",
                 help="Leaves out the units that an approved skill stands for.",
                 **bind_field(here, "hide_covered"),
             )
-    found = here.table.select(entries.values(), covered if here.hide_covered else ())
+    found = here.table.select(entries, hide_covered=here.hide_covered)
     if not here.table.status:
-        found = [entry for entry in found if entry.head.status != "deleted"]
+        found = found.only(~census.having(statuses=["deleted"]))
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
-    ticked = _table(found, entries, "No unit fits this filter.")
+    ticked = _table(found, "No unit fits this filter.")
     with bar:
         for decision in _DECISIONS:
             _decision(*decision, ticked)
@@ -65,11 +64,11 @@ def table_view(entries: Mapping[str, Entry]) -> None:
         _footer(ticked, len(found))
 
 
-def bin_view(entries: Mapping[str, Entry]) -> None:
-    found = [entry for entry in entries.values() if entry.head.status == "deleted"]
+def bin_view(entries: Entries) -> None:
+    found = entries.all.only(entries.census.having(statuses=["deleted"]))
     st.caption("Deleted units stay here, whole, until they are restored or purged.")
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
-    ticked = _table(found, entries, "The bin is empty.")
+    ticked = _table(found, "The bin is empty.")
     with bar:
         _decision("Restore", "Restored", "pending", ticked)
         if st.button("Purge…", disabled=not ticked):
@@ -81,20 +80,18 @@ def _ticks() -> Ticks:
     return ticks(f"units-{desk().view}")
 
 
-def _table(found: Sequence[Entry], entries: Mapping[str, Entry], when_empty: str) -> list[Entry]:
-    if changed := _ticks().untick_changed(as_seen(entries.values())):
+def _table(found: Selection, when_empty: str) -> list[Entry]:
+    here, runs, unused = desk(), evidence(current_bank()), Evidence()
+    pages = max(1, ceil(len(found) / _PAGE))
+    here.page = min(here.page, pages)
+    harmless = {unit: -seen.harm for unit, seen in runs.items()}
+    page = found.first(here.page * _PAGE, harmless)[(here.page - 1) * _PAGE :]
+    versions = as_seen(found.entries.named([*page.ids, *_ticks().ticked]))
+    if changed := _ticks().untick_changed(versions):
         st.toast(f"Unticked {counted(changed, 'unit')} that changed meanwhile.", duration="long")
-    if not found:
+    if not (shown := list(page)):
         st.info(when_empty)
         return []
-    runs, unused = evidence(current_bank()), Evidence()
-    harm = {unit: seen.harm for unit, seen in runs.items()}
-
-    def worst_first(entry: Entry) -> tuple[int, int, tuple[int, int], str]:
-        head = entry.head
-        return -harm.get(head.unit_id, 0), TURNS[head.kind], entry.badness, head.unit_id
-
-    shown = nsmallest(MOST_ROWS, found, key=worst_first)
     seen = [runs.get(entry.head.unit_id, unused) for entry in shown] if runs else []
     of_runs = {
         "Evidence": [_SIGNS[each.reading] + each.reading for each in seen],
@@ -130,9 +127,16 @@ def _table(found: Sequence[Entry], entries: Mapping[str, Entry], when_empty: str
             **{name: st.column_config.NumberColumn(help=said) for name, said in _COUNTS.items()},
             "Changed": st.column_config.DatetimeColumn("Changed (UTC)", format="D MMM HH:mm"),
         },
-        height=430,
+        height=430 if pages == 1 else 390,
     )
+    if pages > 1:
+        key = f"units-page-{here.page}"
+        st.pagination(pages, default=here.page, key=key, on_change=_turn, args=(key,))
     return [shown[row] for row in rows]
+
+
+def _turn(key: str) -> None:
+    desk().page = st.session_state[key]
 
 
 def _title(entry: Entry) -> str:
@@ -143,7 +147,7 @@ def _title(entry: Entry) -> str:
 def _covered_by(shown: Sequence[Entry]) -> dict[str, list[str]]:
     """A link column can take its words only from the address, so the title is put there."""
     lookup = current_bank().lookup
-    covered, heads = lookup.covered(), lookup.heads()
+    covered, heads = lookup.covered(entry.head.unit_id for entry in shown), lookup.heads()
     links = {
         skill: f"{url('review', unit=skill)}#{quote(one_line(heads[skill].task, 100))}"
         for skill in set(covered.values())
@@ -199,7 +203,7 @@ def _footer(ticked: Sequence[Entry], found: int) -> None:
     )
     undo_button(shortcut="U")
     report = last_report()
-    listed = f", the worst {MOST_ROWS:,} listed" if found > MOST_ROWS else ""
+    listed = f", {_PAGE:,} to a page" if found > _PAGE else ""
     st.caption(
         f"{len(ticked):,} of {counted(found, 'unit')} ticked{listed}"
         + (f" · {md(report)}" if report else "")

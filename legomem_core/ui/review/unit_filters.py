@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from legomem_core.bank.curation.review_queue import FLAG_FILTERS, UnitFilter
+from legomem_core.bank.review.review_queue import FLAG_FILTERS, UnitFilter
 from legomem_core.records.unit import Status
 from legomem_core.ui.widgets import known_roles
 

@@ -48,7 +48,7 @@ def last_judgement() -> None:
         return
     message = f"{done.label}."
     failed = (i for i in judged if listing.summaries[i].outcome != "success")
-    if units := {head.unit_id for i in failed for head in listing.units_of(i)}:
+    if units := {head.unit_id for head in listing.units_of(*failed)}:
         message += f" Review flags the {counted(len(units), 'unit')} made from there."
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(message, width="content")

@@ -1,10 +1,10 @@
 import pytest
 
 from legomem_core import Bank
-from legomem_core.bank.curation.inspection import Inspection
-from legomem_core.bank.curation.review_queue import UnitFilter, stood_for, without_flags
 from legomem_core.bank.editing import editing, skill_editing
 from legomem_core.bank.queries.shown_sources import with_shown_sources
+from legomem_core.bank.review.inspection import Inspection
+from legomem_core.bank.review.review_queue import UnitFilter, stood_for, without_flags
 from legomem_core.records.diff import diff_text
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.unit import Pin, Step
@@ -83,11 +83,11 @@ def test_a_proposal_names_the_new_runs_and_no_others(bank, tmp_path):
 
 
 def test_approving_in_bulk_leaves_a_skills_units_as_they_are(bank):
-    heads, skill = bank.lookup.heads(), skill_of(bank)
-    selected = UnitFilter("pending").select(Inspection(bank).entries().values())
-    assert {e.head.task for e in without_flags(selected, heads)} == {skill.task, RUNS[2]["task"]}
+    entries, skill = Inspection(bank).entries(), skill_of(bank)
+    selected = UnitFilter("pending").select(entries)
+    assert {e.head.task for e in without_flags(selected)} == {skill.task, RUNS[2]["task"]}
     bank.approve(skill.id)
-    assert stood_for([heads[skill.id]], heads) == bank.lookup.covered().keys() != set()
+    assert stood_for(entries, [skill.id]) == bank.lookup.covered().keys() != set()
 
 
 def test_an_edited_rule_keeps_to_the_limit_and_its_diff_shows_the_pin(bank):

@@ -7,8 +7,8 @@ import pytest
 from click.testing import CliRunner
 
 from legomem_core import Bank, LegomemError
-from legomem_core.bank.curation.inspection import Inspection
-from legomem_core.bank.curation.review_queue import Queue, UnitFilter
+from legomem_core.bank.review.inspection import Inspection
+from legomem_core.bank.review.review_queue import Queue, UnitFilter
 from legomem_core.bank.upkeep.doctor import OF_THE_DATA, examine
 from legomem_core.cli.main import main
 from legomem_core.extract.skills.step_sentences import StepWriter
@@ -117,8 +117,8 @@ def test_a_run_that_passed_by_luck_is_in_no_skill(tmp_path):
 def test_an_approved_skill_takes_its_units_out_of_the_queue_until_it_is_withdrawn(bank):
     def waiting():
         entries = Inspection(bank).entries()
-        selected = UnitFilter(status="pending").select(entries.values(), bank.lookup.covered())
-        return len(selected), Queue().current(entries, selected)
+        selected = UnitFilter(status="pending").select(entries)
+        return len(selected), Queue().current(selected)
 
     assert waiting() == (0, None) and len(bank.units("pending")) == 14
     bank.restore(skill_id := skill_with(bank, "cancel_order").id)

@@ -4,9 +4,9 @@ import pytest
 from click.testing import CliRunner
 
 from legomem_core import Bank
-from legomem_core.bank.curation.inspection import Inspection
 from legomem_core.bank.curation.suggestions import accepted
 from legomem_core.bank.intake.importing import import_paths
+from legomem_core.bank.review.inspection import Inspection
 from legomem_core.bank.upkeep.doctor import examine_folder
 from legomem_core.cli.main import main
 from legomem_core.ingest.read import read_one_run

@@ -29,8 +29,8 @@ def show_agents(bank: Bank, lens: Lens, results: Results) -> None:
     for role in agents:
         with st.container(key=f"lens-band-{digest(role)}", gap="xxsmall"):
             (_band if results.varies else _plain_band)(lens, results, role)
-    heads = bank.lookup.heads().values()
-    known = {role for head in heads if head.status == "approved" for role in head.roles}
+    census = bank.lookup.census()
+    known = census.by_role(census.having(statuses=["approved"])).keys()
     advised = results.recalls["vanilla"].advice.keys()
     if idle := sorted((known | advised) - {ORCHESTRATOR, ANY_ROLE, *agents}):
         _without_units(results, idle)

@@ -1,10 +1,10 @@
 """A unit's near-duplicates, and keeping or merging it in their place."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import streamlit as st
 
-from legomem_core.bank.curation.inspection import Entry, as_seen
+from legomem_core.bank.review.entries import Entry, Selection, as_seen
 from legomem_core.records.flag import KINDS
 from legomem_core.records.revision import Revision
 from legomem_core.records.strings import counted
@@ -24,10 +24,10 @@ _COMPARED = 10
 _GIST = ("Task", "Plan", "Steps")
 
 
-def duplicates(head: Revision, group: Sequence[Entry]) -> None:
+def duplicates(head: Revision, group: Selection) -> None:
     here, unit = desk(), head.unit
     # The ids in turn, so that repeated presses go round the whole group.
-    ids = sorted(entry.head.unit_id for entry in group)
+    ids = sorted(group.ids)
     following = next((other for other in ids if other > unit.id), ids[0])
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -41,7 +41,7 @@ def duplicates(head: Revision, group: Sequence[Entry]) -> None:
     st.html("".join(_duplicate_html(unit, entry) for entry in group[:_COMPARED]) + more)
 
 
-def _keep_buttons(head: Revision, group: Sequence[Entry]) -> None:
+def _keep_buttons(head: Revision, group: Selection) -> None:
     queue, curator, seen = desk().queue, curation(), as_seen(group) | {head.unit_id: head.id}
 
     def keep(merge: bool) -> Callable[[], None]:
@@ -56,7 +56,7 @@ def _keep_buttons(head: Revision, group: Sequence[Entry]) -> None:
 
         return act
 
-    in_use = sum(entry.head.status == "approved" for entry in group)
+    in_use = len(group.only(group.census.having(statuses=["approved"])))
     label = f"Keep this one, reject {len(group):,}" + f" ({in_use:,} in use)" * bool(in_use)
     decision_button(head, label, keep(merge=False), "K", *seen.values())
     merged = "This unit is approved and takes over the others' sources. They go to the bin."

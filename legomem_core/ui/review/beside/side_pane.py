@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from legomem_core.bank.curation.inspection import Entry
+from legomem_core.bank.review.entries import Selection
 from legomem_core.records.flag import Flag
 from legomem_core.records.revision import Revision
 from legomem_core.records.trajectory import Trajectory
@@ -25,7 +25,7 @@ def side_pane(
     unit: Unit,
     flags: Sequence[Flag],
     sources: Sequence[Trajectory],
-    group: Sequence[Entry],
+    group: Selection,
 ) -> None:
     here, given = desk(), len(evidence_of(unit).uses)
     offered = {

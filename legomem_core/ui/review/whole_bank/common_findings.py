@@ -1,28 +1,25 @@
 """What most units of a real log have in common, told once, each with its one action."""
 
-from collections.abc import Container, Mapping
-
 import streamlit as st
 
-from legomem_core.bank.curation.findings import Finding, bank_findings
-from legomem_core.bank.curation.inspection import Entry
-from legomem_core.bank.curation.review_queue import UnitFilter
+from legomem_core.bank.review.entries import Entries
+from legomem_core.bank.review.findings import Finding, bank_findings
+from legomem_core.bank.review.review_queue import UnitFilter
 from legomem_core.ui.review.bulk import flag_dialog
 from legomem_core.ui.review.review_state import desk, distil_here
 from legomem_core.ui.safe import md
 
 
-def open_findings(entries: Mapping[str, Entry], covered: Container[str]) -> list[Finding]:
+def open_findings(entries: Entries) -> list[Finding]:
     """A skill settles its units' likeness. Their personal data is still in the bank."""
-    flagged = [entry for entry in entries.values() if entry.common_flags]
-    uncovered = (entry for entry in flagged if entry.head.unit_id not in covered)
+    uncovered = entries.all.only(~entries.census.covered)
     return [
         *(found for found in bank_findings(uncovered) if found.kind == "near-duplicate"),
-        *(found for found in bank_findings(flagged) if found.kind != "near-duplicate"),
+        *(found for found in bank_findings(entries.all) if found.kind != "near-duplicate"),
     ]
 
 
-def findings_popover(findings: list[Finding], entries: Mapping[str, Entry]) -> None:
+def findings_popover(findings: list[Finding], entries: Entries) -> None:
     if not findings:
         return
     popover = st.popover(f"Common flags ({len(findings)})", key="findings", on_change="rerun")
@@ -33,7 +30,7 @@ def findings_popover(findings: list[Finding], entries: Mapping[str, Entry]) -> N
     # Outside the popover, which would lie over the dialog.
     if kind := st.session_state.pop("fix-for-the-bank", None):
         units = [unit for finding in findings if finding.kind == kind for unit in finding.units]
-        flag_dialog(kind, [entries[unit] for unit in units], "this bank")
+        flag_dialog(kind, entries.named(units), "this bank")
 
 
 def _finding(finding: Finding) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
-from legomem_core.bank.curation.review_queue import proposed_for_callers
+from legomem_core.bank.review.review_queue import proposed_for_callers
 from legomem_core.records.strings import counted, digest
 from legomem_core.records.tools import KNOWN_BY, Meaning, Reply, ToolRow
 from legomem_core.records.unit import Effect

@@ -1,9 +1,8 @@
 """All that the checks find in a bank, as `legomem check` lists it and Review sums it up."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from legomem_core.bank.curation.inspection import Entry
+from legomem_core.bank.review.entries import Entries, Selection
 from legomem_core.records.flag import SEVERITY_RANK, Severity
 from legomem_core.records.strings import counted
 
@@ -24,23 +23,21 @@ class Finding(NamedTuple):
     units: list[str]
 
 
-def findings(entries: Iterable[Entry]) -> list[Finding]:
+def findings(entries: Entries) -> list[Finding]:
     """Worst first."""
-    listed = sorted(entries, key=lambda entry: entry.head.unit_id)
+    listed = entries.named(sorted(entries))
     own = [
         Finding(entry.head.unit_id, flag.kind, flag.severity, flag.message, [entry.head.unit_id])
-        for entry in listed
+        for entry in listed.only(entries.flags > 0)
         for flag in entry.flags
     ]
     return sorted(own, key=lambda found: SEVERITY_RANK[found.severity]) + bank_findings(listed)
 
 
-def bank_findings(entries: Iterable[Entry]) -> list[Finding]:
+def bank_findings(among: Selection) -> list[Finding]:
     """One for each kind of flag that is told once for the bank."""
-    units: dict[str, list[str]] = {kind: [] for kind in _FOR_THE_BANK}
-    for entry in entries:
-        for flag in entry.common_flags:
-            units[flag.kind].append(entry.head.unit_id)
+    flagged = among.entries.with_flag
+    units = {kind: among.only(flagged(kind, common=True)).ids for kind in _FOR_THE_BANK}
     return [
         Finding(
             ids[0], kind, "low", _FOR_THE_BANK[kind].format(units=counted(len(ids), "unit")), ids

@@ -1,0 +1,1 @@
+"""The flags of every unit, and the lists that a curator works through."""

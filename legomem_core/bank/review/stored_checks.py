@@ -1,0 +1,135 @@
+"""A large bank's flags and groups of near-duplicates, as they were last stored."""
+
+import json
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import TypeAdapter, ValidationError
+
+from legomem_core.bank.intake.tool_knowledge import reading_version
+from legomem_core.bank.review.entries import Entry
+from legomem_core.checks.similarity import Signature, claim_keys, group_keys
+from legomem_core.records.base import Record
+from legomem_core.records.flag import Flag
+from legomem_core.records.revision import Revision
+from legomem_core.records.strings import digest, storable
+from legomem_core.store.index.check_table import CheckTable, Postings
+from legomem_core.store.lance_table import Row
+
+
+class Grounds(Record):
+    """What the flags rest on, besides the units."""
+
+    stamps: str = ""
+    """Of the runs and the tools' corrections. While these are the same, so is all the rest."""
+    tools: str = ""
+    known: str = ""
+    """A digest of each role's tools."""
+    doubted: dict[str, str] = {}
+    """For each run that is no success, its outcome and its judge."""
+    readings: dict[str, str] = {}
+
+
+class Header(Record):
+    id: str
+    code: str
+    grounds: Grounds
+
+
+class _Found(Record):
+    basis: str
+    tags: list[str]
+    dismissed: list[str]
+    own_flags: list[Flag]
+    flags: list[Flag]
+    common_flags: list[Flag]
+
+
+@cache
+def code_version() -> str:
+    files = sorted(Path(__file__).parent.glob("*.py"))
+    return digest(reading_version() + "".join(file.read_text("utf-8") for file in files))
+
+
+def header_in(table: CheckTable) -> Header | None:
+    try:
+        header = Header.model_validate_json(table.header())
+    except ValidationError:
+        return None
+    return header if header.code == code_version() else None
+
+
+class StoredChecks:
+    """It is also the `StoredGroups` of a `SimilarityIndex`."""
+
+    def __init__(self, table: CheckTable, header: Header) -> None:
+        self.header, self._table = header, table
+        self.listed = table.listed()
+
+    def entries(self, heads: Sequence[Revision]) -> list[Entry]:
+        """Each with the revision given, whether or not that is the one that was checked."""
+        columns = ["key", "entry", "words", "tools"]
+        rows = self._table.having("key", (head.unit_id for head in heads), columns)
+        by_id = {row["key"]: row for row in rows}
+        return [_entry(head, by_id[head.unit_id]) for head in heads if head.unit_id in by_id]
+
+    def saying(self, word: str) -> pa.ChunkedArray:
+        return self._table.saying(word)
+
+    def signatures(self, unit_ids: Iterable[str]) -> dict[str, tuple[Signature, str]]:
+        rows = self._table.having("key", unit_ids, ["key", "signature", "leader"])
+        return {
+            row["key"]: (_signatures().validate_json(row["signature"]), row["leader"])
+            for row in rows
+            if row["signature"]
+        }
+
+    def members(self, leader: str) -> list[str]:
+        followers = self.listed["key"].filter(pc.equal(self._leaders, leader)).to_pylist()
+        return sorted(followers, key=lambda unit_id: unit_id != leader)
+
+    def sharing_most(self, name: Postings, keys: Iterable[Hashable], count: int) -> list[str]:
+        return self._table.sharing_most(name, list(map(_term, keys)), count)
+
+    @cached_property
+    def _leaders(self) -> pa.Array:
+        return self.listed["leader"].combine_chunks()
+
+
+def row_of(entry: Entry, grouped: tuple[Signature, str] | None) -> Row:
+    """`grouped` is its signature and its group's leader, for a unit that is compared."""
+    found = _Found(**{name: getattr(entry, name) for name in _Found.model_fields})
+    row = {
+        **entry.summary(),
+        "key": entry.head.unit_id,
+        "revision": entry.head.id,
+        "words": storable(entry.words),
+        "entry": found.to_json(),
+    }
+    if not grouped:
+        return row
+    own, leader = grouped
+    return row | {
+        "leader": leader,
+        "signature": _signatures().dump_json(own).decode(),
+        "claims": " ".join(map(_term, claim_keys(own))),
+        "leads": " ".join(map(_term, group_keys(own))) if leader == own.unit_id else "",
+    }
+
+
+def _entry(head: Revision, row: Mapping[str, str]) -> Entry:
+    found = dict(_Found.model_validate_json(row["entry"]))
+    return Entry(head=head, words=row["words"], tools=row["tools"], **found)
+
+
+@cache
+def _signatures() -> TypeAdapter[Signature]:
+    return TypeAdapter(Signature)
+
+
+def _term(key: Hashable) -> str:
+    """The same in every process, which the order of a set is not."""
+    return digest(json.dumps(key, default=sorted))

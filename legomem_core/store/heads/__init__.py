@@ -1,0 +1,1 @@
+"""Each unit's latest revision, and counts over them all."""
