@@ -9,6 +9,7 @@ from legomem_core.ui.gate import Gate
 from legomem_core.ui.guards.freshness import FRESHNESS
 from legomem_core.ui.guards.history import HistoryScript
 from legomem_core.ui.manual.routes import MANUAL
+from legomem_core.ui.preloading import preloading, wait_for_preloading
 
 PAGES = {
     "overview": ":material/home:",
@@ -23,6 +24,7 @@ PAGES = {
 
 
 def main() -> None:
+    wait_for_preloading()
     st.set_page_config(page_title="LEGOMem Studio", page_icon="🧱", layout="wide")
     pages = [
         st.Page(f"pages/{name}.py", title=name.title(), icon=icon, default=name == "overview")
@@ -37,6 +39,7 @@ def main() -> None:
 # A function as the entry point makes a deep link pass through `main`, as a click does.
 app = st.App(
     main,
+    lifespan=preloading,
     routes=[FRESHNESS, *MANUAL],
     middleware=[Middleware(Gate), Middleware(HistoryScript)],
     on_script_error=shown_in_words,

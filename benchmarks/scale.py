@@ -7,10 +7,8 @@ vector is the sum of its words' vectors. Queries are embedded as usual.
 
 import resource
 import shutil
-import statistics
 import sys
 import time
-from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
@@ -20,15 +18,16 @@ from playwright.sync_api import sync_playwright
 from benchmarks.banks import request_texts
 from legomem_core import Bank
 from legomem_core.bank.demo import demo_trajectories, demo_units, load_demo
+from legomem_core.bank.queries.map_keeper import Keeper
 from legomem_core.bank.review.inspection import Inspection
 from legomem_core.models.embedding.normalising import unit_rows
 from legomem_core.records.strings import digest
 from legomem_core.text.plain_verbs import gist
 from tests.browser.studio import QUIET_CHROMIUM, Tab, running_app
 
-UNITS_PER_RUN, BATCH, ROUNDS = 5, 5000, 3
+UNITS_PER_RUN, BATCH = 5, 5000
 PAGES = {
-    "Overview": ("", {}, "Memory by role"),
+    "Overview": ("", {}, "memory by role"),
     "Trajectories": ("trajectories", {}, "Import logs"),
     "Review": ("review", {}, "in the queue"),
     "Review, table": ("review", {"view": "table"}, " ticked"),
@@ -36,8 +35,8 @@ PAGES = {
     "Map": ("map", {}, "Distances in the picture"),
     "Retrieval": ("retrieval", {"task": "Cancel my meeting with Ana"}, "Why not this one?"),
     "Compare": ("compare", {}, "Without memory"),
-    "Studies": ("studies", {}, "Fixed and broken"),
-    "Settings": ("settings", {}, "need no chat model"),
+    "Studies": ("studies", {}, "Shipped with the product"),
+    "Settings": ("settings", {}, "Chat models"),
 }
 # Seconds since the address was opened, once the page is whole and the browser has drawn it.
 WHOLE = """words => document.querySelector('[data-test-script-state="notRunning"]')
@@ -82,51 +81,38 @@ def opened(tab, page):
     name, params, words = PAGES[page]
     tab.page.bring_to_front()
     tab.page.goto(tab.link(name, **params))
-    seconds = tab.page.wait_for_function(WHOLE, arg=words, timeout=900_000).json_value() / 1000
+    seconds = tab.page.wait_for_function(WHOLE, arg=words, timeout=60_000).json_value() / 1000
     tab.settle()
     tab.page.goto("about:blank")
     return seconds
 
 
-def decide(bank, turn):
-    """In this process, so the app has to notice it."""
-    census = bank.lookup.census()
-    unit = min(census.ids_of(census.having(statuses=["pending", "approved", "rejected"])))
-    (bank.reject if turn % 2 else bank.approve)(unit)
-
-
 def main(folder, size):
     demo = Bank.open(folder / "demo")
     load_demo(demo.store)
-    banks = [demo, large_bank(folder, size)]
-    if "u-0" not in banks[1].store.documents.flags:
-        started = time.perf_counter()
-        Inspection(banks[1]).entries()
-        print(f"Checking every unit, once: {time.perf_counter() - started:.0f} s")
-    with ExitStack() as stack:
-        browser = stack.enter_context(sync_playwright()).chromium.launch(
-            executable_path=shutil.which("chromium"), args=QUIET_CHROMIUM
-        )
-        apps = [stack.enter_context(running_app(folder, bank=bank.folder)) for bank in banks]
-        tabs = [Tab(browser, address) for address in apps]
-        first = {page: [opened(tab, page) for tab in tabs] for page in PAGES}
-        print("Seconds on the demo, on the large bank, and their ratio")
+    banks, started = [demo, large_bank(folder, size)], time.perf_counter()
+    for bank in banks:  # what is done once for a bank, and not in each process
+        Inspection(bank).entries()
+        bank.search.warm()
+        Keeper(bank, "task").update()
+    print(f"Checking, indexing and laying out: {time.perf_counter() - started:.0f} s")
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium")
+        browser = playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM)
+
+        def visit(bank, pages):
+            with running_app(folder, bank=bank.folder) as address:
+                tab = Tab(browser, address)
+                seconds = [opened(tab, page) for page in pages]
+                tab.context.close()
+            return seconds
+
+        print("As the first page of a new process: seconds on the demo, on the large bank, ratio")
         for page in PAGES:
-            after, again = [], []
-            for turn in range(ROUNDS):
-                for bank in banks:
-                    decide(bank, turn)
-                after.append([opened(tab, page) for tab in tabs])
-                again.append([opened(tab, page) for tab in tabs])
-            laps = {"again": again, "after a decision": after, "first": [first[page]]}
-            figures = (f"{name}: {medians(own)}" for name, own in laps.items())
-            print(f"{page:17}", *figures, sep=" | ", flush=True)
-    print(f"The app's peak memory: {peak_of_children():.2f} GB")
-
-
-def medians(laps):
-    demo, large = map(statistics.median, zip(*laps, strict=True))
-    return f"{demo:.1f}, {large:.1f}, {large / demo:.2f}×"
+            [small], [large] = (visit(bank, [page]) for bank in banks)
+            print(f"{page:17} {small:.1f}, {large:.1f}, {large / small:.2f}×", flush=True)
+        visit(banks[1], PAGES)
+    print(f"The peak memory of an app that has shown every page: {peak_of_children():.2f} GB")
 
 
 def peak_of_children():

@@ -22,7 +22,7 @@ def seconds_until(browser, server, text):
     with server as address:
         tab = Tab(browser, address)
         tab.page.goto(address)
-        tab.page.get_by_text(text).wait_for()
+        tab.page.get_by_text(text).first.wait_for()
         spent = time.perf_counter() - started
         tab.context.close()
     return spent
@@ -34,9 +34,9 @@ def one_round(browser, folder):
     return {
         "bare Streamlit": seconds_until(browser, running(bare), "Bare"),
         "first start, which loads the demo": seconds_until(
-            browser, running_app(folder), "to review"
+            browser, running_app(folder), "memory by role"
         ),
-        "later start": seconds_until(browser, running_app(folder), "to review"),
+        "later start": seconds_until(browser, running_app(folder), "memory by role"),
     }
 
 

@@ -9,7 +9,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from functools import reduce
 from operator import or_
 from pathlib import PurePosixPath
@@ -23,6 +23,8 @@ from legomem_core.records.strings import one_line
 from legomem_core.store.manifest import amend_manifest, read_manifest
 from legomem_core.store.place import Listing, Place
 
+os.environ.setdefault("LANCEDB_LOG", "error")  # it is read when lancedb is first imported
+
 Row = Mapping[str, Any]
 Result = TypeVar("Result")
 Filter = Any  # an expression of lancedb.expr; never a string with a user's text in it
@@ -31,6 +33,7 @@ KEY = pa.field(
     "key", pa.string(), nullable=False, metadata={"lance-schema:unenforced-primary-key": "true"}
 )
 TIME = pa.timestamp("us", tz="UTC")
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 NAMES = pa.list_(pa.string())
 
 _WRITES_PER_COMPACTION = 32
@@ -60,6 +63,15 @@ def column(name: str) -> Filter:
     from lancedb.expr import col
 
     return col(name)
+
+
+def values_of(values: pa.ChunkedArray) -> list[Any]:
+    """As `to_pylist`, which takes several times as long over times, and loads pandas for them."""
+    if values.type != TIME:
+        return list(values.to_pylist())
+    micros = [each for chunk in values.chunks for each in chunk.view(pa.int64()).to_pylist()]
+    times = {each: EPOCH + timedelta(microseconds=each) for each in set(micros)}
+    return [times[each] for each in micros]
 
 
 def release_memory() -> None:
@@ -145,7 +157,9 @@ class Table:
         return self._read(lambda table: table.take_row_ids(row_ids).to_arrow())
 
     def rows(self, columns: Sequence[str] | None = None, where: Filter = None) -> list[Row]:
-        return list(self.scan(columns, where).to_pylist())
+        found = self.scan(columns, where)
+        names, rows = found.column_names, zip(*map(values_of, found.columns), strict=True)
+        return [dict(zip(names, row, strict=True)) for row in rows]
 
     def having(
         self, name: str, values: Iterable[str], columns: Sequence[str] | None = None
@@ -264,7 +278,6 @@ class Table:
     def _lance(self) -> Any:
         opened, breaks = self._opened, self.breaks
         if opened is None or opened[1] != breaks:  # Lance keeps what it has read of a version
-            os.environ.setdefault("LANCEDB_LOG", "error")
             import lancedb
 
             root = f"{self._place.address}/{self._DATABASE}"

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from itertools import chain, groupby
 from operator import attrgetter
 
@@ -18,6 +18,7 @@ from legomem_core.records.unit import Unit
 from legomem_core.store.heads import heads as listing
 from legomem_core.store.heads.heads import LISTED, Heads, Reading
 from legomem_core.store.lance_table import (
+    EPOCH,
     NAMES,
     TIME,
     DamagedTableError,
@@ -25,13 +26,13 @@ from legomem_core.store.lance_table import (
     Table,
     column,
     release_memory,
+    values_of,
 )
 from legomem_core.store.mirror import Mirror
 from legomem_core.store.place import Place
 
 _COLUMNS = [field.name for field in fields(Revision)]
 _TYPES = {"n": pa.int64(), "at": TIME, "sources": NAMES, "roles": NAMES, "body": pa.large_string()}
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _PURGES = "tables/revisions.purges"
 _SLICE = 2000
 _unit_id = attrgetter("unit_id")
@@ -50,7 +51,7 @@ class Revisions:
         self._changed: list[str] = []
         self._load = 0
         self._known = 0
-        self._newest = _EPOCH
+        self._newest = EPOCH
 
     def heads(self) -> Heads:
         """Each unit's latest revision. The mapping returned never changes afterwards."""
@@ -242,10 +243,8 @@ class Revisions:
                     self._mirror.write(rows, stamp)
             self._heads = self._read_whole(rows)
         # A unit's revisions are numbered without gaps.
-        self._known, self._newest = (
-            sum(_numbers(rows["n"])),
-            _time(max(_numbers(rows["at"]), default=0)),
-        )
+        self._known = sum(rows["n"].to_pylist())
+        self._newest = max(values_of(rows["at"]), default=EPOCH)
         self._changed, self._breaks_seen = [], breaks
         self._load += 1
         del rows
@@ -303,14 +302,6 @@ def _key(unit_id: str, n: int) -> str:
     return f"{unit_id}@{n}"
 
 
-def _numbers(values: pa.ChunkedArray) -> list[int]:
-    return [number for chunk in values.chunks for number in chunk.view(pa.int64()).to_pylist()]
-
-
-def _time(microseconds: int) -> datetime:
-    return _EPOCH + timedelta(microseconds=microseconds)
-
-
 def _mark_after(rows: pa.Table, mark: Mark) -> Mark:
     import pyarrow.compute as pc
 
@@ -322,11 +313,4 @@ def _mark_after(rows: pa.Table, mark: Mark) -> Mark:
 
 
 def _from_arrow(rows: pa.Table) -> list[Revision]:
-    def values(name: str) -> list[object]:
-        if name != "at":
-            return list(rows[name].to_pylist())
-        micros = _numbers(rows[name])
-        times = {m: _time(m) for m in set(micros)}
-        return [times[m] for m in micros]
-
-    return list(map(Revision, *map(values, _COLUMNS)))
+    return list(map(Revision, *(values_of(rows[name]) for name in _COLUMNS)))

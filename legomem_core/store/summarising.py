@@ -4,17 +4,29 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
+
+import pyarrow as pa
 
 from legomem_core.records.runs.episodes import whole_id
 from legomem_core.records.stored.trajectory_summary import Summaries, TrajectorySummary
-from legomem_core.store.lance_table import Row
+from legomem_core.store.lance_table import Row, values_of
+
+
+def summary_rows(stored: pa.Table) -> list[Row]:
+    """With each call's role and tool as a pair. Making a dict of each would double the time."""
+    used = stored["tools"].combine_chunks()
+    pairs = list(zip(*(names.to_pylist() for names in used.values.flatten()), strict=True))
+    columns = {name: values_of(stored[name]) for name in stored.column_names if name != "tools"}
+    columns["tools"] = [pairs[start:end] for start, end in pairwise(used.offsets.to_pylist())]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def summarise(rows: Sequence[Row], sessions: Iterable[Row], judgements: Iterable[Row]) -> Summaries:
     said: dict[str, list[Row]] = defaultdict(list)
     for judgement in judgements:
         said[judgement["trajectory"]].append(judgement)
-    standing = {run: standing_of(own) for run, own in said.items()}
+    standing = {run: standing_of(own) if own[1:] else own[0] for run, own in said.items()}
     stored = {row["key"]: row for row in sorted(rows, key=lambda row: row["added"])}
     found = Summaries()
     found.update((key, _summary(row, standing.get(key))) for key, row in stored.items())
@@ -27,6 +39,7 @@ def summarise(rows: Sequence[Row], sessions: Iterable[Row], judgements: Iterable
     for key in (key for key in stored if key in noted):
         about = json.loads(noted[key]["about"])
         for episode in about["episodes"]:
+            episode["tools"] = [(used["role"], used["tool"]) for used in episode["tools"]]
             found.episodes[episode["key"]] = _summary({**stored[key], **episode}, None)
         for run, work in about["work"].items():
             if (earliest := first.setdefault((found.later.get(key, key), work), run)) != run:
@@ -92,5 +105,5 @@ def _verdict(judgement: Row | None) -> Row:
 
 
 def _summary(row: Row, judgement: Row | None) -> TrajectorySummary:
-    columns = {**row, "tools": [(used["role"], used["tool"]) for used in row["tools"]]}
+    columns = dict(row)
     return TrajectorySummary(id=columns.pop("key"), **_verdict(judgement), **columns)

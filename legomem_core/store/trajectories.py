@@ -14,7 +14,7 @@ from legomem_core.records.trajectory import JudgedTrajectory, Judgement, Outcome
 from legomem_core.store.lance_table import NAMES, TIME, Row, Table, column
 from legomem_core.store.place import Place
 from legomem_core.store.sessions import Sessions, lineage, purge_mark, summary_columns
-from legomem_core.store.summarising import standing_of, summarise
+from legomem_core.store.summarising import standing_of, summarise, summary_rows
 
 SEARCHED_CHARACTERS = 4000
 """Text search reads this much of each event."""
@@ -96,7 +96,7 @@ class Trajectories:
     def summaries(self) -> Summaries:
         """The same object until something changes."""
         if (stamp := self.stamps()) != self._summaries[0]:
-            rows = self._table.rows(["key", *(field.name for field in _SUMMARY_FIELDS)])
+            rows = summary_rows(self._table.scan(["key", *(f.name for f in _SUMMARY_FIELDS)]))
             judgements = self._judgements.rows(["trajectory", "outcome", "judge", "reason", "at"])
             self._summaries = stamp, summarise(rows, self._sessions.table.rows(), judgements)
         return self._summaries[1]

@@ -15,7 +15,7 @@ from legomem_core.records.tools import RunNotes, ToolCorrection
 from legomem_core.store.store import Store
 
 _BATCH = 500
-_WORTH_STORING = 200
+_WORTH_STORING = 100
 
 
 class Tools:

@@ -14,7 +14,7 @@ from legomem_core.store.store import Store
 
 Known = Mapping[str, set[str]]
 
-_WORTH_STORING = 200
+_WORTH_STORING = 100
 
 
 def sources_of(store: Store, units: Sequence[Unit]) -> dict[str, list[Trajectory]]:

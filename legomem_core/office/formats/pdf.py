@@ -4,9 +4,6 @@ import textwrap
 from collections.abc import Iterable
 from io import BytesIO
 
-from pypdf import PdfReader
-from reportlab.pdfgen.canvas import Canvas
-
 from legomem_core.office.formats.limits import check_bytes, check_pages
 from legomem_core.office.formats.unreadable import reading
 
@@ -15,6 +12,8 @@ LINES_PER_PAGE = 48
 
 
 def read_lines(content: bytes) -> list[str]:
+    from pypdf import PdfReader
+
     with reading("PDF"):
         pages = PdfReader(BytesIO(content)).pages
         check_pages(len(pages))
@@ -27,6 +26,8 @@ def read_lines(content: bytes) -> list[str]:
 
 
 def write_lines(paragraphs: Iterable[str]) -> bytes:
+    from reportlab.pdfgen.canvas import Canvas
+
     lines = [line for text in paragraphs for line in textwrap.wrap(text, LINE_WIDTH) or [""]]
     buffer = BytesIO()
     canvas = Canvas(buffer, invariant=True)

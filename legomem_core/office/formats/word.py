@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable
 from io import BytesIO
-
-import docx
-from docx.document import Document
+from typing import TYPE_CHECKING
 
 from legomem_core.office.formats.limits import opened_archive
 from legomem_core.office.formats.unreadable import reading
+
+if TYPE_CHECKING:
+    from docx.document import Document
 
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -33,7 +34,9 @@ def with_replacement(content: bytes, old: str, new: str) -> bytes:
     return _to_bytes(document)
 
 
-def _opened(content: bytes | None) -> Document:
+def _opened(content: bytes | None) -> "Document":
+    import docx
+
     with reading("Word document"):
         if not content:
             return docx.Document()
@@ -44,7 +47,7 @@ def _opened(content: bytes | None) -> Document:
         return document
 
 
-def _to_bytes(document: Document) -> bytes:
+def _to_bytes(document: "Document") -> bytes:
     buffer = BytesIO()
     document.save(buffer)
     return buffer.getvalue()

@@ -6,11 +6,6 @@ from datetime import datetime, time
 from io import BytesIO
 from typing import Any
 
-import openpyxl
-from openpyxl.cell import MergedCell
-from openpyxl.utils import range_boundaries
-from openpyxl.worksheet.worksheet import Worksheet
-
 from legomem_core.office.formats.limits import check_cells, opened_archive
 from legomem_core.office.formats.unreadable import UnreadableError, reading
 
@@ -25,6 +20,8 @@ class Sheet:
     """A workbook opened for editing, so that what is not edited stays as it was."""
 
     def __init__(self, content: bytes | None = None) -> None:
+        import openpyxl
+
         self._book = load_workbook(content) if content else openpyxl.Workbook()
         self._cells = self._book.active
 
@@ -36,6 +33,8 @@ class Sheet:
         return rows
 
     def put(self, row: int, column: int, text: str) -> None:
+        from openpyxl.cell import MergedCell
+
         cell = self._cells.cell(row, column)
         if isinstance(cell, MergedCell):
             if text:
@@ -77,6 +76,9 @@ class Sheet:
 
 def load_workbook(content: bytes) -> Any:
     """One whose active sheet has cells, and few enough to go through them."""
+    import openpyxl
+    from openpyxl.worksheet.worksheet import Worksheet
+
     with reading("workbook"):
         with opened_archive(content) as archive:
             parts = (archive.read(name) for name in archive.namelist())
@@ -97,6 +99,8 @@ def write_rows(rows: Iterable[Sequence[str]]) -> bytes:
 
 
 def _area(cells: bytes) -> int:
+    from openpyxl.utils import range_boundaries
+
     left, top, right, bottom = range_boundaries(cells.decode())
     columns = (right or _LAST_COLUMN) - (left or 1) + 1
     return int(abs(columns * ((bottom or _LAST_ROW) - (top or 1) + 1)))
