@@ -1,9 +1,10 @@
 """Does a bank lose anything when its writers are killed, race, or run out of disk?
 
-    python -m benchmarks.faults [--kills 200] [--writers 8] [--small-disk FOLDER]
+    python -m benchmarks.faults [--kills 1000] [--writers 8] [--seed 0] [--small-disk FOLDER]
 
 A writer says what it has written only once the call has returned. After each fault the bank is
 opened afresh: `doctor` must find its data whole, and all that was acknowledged must be there.
+Each bank takes 50 kills. It is small, but counts as large, so that it keeps an index.
 """
 
 import argparse
@@ -15,23 +16,29 @@ import tempfile
 import time
 import zlib
 from collections import Counter
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from random import Random
+from unittest.mock import patch
 
 import numpy as np
 
 from legomem_core.bank.bank import Bank
+from legomem_core.bank.review import inspection
+from legomem_core.bank.search_index import stored_index
 from legomem_core.bank.upkeep.doctor import OF_THE_DATA, examine
 from legomem_core.records.errors import LegomemError, StaleEditError
+from legomem_core.records.recall import RetrievalOptions
+from legomem_core.store.heads import heads
 from tests.samples import logged_run, write_log
 
 # The server that forks the writers has only imported LanceDB, and never used it.
 os.environ.setdefault("PYTHONWARNINGS", "ignore:lancedb fork support")
 PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload(["lancedb", "legomem_core.bank.bank", "pandas"])
-RUNS_IN_A_LOG = 3
+RUNS_IN_A_LOG, KILLS_OF_A_BANK = 3, 50
+ANY = RetrievalOptions(floor=0, diversity=0, include_pending=True)
 PATIENCE = 300
 
 
@@ -85,9 +92,37 @@ def reembed(bank, label):
     return []
 
 
-WORK = {f.__name__: f for f in (import_log, extract, edit, compact, purge, reembed)}
+def search(bank, label):
+    edited = edit(bank, label)
+    searching(bank).retrieve(label, options=ANY)
+    return edited
 
 
+def check(bank, label):
+    edited = edit(bank, label)
+    inspection.Inspection(bank).entries()
+    return edited
+
+
+def searching(bank):
+    return Bank(bank.store, Hashes(bank.store.embedder or "first")).search
+
+
+WORK = {f.__name__: f for f in (import_log, extract, edit, search, compact, check, purge, reembed)}
+
+
+@contextmanager
+def as_large():
+    """Every change is then written to the index, where a kill can meet it."""
+    with (
+        patch.object(heads, "LARGE", 1),
+        patch.object(stored_index, "MOST_CHANGES", 0),
+        patch.object(inspection, "_MOST_UNSTORED", 1),
+    ):
+        yield
+
+
+@as_large()
 def writer(folder, work, name, acknowledge, times=None, largest_file=None):
     bank = Bank.open(folder)
     bank.stats()
@@ -130,7 +165,8 @@ class Ledger:
             raise AssertionError("a writer hangs")
         process.join()
 
-    def verify(self):
+    @as_large()
+    def verify(self, index=True):
         bank = Bank.open(self.folder)
         if left := bank.store.purged().keys() & bank.store.heads().keys():
             assert "purge was interrupted" in str(examine(bank.store, OF_THE_DATA))
@@ -146,17 +182,30 @@ class Ledger:
         assert not purged.keys() & {unit.id for unit in units}
         wanted = {fact for fact in self.acknowledged if fact[0] != "refused"}
         assert wanted <= held.keys(), f"lost: {wanted - held.keys()}"
+        if index:
+            stored, latest = searching(bank), bank.store.heads().values()
+            found, right = (
+                [
+                    round(hit.score, 3)
+                    for hit in each.retrieve("Book room", options=ANY).orchestrator
+                ]
+                for each in (stored, stored.at(latest))
+            )
+            assert found == right, "the index is wrong"
+            listed = inspection.Inspection(bank).entries()
+            assert listed["a"].tags == bank.store.head("a").unit.tags, "the checks are outdated"
 
 
 def kills(ledger, number, rng):
     """A writer works without pause, and is killed within half a second."""
     for turn in range(number):
-        process, pipe = ledger.start(list(WORK)[turn % len(WORK)], f"kill{turn}")
+        work = list(WORK)[turn % len(WORK)]
+        process, pipe = ledger.start(work, f"kill{turn}")
         time.sleep(rng.uniform(0.02, 0.5))
         assert process.is_alive(), "the writer failed by itself"
         process.kill()
         ledger.collect(process, pipe)
-        ledger.verify()
+        ledger.verify(index=work in ("search", "check", "purge"))
 
 
 def race(ledger, writers, edits):
@@ -192,16 +241,21 @@ def full_disk(folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--kills", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--writers", type=int, default=8)
     parser.add_argument("--small-disk", type=Path, help="on a file system that may be filled")
     chosen = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        ledger = Ledger(Path(scratch))
-        kills(ledger, chosen.kills, Random(0))
-        race(ledger, chosen.writers, edits=10)
-        report = {"acknowledged": Counter(kind for kind, _ in ledger.acknowledged)}
-        print(json.dumps(report | {"purges finished afterwards": ledger.interrupted_purges}))
+    rng, counts = Random(chosen.seed), Counter()
+    for done in range(0, chosen.kills, KILLS_OF_A_BANK):
+        with tempfile.TemporaryDirectory() as scratch:
+            ledger = Ledger(Path(scratch))
+            kills(ledger, number := min(KILLS_OF_A_BANK, chosen.kills - done), rng)
+            if not done:
+                race(ledger, chosen.writers, edits=10)
+        counts.update(kind for kind, _ in ledger.acknowledged)
+        counts.update({"kills": number, "purges finished afterwards": ledger.interrupted_purges})
+        print(json.dumps(counts), flush=True)
     if chosen.small_disk:
         print(full_disk(chosen.small_disk))
     print("Nothing was lost.")

@@ -5,7 +5,7 @@ to a trajectory, each with a task of its own. To spare the embedding of so many,
 vector is the sum of its words' vectors. Queries are embedded as usual.
 """
 
-import resource
+import re
 import shutil
 import sys
 import time
@@ -100,11 +100,14 @@ def main(folder, size):
         path = shutil.which("chromium")
         browser = playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM)
 
+        peaks = []
+
         def visit(bank, pages):
             with running_app(folder, bank=bank.folder) as address:
                 tab = Tab(browser, address)
                 seconds = [opened(tab, page) for page in pages]
                 tab.context.close()
+                peaks.append(peak_of_the_app())
             return seconds
 
         print("As the first page of a new process: seconds on the demo, on the large bank, ratio")
@@ -112,12 +115,16 @@ def main(folder, size):
             [small], [large] = (visit(bank, [page]) for bank in banks)
             print(f"{page:17} {small:.1f}, {large:.1f}, {large / small:.2f}×", flush=True)
         visit(banks[1], PAGES)
-    print(f"The peak memory of an app that has shown every page: {peak_of_children():.2f} GB")
+    print(f"The peak memory of an app that has shown every page: {peaks[-1]:.2f} GB")
 
 
-def peak_of_children():
-    """Of the largest that has ended. Linux counts in kibibytes."""
-    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e9
+def peak_of_the_app():
+    """In gigabytes, from Linux's own count. `getrusage` would add what a child inherits."""
+    for child in Path("/proc/thread-self/children").read_text().split():
+        if "legomem_core" in Path(f"/proc/{child}/cmdline").read_text():
+            status = Path(f"/proc/{child}/status").read_text()
+            return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) * 1024 / 1e9
+    raise RuntimeError("the app has ended")
 
 
 if __name__ == "__main__":

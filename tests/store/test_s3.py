@@ -9,7 +9,9 @@ import pytest
 from click.testing import CliRunner
 
 from legomem_core import Bank, LegomemError, RetrievalOptions
+from legomem_core.bank.review.inspection import Inspection
 from legomem_core.cli.main import main
+from legomem_core.store.heads import heads
 from legomem_core.store.lock import BankBusyError
 from tests.samples import filled
 
@@ -20,16 +22,21 @@ from legomem_core.store.bucket import Lease
 
 
 def test_two_processes_share_a_bank_and_a_purge_leaves_no_byte(s3_url, tmp_path, monkeypatch):
+    monkeypatch.setattr(heads, "LARGE", 1)  # so that it keeps an index
     monkeypatch.setenv("AWS_ALLOW_HTTP", "True")
     bank = Bank.open(s3_url)
     unit = filled(bank, tmp_path)[2]
     words = RetrievalOptions(retriever="words")
     assert not bank.retrieve(unit.task, options=words).orchestrator
     other = [sys.executable, "-m", "legomem_core", "--bank", s3_url, "approve", unit.id]
+    assert not bank.retrieve(unit.task).orchestrator and Inspection(bank).entries()
     subprocess.run(other, env=os.environ | {"LEGOMEM_HOME": str(tmp_path / "other")}, check=True)
     assert bank.retrieve(unit.task, options=words).orchestrator[0].id == unit.id
 
+    assert bank.retrieve(unit.task, "dynamic").orchestrator[0].id == unit.id
+
     objects = S3Store.from_url(s3_url, client_options={"allow_http": True})
+    assert objects.list("index/search").collect() and objects.list("index/checks.lance").collect()
 
     def holding():
         paths = (each["path"] for each in objects.list().collect())
@@ -38,7 +45,8 @@ def test_two_processes_share_a_bank_and_a_purge_leaves_no_byte(s3_url, tmp_path,
     asked = CliRunner().invoke(main, ["--bank", s3_url, "purge", unit.id])
     assert "Stop every other process" in asked.stderr and holding()
     bank.purge(unit.id)
-    assert holding() == []
+    assert holding() == objects.list("index").collect() == []
+    assert unit.id not in [hit.id for hit in bank.retrieve(unit.task).orchestrator]
     kept_here = {path.name for path in bank.folder.iterdir()}
     assert kept_here == {"last-asked", "remote.txt", "write.lock"}
 

@@ -61,6 +61,9 @@ class Exports:
         self._store, self._search, self._lookup = store, search, lookup
 
     def units(self, form: str, status: str | None = None) -> list[Revision]:
+        return self._store.heads().many(sorted(self.unit_ids(form, status)))
+
+    def unit_ids(self, form: str, status: str | None = None) -> list[str]:
         if form not in FORMS:
             raise LegomemError(f"There is no format {form!r}. Choose from: {', '.join(FORMS)}.")
         status = status or FORMS[form].status
@@ -70,9 +73,8 @@ class Exports:
             raise LegomemError(
                 "The export of a whole bank holds every status. Only units are chosen."
             )
-        heads = (head for _, head in sorted(self._store.heads().items()))
-        kinds = _KINDS.get(form, ("run", "skill"))
-        return [head for head in heads if head.kind in kinds and status in (ALL, head.status)]
+        census, kinds = self._store.heads().census, _KINDS.get(form, ("run", "skill"))
+        return census.ids_of(census.having(kinds, STATUSES if status == ALL else [status]))
 
     def pieces(self, form: str, status: str | None = None) -> Iterator[bytes]:
         heads = self.units(form, status)

@@ -31,7 +31,7 @@ def export(file: Path, form: str | None, status: str | None) -> None:
     bank.export(file, form, status=status)
     status = status or FORMS[form].status
     noun = f"{status} {'skill' if form == SKILLS else 'unit'}".removeprefix("all ")
-    held = counted(len(bank.exports.units(form, status)), noun)
+    held = counted(len(bank.exports.unit_ids(form, status)), noun)
     if form == WHOLE:
         runs = len(bank.trajectories.summaries())
         held += f" and {counted(runs, 'trajectory', 'trajectories')}"

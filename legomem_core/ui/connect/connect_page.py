@@ -63,7 +63,7 @@ def _last_asked(bank: Bank) -> None:
 
 def _skills(bank: Bank) -> None:
     st.subheader("As files", anchor=False)
-    skills = len(bank.exports.units(SKILLS))
+    skills = len(bank.exports.unit_ids(SKILLS))
     export_button(bank, SKILLS, f"Download {counted(skills, 'approved skill')}")
     st.caption(
         "Each is a folder with a SKILL.md. Unzip them where your agent looks for Agent Skills. "

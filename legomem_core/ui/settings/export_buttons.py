@@ -37,5 +37,5 @@ def export_button(bank: Bank, form: str, label: str, meaning: str | None = None)
         help=meaning,
         on_click="ignore",
         icon=":material/download:",
-        disabled=form != WHOLE and not bank.exports.units(form),
+        disabled=form != WHOLE and not bank.exports.unit_ids(form),
     )
