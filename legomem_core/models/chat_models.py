@@ -11,8 +11,6 @@ from legomem_core.records.errors import ModelError
 from legomem_core.records.protocols import ChatModel
 from legomem_core.records.read_only import is_read_only, refuse_if_read_only
 
-_MOST_SLOTS = 8
-
 
 def chat_model(job: Job) -> ChatModel | None:
     """None when no server is chosen and the local model is not prepared. Loads nothing."""
@@ -49,13 +47,8 @@ def model_on(url: str, model: str) -> ChatModel:
 
 
 def is_local(model: ChatModel) -> bool:
-    """Whether this is the embedded model, which is slow."""
+    """Whether this is the embedded model, which is slow and answers one request at a time."""
     return isinstance(model, LocalModel)
-
-
-def for_workers(model: ChatModel, workers: int) -> ChatModel:
-    """The embedded model gets a slot for each worker, up to a limit that spares the memory."""
-    return model.with_slots(min(workers, _MOST_SLOTS)) if isinstance(model, LocalModel) else model
 
 
 @lru_cache(maxsize=8)

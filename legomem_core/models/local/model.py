@@ -12,12 +12,8 @@ from legomem_core.records.runs.chat import Message, Reply
 class LocalModel:
     scripted = False
 
-    def __init__(self, file: Path, slots: int = 1) -> None:
-        self._file, self._slots = file, slots
-
-    def with_slots(self, slots: int) -> "LocalModel":
-        """The same model, on a server that answers so many requests at once."""
-        return LocalModel(self._file, slots)
+    def __init__(self, file: Path) -> None:
+        self._file = file
 
     @property
     def name(self) -> str:
@@ -36,5 +32,5 @@ class LocalModel:
             "seed": seed,
             "temperature": temperature_for(seed),
         }
-        server = server_for(self._file, self._slots)
+        server = server_for(self._file)
         return server.chat.send(messages, options | (server.held_to(schema) if schema else {}))

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, NoReturn, TextIO
 
 CONTEXT_TOKENS = 8192
+_CACHE_MIB = 2048
 _NO_ORIGIN = "http://none.invalid"
 # Replies copy much from their prompts. Guessed from there, four tokens are checked in little more
 # time than one takes to write.
@@ -44,21 +45,7 @@ def _reads_in_tiles(file: str) -> bool:
     return "Q4_K" in Path(file).name and platform.machine() in ("x86_64", "AMD64")
 
 
-def _similarity(slots: int) -> float:
-    """How much of a prompt a slot has to hold to be used as it is.
-
-    Otherwise its state is put aside, and the best match taken back. So a run needs one slot, of
-    600 MB, however many roles it has. A lone slot is never used as it is, since runs share it.
-    """
-    return 0.0 if slots == 1 else 0.1
-
-
-def _cache_mib(slots: int) -> int:
-    """The room for states that are put aside."""
-    return 2048 + 256 * (slots - 1)
-
-
-def _start_wheel(file: str, key: str, threads: int, slots: int) -> Any:
+def _start_wheel(file: str, key: str, threads: int) -> Any:
     import xllamacpp
 
     params = xllamacpp.CommonParams()
@@ -74,14 +61,16 @@ def _start_wheel(file: str, key: str, threads: int, slots: int) -> Any:
     params.warmup = False
     params.chat_template = _TEMPLATE
     params.force_pure_content_parser = True
-    params.n_ctx = CONTEXT_TOKENS * slots
-    params.n_parallel = slots
-    params.slot_prompt_similarity = _similarity(slots)
-    params.cache_ram_mib = _cache_mib(slots)
-    params.cache_idle_slots = False
+    params.n_ctx = CONTEXT_TOKENS
+    # One slot, whose state is put aside before every request, and the best match taken back.
+    # A slot for each role would hold 600 MB each, and two runs of one role would still collide.
+    # Eight slots do not speed a study up: on a CPU, attention over long prompts gains nothing.
+    params.n_parallel = 1
+    params.slot_prompt_similarity = 0.0
+    params.cache_ram_mib = _CACHE_MIB
     if _reads_in_tiles(file):
         params.no_extra_bufts = True
-    elif slots == 1:
+    else:
         params.speculative.types = [
             xllamacpp.common_speculative_type.COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE
         ]
@@ -92,9 +81,7 @@ def _start_wheel(file: str, key: str, threads: int, slots: int) -> Any:
     return xllamacpp.Server(params)
 
 
-def _start_program(
-    program: str, file: str, key: str, threads: int, slots: int
-) -> "subprocess.Popen[str]":
+def _start_program(program: str, file: str, key: str, threads: int) -> "subprocess.Popen[str]":
     """With the wheel's settings."""
     valued = {
         "model": file,
@@ -102,19 +89,18 @@ def _start_program(
         "port": 0,
         "cors-origins": _NO_ORIGIN,
         "chat-template": _TEMPLATE,
-        "ctx-size": CONTEXT_TOKENS * slots,
-        "parallel": slots,
-        "slot-prompt-similarity": _similarity(slots),
-        "cache-ram": _cache_mib(slots),
+        "ctx-size": CONTEXT_TOKENS,
+        "parallel": 1,
+        "slot-prompt-similarity": 0,
+        "cache-ram": _CACHE_MIB,
         "flash-attn": "off",  # on a CPU it slows reading
         "threads": threads or -1,
     }
     switches = "jinja skip-chat-parsing offline no-cors-credentials no-ui no-slots no-warmup"
-    switches += " no-cache-idle-slots"
     if _reads_in_tiles(file):
         switches += " no-repack"
         valued["load-mode"] = "none"
-    elif slots == 1:
+    else:
         valued["spec-type"] = "ngram-simple"
         valued["spec-ngram-simple-size-n"] = _MATCHED_TOKENS
         valued["spec-ngram-simple-size-m"] = _GUESSED_TOKENS

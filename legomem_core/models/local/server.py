@@ -29,18 +29,12 @@ _TIMEOUT = 3600.0
 
 
 class LocalServer:
-    def __init__(self, file: Path, program: Path | None = None, slots: int = 1) -> None:
+    def __init__(self, file: Path, program: Path | None = None) -> None:
         """`program` is a server that was compiled here. Without one, the wheel's runs."""
         self._program = program
         key = secrets.token_urlsafe(32)
         orders = json.dumps(
-            {
-                "file": str(file),
-                "key": key,
-                "threads": _threads(),
-                "slots": slots,
-                "program": str(program or ""),
-            }
+            {"file": str(file), "key": key, "threads": _threads(), "program": str(program or "")}
         )
         with tempfile.TemporaryFile() as log:
             self._process = subprocess.Popen(
@@ -96,16 +90,16 @@ class LocalServer:
             self._process.stdin.close()
 
 
-_servers: dict[tuple[Path, int], LocalServer] = {}
+_servers: dict[Path, LocalServer] = {}
 _starting = threading.Lock()
 
 
-def server_for(file: Path, slots: int = 1) -> LocalServer:
-    """Started on first use, and again if it died. It answers `slots` requests at once."""
+def server_for(file: Path) -> LocalServer:
+    """Started on first use, and again if it died."""
     with _starting:
-        if (file, slots) not in _servers or not _servers[file, slots].running:
-            _servers[file, slots] = LocalServer(file, built_server(), slots)
-        return _servers[file, slots]
+        if file not in _servers or not _servers[file].running:
+            _servers[file] = LocalServer(file, built_server())
+        return _servers[file]
 
 
 def _threads() -> int:

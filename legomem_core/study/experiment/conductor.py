@@ -10,7 +10,7 @@ from pathlib import Path
 from legomem_core.bank.bank import Bank
 from legomem_core.bank.queries.search import Search
 from legomem_core.models.cache import CachedModel
-from legomem_core.models.chat_models import for_workers, is_local
+from legomem_core.models.chat_models import is_local
 from legomem_core.models.cluster import Cluster
 from legomem_core.records.errors import LegomemError, ModelError
 from legomem_core.records.runs.run import NO_MEMORY, Run
@@ -91,7 +91,7 @@ class Conductor:
         return any(is_local(model) for team in self.teams.values() for model in team.all)
 
     def workers(self, controls: Controls) -> int:
-        """On the local model each worker takes memory, and replies depend on their timing."""
+        """The local model answers one request at a time."""
         usual = 1 if self.is_local else WORKERS
         return controls.workers or (controls.cluster.workers if controls.cluster else usual)
 
@@ -116,7 +116,6 @@ class Conductor:
 
     def _work(self, chains: list[Chain], search: Search, file: str, controls: Controls) -> None:
         cache, failed = self.folder.cache(), threading.Event()
-        workers = self.workers(controls)
         errors: list[str] = []
 
         def stop() -> bool:
@@ -127,8 +126,7 @@ class Conductor:
             if controls.cluster:
                 return controls.cluster.call(run_there, self.study, team, trial, memory)
             own = search if memory is self._memory else search.at(memory.revisions)
-            models = Models(*(for_workers(model, workers) for model in self.teams[team].all))
-            return Bench(own, models, self.study.limits, cache, stop).run(trial)
+            return Bench(own, self.teams[team], self.study.limits, cache, stop).run(trial)
 
         def follow(chain: Chain) -> None:
             for team, trial in chain:
@@ -151,7 +149,7 @@ class Conductor:
                 failed.set()
                 raise
 
-        with ThreadPoolExecutor(workers) as pool:
+        with ThreadPoolExecutor(self.workers(controls)) as pool:
             list(pool.map(guarded, chains))
 
     def _training(self) -> list[Chain]:

@@ -30,9 +30,7 @@ def cost_of(conductor: Conductor, controls: Controls) -> str:
     if len(past) >= _ENOUGH_RUNS:
         read, written = mean(r.prompt_tokens for r in past), mean(r.completion_tokens for r in past)
         seconds, basis = mean(r.seconds for r in past), f"going by {len(past):,} done"
-    at_once = conductor.workers(controls)
-    if conductor.is_local and not controls.cluster and len(past) < _ENOUGH_RUNS:
-        at_once = 1  # the guess is for a run that has the processor to itself
+    at_once = 1 if conductor.is_local and not controls.cluster else conductor.workers(controls)
     time = duration(max(1, round(seconds * len(left) / at_once / 60)) * 60)
     money = _dollars([conductor.study.teams[key[0]] for key in left], read, written)
     millions = (read + written) * len(left) / 1e6
