@@ -1,6 +1,7 @@
 """The Map page on large banks: python -m benchmarks.map_speed FOLDER [SIZE ...]
 
-The banks are generated in FOLDER and kept. Every task is different.
+The banks are generated in FOLDER and kept. Every task is different. From 10,000 units the map draws
+a sample, which `benchmarks.scale` times.
 """
 
 import shutil
@@ -79,7 +80,7 @@ def main(folder, *sizes):
     with sync_playwright() as playwright:
         path = shutil.which("chromium")
         browser = playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM)
-        for size in map(int, sizes or (1000, 50_000)):
+        for size in map(int, sizes or (1000, 9000)):
             print(f"{size:,} units")
             bank = bank_of(Path(folder), size)
             bank.store.documents.layouts.delete(["task"])

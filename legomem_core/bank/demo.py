@@ -63,6 +63,7 @@ def reset_demo(store: Store) -> None:
         derived |= {i for i, head in heads.items() if head.kind != "run" and head.sources}
         later = (derived - {unit.id for unit in units}) & heads.keys()
         if extracted := [i for i in later if runs.issuperset(heads[i].sources)]:
+            store.remove_index()
             store.revisions.destroy(extracted)
         Curation(store, AUTHOR).save(units, "reset", reason="Reset demo")
 

@@ -205,3 +205,15 @@ def test_a_path_that_an_error_gave_away_is_taught(tmp_path):
     assert steps(bank, "How many lamps are in stock?") == [
         'Step 1: Call read_sheet with file = "store/stock.xlsx".'
     ]
+
+
+def test_a_range_is_taught_from_its_start_though_most_runs_began_with_its_end(tmp_path):
+    def cancelling(n):
+        since, until = {"since": f"2031-05-1{n} 00:00"}, {"until": f"2031-05-1{n} 23:59"}
+        search = [since | until, until][n] if n < 2 else until | since
+        listed = ("list_visits", search, [{"visit_id": f"V410{n}"}])
+        cancelled = ("cancel_visit", {"visit_id": f"V410{n}"}, "Cancelled.")
+        return logged(f"> Cancel the visit on May 1{n}", listed, cancelled, "Ok")
+
+    first, _ = steps(distilled(tmp_path, [*map(cancelling, range(5))]), "Cancel the visit on May 3")
+    assert first.index("since") < first.index("until") and "if needed" not in first

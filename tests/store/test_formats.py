@@ -3,13 +3,21 @@
 import shutil
 from pathlib import Path
 
+import pytest
+
 from legomem_core import Bank
 from legomem_core.bank.queries.saved_queries import saved_queries
+from legomem_core.bank.review.inspection import Inspection
+from legomem_core.store.heads import heads
+from legomem_core.store.manifest import read_manifest
 from legomem_core.study.compare import stored_comparisons
 
 
-def test_a_bank_of_format_1_opens_whole(tmp_path):
-    shutil.unpack_archive(Path(__file__).with_name("format-1.zip"), tmp_path / "bank")
+@pytest.mark.parametrize(("number", "large_from"), [(1, heads.LARGE), (1, 1), (2, heads.LARGE)])
+def test_a_bank_of_each_format_opens_whole(tmp_path, monkeypatch, number, large_from):
+    """The bank of format 2 is that of format 1, checked and searched as a large one."""
+    monkeypatch.setattr(heads, "LARGE", large_from)
+    shutil.unpack_archive(Path(__file__).with_name(f"format-{number}.zip"), tmp_path / "bank")
     bank = Bank.open(tmp_path / "bank")
     stats = bank.stats()
     assert stats["trajectories"] == {"success": 5, "failure": 3, "unknown": 0}
@@ -35,3 +43,9 @@ def test_a_bank_of_format_1_opens_whole(tmp_path):
     assert len(bank.store.purged()) == 2
     bank.restore(bank.units("deleted")[0].id)
     assert len(bank.units("pending")) == 1
+    assert [
+        entry.head.unit
+        for entry in Inspection(bank).entries().all
+        if entry.head.status == "pending"
+    ] == bank.units("pending")
+    assert read_manifest(bank.store.place).format == (2 if large_from == 1 else number)

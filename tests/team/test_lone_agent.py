@@ -156,3 +156,18 @@ def test_a_teams_roles_get_the_steps_that_a_lone_agent_took_with_their_tools(tmp
     assert 'Call find_address with name = "Helga"' in finder and "send_reminder" not in finder
     assert "Call send_reminder with “to” from the result of find_address" in sender
     assert "Pitfall of send_reminder" in sender and "Call find_address" not in sender
+
+
+@pytest.mark.parametrize(
+    ("context", "said"),
+    [
+        ("Today is 2031-12-20.", "The coming Monday is 2031-12-22. The past one was 2031-12-15."),
+        ("Today is 2031-12-22.", "The coming Monday is 2031-12-29. The past one was 2031-12-15."),
+        ("The shop is closed on 2031-12-25.", "Your task: Remind Helga on MONDAY"),
+    ],
+)
+def test_a_weekday_in_the_task_is_dated_when_today_is_known(tmp_path, monkeypatch, context, said):
+    monkeypatch.setattr(Desk, "context", context)
+    model, task = ScriptedModel([FIND, DONE]), SuiteTask("remind/2", "Remind Helga on MONDAY", Desk)
+    run = Bench(Bank.open(tmp_path).search, Models(*[model] * 3)).run(Trial(task, agent="lone"))
+    assert run.exchanges[0].added[-1].content.strip().splitlines()[-1] == said

@@ -28,7 +28,7 @@ def why_not(
         return WhyNot(reason="role", message="Full-task units go to the orchestrator alone.")
     quoted = compact_json(asked)
     likely = heads.get(asked.rpartition(".")[0])
-    revisions = chain([likely] if likely else [], heads.values())
+    revisions = chain([likely] if likely else [], map(heads.__getitem__, heads))
     for unit in (revision.unit for revision in revisions if quoted in revision.body):
         for subtask in unit.subtasks:
             if subtask.id == asked:

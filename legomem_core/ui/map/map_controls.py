@@ -50,8 +50,7 @@ def sample_note() -> None:
     if lookup.heads().is_large:
         st.caption(
             f"**A sample**: {SAMPLE:,} of this bank's {lookup.census().count(['run']):,} units, "
-            "drawn by lot, and all its skills. The lists and counts here are of the sample. "
-            "Review finds the near-duplicates among all units."
+            "drawn by lot, and all its skills. The lists below are of the sample too."
         )
 
 

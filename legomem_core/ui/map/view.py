@@ -15,7 +15,7 @@ from legomem_core.ui.map import panels
 from legomem_core.ui.map.colouring import groups_by
 from legomem_core.ui.map.figure import MOST_AS_SVG, Query, map_figure
 from legomem_core.ui.map.loading import keeper, start_drawing
-from legomem_core.ui.map.map_controls import shown_rows
+from legomem_core.ui.map.map_controls import sample_note, shown_rows
 from legomem_core.ui.map.map_state import RETRIEVED, SELECTED, MapView
 from legomem_core.ui.map.typed_task import TypedTask, place_task, retrieved
 from legomem_core.ui.safe import md
@@ -49,6 +49,7 @@ def map_view(atlas: Atlas, view: MapView) -> None:
         )
     left, right = st.columns([11, 8])
     with right:
+        sample_note()
         typed = place_task(view, atlas) if view.task.strip() else None
         ringed = _panel(view, atlas, shown, typed)
     with left:

@@ -12,9 +12,11 @@ from legomem_core import Bank
 from legomem_core.bank.demo import load_demo
 from legomem_core.bank.queries import map_keeper
 from legomem_core.bank.review import inspection
+from legomem_core.bank.review.entries import TURNS
 from legomem_core.bank.review.inspection import Inspection
 from legomem_core.bank.review.review_queue import Queue, UnitFilter
 from legomem_core.checks.similarity import SimilarityIndex
+from legomem_core.records.flag import SEVERITY_RANK
 from legomem_core.store.heads import heads
 from legomem_core.store.index.check_table import CheckTable
 from tests.samples import stocked, unit
@@ -96,6 +98,19 @@ def test_flags_and_groups_follow_another_processes_changes(bank, monkeypatch, mo
     assert ours.entries()[kept].flags[0].kind == "source-outcome"
     agrees(ours, bank)
     agrees(Inspection(Bank.open(bank.folder)), bank)
+
+
+def test_the_order_is_by_rank_then_kind_then_the_worst_flag(bank):
+    entries = Inspection(bank).entries()
+    ranks = {entries.all.ids[50]: -1, entries.all.ids[3]: 2}
+
+    def place(entry):
+        head, worst = entry.head, min((SEVERITY_RANK[f.severity] for f in entry.flags), default=3)
+        return ranks.get(head.unit_id, 0), TURNS[head.kind], worst, -len(entry.flags), head.unit_id
+
+    right = [entry.head.unit_id for entry in sorted(entries.all, key=place)]
+    assert entries.all.first(1000, ranks).ids == right
+    assert entries.all.first(40, ranks)[30:].ids == right[30:40]
 
 
 def test_a_purge_removes_the_stored_checks_even_under_a_process_that_has_them(bank):
