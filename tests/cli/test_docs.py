@@ -76,7 +76,7 @@ def output_of(step, names):
 def follow(text):
     names = {}
     for step, shown in steps(text):
-        if isinstance(step, list) and ONLY_PARSED.intersection(step):
+        if isinstance(step, list) and ONLY_PARSED.intersection(step) and "report" not in step:
             assert not shown
             parse(step)
             continue
