@@ -64,7 +64,7 @@ class Commands(click.Group):
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         """Whichever command the system refuses a file or its output, the user reads why."""
-        gc.set_threshold(20_000, 10, 10)  # at Python's 700, a fifth of loading LanceDB is this
+        gc.set_threshold(20_000, 10, 10)  # at Python's 700, it runs often while LanceDB loads
         try:
             return super().main(*args, **kwargs)
         except OSError as error:

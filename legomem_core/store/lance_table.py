@@ -165,9 +165,9 @@ class Table:
         self, name: str, values: Iterable[str], columns: Sequence[str] | None = None
     ) -> list[Row]:
         """The rows whose column `name` holds one of `values`."""
-        return [
-            row for part in self.scans_having(name, values, columns) for row in part.to_pylist()
-        ]
+        if not self.stamp():
+            return []
+        return [row for where in _one_of(name, values) for row in self.rows(columns, where)]
 
     def scans_having(
         self, name: str, values: Iterable[str], columns: Sequence[str] | None = None

@@ -26,7 +26,7 @@ def summarise(rows: Sequence[Row], sessions: Iterable[Row], judgements: Iterable
     said: dict[str, list[Row]] = defaultdict(list)
     for judgement in judgements:
         said[judgement["trajectory"]].append(judgement)
-    standing = {run: standing_of(own) if own[1:] else own[0] for run, own in said.items()}
+    standing = {run: standing_of(own) for run, own in said.items()}
     stored = {row["key"]: row for row in sorted(rows, key=lambda row: row["added"])}
     found = Summaries()
     found.update((key, _summary(row, standing.get(key))) for key, row in stored.items())
@@ -54,6 +54,8 @@ def summarise(rows: Sequence[Row], sessions: Iterable[Row], judgements: Iterable
 def standing_of(said: Sequence[Row], specific: Sequence[Row] = ()) -> Row:
     """Among equal judges, a `specific` word outweighs a later one. A curator who took a judgement
     back leaves the outcome to whoever speaks next."""
+    if len(said) == 1:
+        return said[0]
     word = max(said, key=lambda j: (*_weight(j), j in specific, j["at"]))
     if (word["judge"], word["outcome"], word["reason"]) != ("curator", "unknown", "Undo"):
         return word

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.review.entries import Entries, Entry, tools_as_text
+from legomem_core.bank.review.entries import NO_FLAG, Entries, Entry, tools_as_text
 from legomem_core.bank.review.source_checks import Known, basis, check_units, stored_checks
 from legomem_core.bank.review.stored_checks import (
     Grounds,
@@ -238,7 +238,7 @@ class Inspection:
         heads, changed, stored = self._heads, self._changed, self._stored
         own = pa.Table.from_pylist([entry.summary() for entry in changed.values()], SUMMARY)
         unchecked = {
-            "worst": len(SEVERITY_RANK),
+            "worst": NO_FLAG,
             "flags": 0,
             "kinds": 0,
             "common": 0,
@@ -256,8 +256,9 @@ class Inspection:
 
     def _store_changes(self) -> None:
         """With the members of groups that have another leader now."""
-        table, entries = self._store.checks, self._read([*self._changed, *self._similar.moved])
-        self._similar.load(self._changed)
+        due = list(dict.fromkeys([*self._changed, *self._similar.moved]))
+        table, entries = self._store.checks, self._read(due)
+        self._similar.load(due)
         rows = [row_of(entry, self._similar.place_of(entry.head.unit_id)) for entry in entries]
         header = Header(id=new_id("checks"), code=code_version(), grounds=self._grounds)
         with self._store.lock():

@@ -5,7 +5,7 @@ and a resumption after a kill are one and the same. Writers wait only while a ba
 and at the end, while LanceDB updates its indexes.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any, get_args
 
@@ -25,9 +25,10 @@ from legomem_core.bank.search_index.rows import (
 from legomem_core.records.base import new_id
 from legomem_core.records.progress import Progress, unwatched
 from legomem_core.records.stored.index_header import IndexHeader, Level, TableFacts
-from legomem_core.records.unit import LIVE, Status, kind_of
+from legomem_core.records.unit import LIVE, kind_of
 from legomem_core.retrieve.index.partition import entry_of
 from legomem_core.retrieve.index.tfidf import NO_TERMS
+from legomem_core.store.heads.census import Census
 from legomem_core.store.index.search_index import Arrays
 from legomem_core.store.index.search_table import FILTERED, SearchTable
 from legomem_core.store.lance_table import release_memory
@@ -67,15 +68,15 @@ class _Plan:
     def __init__(self, store: Store) -> None:
         self._store, self._purges = store, store.revisions.purges()
         latest, self._mark = store.revisions.listed()
-        of_runs = pa.array([kind_of(i) == "run" for i in latest["unit_id"].to_pylist()], pa.bool_())
-        self._held = latest.filter(pc.invert(of_runs)).to_pylist()
+        self._census = census = Census(latest)
+        self._held = latest.filter(~census.having(["run"])).to_pylist()
         self._skills = [
             (row["unit_id"], row["sources"])
             for row in self._held
             if kind_of(row["unit_id"]) == "skill"
         ]
         self._covers = Covers(self._skills)
-        units = latest.filter(pc.and_(of_runs, pc.is_in(latest["status"], pa.array(LIVE))))
+        units = latest.filter(census.having(["run"], LIVE))
         states = [pa.array(self._states(part), pa.string()) for part in units.to_batches()]
         self._units = units.append_column("state", pa.chunked_array(states, pa.string()))
 
@@ -110,17 +111,14 @@ class _Plan:
                 table.append(rows, vectors)
 
     def header(self, recipe: str, tables: dict[Level, TableFacts]) -> IndexHeader:
-        roles: dict[Status, dict[str, int]] = {}
-        for status in LIVE:
-            own = self._units.filter(pc.equal(self._units["status"], status))["roles"]
-            roles[status] = Counter(pc.list_flatten(own).to_pylist())
+        census = self._census
         return IndexHeader(
             id=new_id("index"),
             recipe=recipe,
             mark=self._mark,
             held=[row["key"] for row in self._held],
             skill_sources=skill_sources(self._skills),
-            roles=roles,
+            roles={status: census.by_role(census.having(["run"], [status])) for status in LIVE},
             tables=tables,
         )
 

@@ -67,11 +67,10 @@ class Finder:
 
     def eligible(self) -> Flags:
         """Among full-task units."""
-        return self.shelf.eligible(None, {*self._closed, *self.covered}, self.options.bars)
+        return self.shelf.eligible(None, self._passed_over, self.options.bars)
 
     def eligible_subtasks(self, shelf: Shelf, role: str | None) -> Flags:
-        covered = self.index.skills.covered(frozenset(self.skills), self.index.units)
-        return self._eligible_subtasks(shelf, role, {*self._closed, *covered})
+        return self._eligible_subtasks(shelf, role, self._passed_over_in_memory)
 
     def single_run_subtasks(self, shelf: Shelf, role: str) -> Flags:
         """Whether or not a skill has taken their place."""
@@ -127,6 +126,15 @@ class Finder:
     @cached_property
     def _closed(self) -> set[str]:
         return self.left_out | (self.index.skills.entries.keys() - self.skills)
+
+    @cached_property
+    def _passed_over(self) -> set[str]:
+        return {*self._closed, *self.covered}
+
+    @cached_property
+    def _passed_over_in_memory(self) -> set[str]:
+        """A stored index has left its own covered units out already."""
+        return {*self._closed, *self.index.skills.covered(frozenset(self.skills), self.index.units)}
 
     @cached_property
     def unit_ranking(self) -> Ranking:

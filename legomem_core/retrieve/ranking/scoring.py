@@ -169,8 +169,9 @@ class Scorer:
             return Ranking(shelf, query, searched_as, np.zeros(len(shelf.entries), np.float32), [])
         embedded = in_plain_words(searched_as) if self.method.masked else query
         cosine = self._cosines(shelf, embedded) if self.method.dense else None
-        asked = terms(searched_as, query)
-        by_words = shelf.word_index().cosines(asked) if self.method.words else None
+        by_words = None
+        if self.method.words:
+            by_words = shelf.word_index().cosines(terms(searched_as, query))
         foreign = self.method.words and is_foreign(query)
         topic = self._topic(shelf, searched_as) if foreign else None
         meaning = outline = None
