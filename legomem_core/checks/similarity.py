@@ -1,7 +1,7 @@
 """Near-duplicates and contradictions among many units, without comparing all pairs."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import islice
 from typing import Literal, Protocol
 
@@ -15,6 +15,9 @@ __all__ = ["Signature", "SimilarityIndex", "claim_keys", "group_keys", "signatur
 _READ_PER_KEY = 40
 _CANDIDATES = 12
 _MOST_CONTRADICTIONS = 3
+_WORTH_READING_AHEAD = 100
+
+Purpose = Literal["leads", "claims"]
 
 
 class StoredGroups(Protocol):
@@ -23,11 +26,14 @@ class StoredGroups(Protocol):
     def signatures(self, unit_ids: Iterable[str]) -> dict[str, tuple[Signature, str]]:
         """Each with the leader of its group."""
 
-    def members(self, leader: str) -> list[str]: ...
+    def members(self, leaders: Collection[str]) -> dict[str, list[str]]:
+        """Of each group, the leader first."""
 
-    def sharing_most(
-        self, name: Literal["leads", "claims"], keys: Iterable[Hashable], count: int
-    ) -> list[str]: ...
+    def sharing_most(self, name: Purpose, keys: Iterable[Hashable], count: int) -> list[str]: ...
+
+    def postings(
+        self, name: Purpose, keys: Iterable[Hashable], most: int
+    ) -> dict[Hashable, list[str]]: ...
 
 
 class _Postings:
@@ -35,6 +41,8 @@ class _Postings:
 
     def __init__(self) -> None:
         self._ids: dict[Hashable, dict[str, None]] = {}
+        self.read_ahead: set[Hashable] = set()
+        """The keys whose stored units are here too."""
 
     def add(self, keys: Iterable[Hashable], unit_id: str) -> None:
         for key in keys:
@@ -75,6 +83,27 @@ class SimilarityIndex:
             self._asked_for |= due
             for unit_id, (own, leader) in self._stored.signatures(due).items():
                 self._signatures[unit_id], self._leader_of[unit_id] = own, leader
+
+    def read_ahead(self, unit_ids: Collection[str], new: Sequence[Signature] = ()) -> None:
+        """Before these units are replaced or flagged: a few scans, for many searches each."""
+        self.load(unit_ids)
+        if not self._stored or len(unit_ids) < _WORTH_READING_AHEAD:
+            return
+        known = [self._signatures[i] for i in unit_ids if i in self._signatures]
+        lookups: dict[Purpose, list[list[Hashable]]] = {
+            "leads": list(map(group_keys, new)),
+            "claims": list(map(_opposing_keys, [*known, *new])),
+        }
+        for name, each in lookups.items():
+            postings = self._postings(name)
+            if due := {key for keys in each for key in keys} - postings.read_ahead:
+                postings.read_ahead |= due
+                for key, holders in self._stored.postings(name, due, _READ_PER_KEY).items():
+                    for unit_id in holders:
+                        postings.add([key], unit_id)
+                self.load(i for keys in each for i in postings.sharing_most(keys))
+        self._read_groups(set(self._leader_of.values()))
+        self.load(i for group in self._groups.values() for i in islice(group, 2))
 
     def put(self, new: Signature) -> None:
         self.remove(new.unit_id)
@@ -126,15 +155,21 @@ class SimilarityIndex:
 
     def _members(self, leader: str) -> dict[str, None]:
         if leader not in self._groups:
-            stored = self._stored if leader not in self._disbanded else None
-            self._groups[leader] = dict.fromkeys(stored.members(leader) if stored else ())
+            self._read_groups({leader})
         return self._groups[leader]
 
-    def _sharing_most(
-        self, name: Literal["leads", "claims"], keys: list[Hashable]
-    ) -> list[Signature]:
-        found = (self._leaders if name == "leads" else self._claims).sharing_most(keys)
-        if self._stored:
+    def _read_groups(self, leaders: set[str]) -> None:
+        due = {leader for leader in leaders if leader not in self._groups}
+        intact = due - self._disbanded
+        stored = self._stored.members(intact) if self._stored and intact else {}
+        self._groups |= {leader: dict.fromkeys(stored.get(leader, ())) for leader in due}
+
+    def _postings(self, name: Purpose) -> _Postings:
+        return self._leaders if name == "leads" else self._claims
+
+    def _sharing_most(self, name: Purpose, keys: list[Hashable]) -> list[Signature]:
+        found = (postings := self._postings(name)).sharing_most(keys)
+        if self._stored and not postings.read_ahead.issuperset(keys):
             found += self._stored.sharing_most(name, keys, _CANDIDATES)
         self.load(found)
         return [self._signatures[i] for i in dict.fromkeys(found) if i in self._signatures]
@@ -158,6 +193,7 @@ class SimilarityIndex:
         leader = next((leader for leader in leaders if _joins(own, leader)), own)
         if leader is own:
             self._leaders.add(keys, own.unit_id)
+            self._groups[own.unit_id] = {}
         self._join(own.unit_id, leader.unit_id)
 
     def _join(self, unit_id: str, leader: str) -> None:

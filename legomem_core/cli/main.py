@@ -1,6 +1,5 @@
 """The `legomem` command. Each subcommand is imported only when it is called."""
 
-import gc
 import os
 import sys
 from importlib import import_module
@@ -8,6 +7,7 @@ from typing import Any
 
 import click
 
+from legomem_core.cli.quick_start import start_quickly
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.strings import storable
 
@@ -64,7 +64,7 @@ class Commands(click.Group):
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         """Whichever command the system refuses a file or its output, the user reads why."""
-        gc.set_threshold(20_000, 10, 10)  # at Python's 700, it runs often while LanceDB loads
+        start_quickly()
         try:
             return super().main(*args, **kwargs)
         except OSError as error:

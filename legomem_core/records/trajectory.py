@@ -41,12 +41,12 @@ class Event(Record):
     """For a call, empty unless its arguments were no JSON object: then their raw text."""
     to: str = ""
     tool: str = ""
-    arguments: dict[str, Any] = {}
+    arguments: dict[str, Any] = Field(default_factory=dict)
     call: int | None = None
     """For a result, the position of the call that it answers."""
     error: bool = False
     """For a result, whether the call failed."""
-    cites: list[str] = []
+    cites: list[str] = Field(default_factory=list)
     """For a plan, a delegation or a call, the ids of the given units that it says it used."""
     mark: Mark = Field(default="", exclude_if=lambda mark: not mark)
 

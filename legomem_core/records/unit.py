@@ -1,4 +1,7 @@
-"""A full-task unit with its subtask units. Skills, pitfalls and rules are stored as units too."""
+"""A full-task unit with its subtask units. Skills, pitfalls and rules are stored as units too.
+
+Lists have a factory, since copying a default of `[]` took half the time of parsing a unit.
+"""
 
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
@@ -68,9 +71,9 @@ class ValueSource(Record):
     """In the step's own run, the position of the words or the result that held the value."""
     form: Annotated[str, _UNLESS_EMPTY] = ""
     """How the value is written: a date's format, an id's pattern, a text with gaps."""
-    cues: Annotated[list[str], _UNLESS_EMPTY] = []
+    cues: Annotated[list[str], _UNLESS_EMPTY] = Field(default_factory=list)
     """The words on both sides of the value where the user gave it, as in `called|on`."""
-    choices: Annotated[list[str], _UNLESS_EMPTY] = []
+    choices: Annotated[list[str], _UNLESS_EMPTY] = Field(default_factory=list)
     """In a skill, the few fixed words that the argument takes."""
     runs: Annotated[int, _UNLESS_EMPTY] = 0
     """In a skill, how many runs had the value from here."""
@@ -92,18 +95,18 @@ class Step(Record):
     thought: str = ""
     """Empty when the log holds none: a thought is never invented."""
     tool: str = ""
-    arguments: dict[str, Any] = {}
+    arguments: dict[str, Any] = Field(default_factory=dict)
     text: str = ""
     """What was said, when the step is no call."""
     observation: str = ""
     """The tool's result or the user's reply, shortened."""
-    origins: list[Origin] = []
+    origins: list[Origin] = Field(default_factory=list)
     """In a skill, one for each run that supports the step."""
     effect: Annotated[Effect | None, _UNLESS_EMPTY] = None
     """What the bank knew of the call's effect when the step was made."""
     command: Annotated[str, _UNLESS_EMPTY] = ""
     """In a skill, what a general tool is made to do, as in `git commit` or `DELETE sessions`."""
-    sources: Annotated[list[ValueSource], _UNLESS_EMPTY] = []
+    sources: Annotated[list[ValueSource], _UNLESS_EMPTY] = Field(default_factory=list)
     """In a skill, `arguments` holds only the constants, and an argument may have two sources."""
     each: Annotated[bool, _UNLESS_EMPTY] = False
     """In a skill: the step is repeated for each item that the request is about."""
@@ -127,7 +130,7 @@ class Subtask(Record):
     """Unique in the bank, and kept through edits and reordering."""
     agent: str
     description: str
-    steps: list[Step] = []
+    steps: list[Step] = Field(default_factory=list)
     observations: str = ""
     """What the subtask found or achieved."""
     rejected: bool = False
@@ -144,7 +147,7 @@ class Usage(Record):
     """How the runs of one wording called an action of their skill."""
 
     action: str
-    sources: list[ValueSource] = []
+    sources: list[ValueSource] = Field(default_factory=list)
     each: Annotated[bool, _UNLESS_EMPTY] = False
 
 
@@ -153,7 +156,7 @@ class Wording(Record):
 
     text: str
     runs: list[str]
-    usages: Annotated[list[Usage], _UNLESS_EMPTY] = []
+    usages: Annotated[list[Usage], _UNLESS_EMPTY] = Field(default_factory=list)
 
 
 class Pin(Record):
@@ -183,25 +186,25 @@ class Unit(Record):
     task: str
     """The request; a skill's title; the text of a rule; what goes wrong in a pitfall."""
     status: Status = "pending"
-    sources: list[str] = []
+    sources: list[str] = Field(default_factory=list)
     """Ids of trajectories. A unit written from nothing has none."""
-    plan: list[str] = []
-    subtasks: list[Subtask] = []
+    plan: list[str] = Field(default_factory=list)
+    subtasks: list[Subtask] = Field(default_factory=list)
     answer: str = ""
     reflections: str = ""
     """In a pitfall, the remedy."""
     resolution: Resolution = "done"
     made_by: str = "rules"
     """`rules`, `llm:<model>` or `curator`."""
-    tags: list[str] = []
+    tags: list[str] = Field(default_factory=list)
     notes: str = ""
     """For curators. Never part of a prompt."""
-    dismissed: list[str] = []
+    dismissed: list[str] = Field(default_factory=list)
     """Keys of the flags that a curator dismissed."""
-    keywords: list[str] = []
+    keywords: list[str] = Field(default_factory=list)
     context: str = ""
     """A line on where the unit belongs. Like keywords and tags, never part of a prompt."""
-    links: list[Link] = []
+    links: list[Link] = Field(default_factory=list)
     scope: str = ""
     """As `user:ana` or `team:sales`: only a caller that names it is given the unit. Empty: all."""
     type: MemoryType = "procedure"
@@ -210,7 +213,7 @@ class Unit(Record):
     """The curator, or the run that the checker passed."""
     when: Annotated[str, _UNLESS_EMPTY] = ""
     """When to use a skill."""
-    wordings: Annotated[list[Wording], _UNLESS_EMPTY] = []
+    wordings: Annotated[list[Wording], _UNLESS_EMPTY] = Field(default_factory=list)
     pin: Annotated[Pin | None, _UNLESS_EMPTY] = None
 
     @property

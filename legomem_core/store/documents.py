@@ -48,6 +48,10 @@ class TypedCollection(Generic[R]):
         rows = self._table.having("key", [_key(self.kind, name)], ["body"])
         return self.record.model_validate_json(rows[0]["body"]) if rows else None
 
+    def many(self, names: Iterable[str]) -> dict[str, R]:
+        rows = self._table.having("key", (_key(self.kind, n) for n in names), ["name", "body"])
+        return {row["name"]: self.record.model_validate_json(row["body"]) for row in rows}
+
     def __contains__(self, name: str) -> bool:
         return bool(self._table.having("key", [_key(self.kind, name)], ["key"]))
 

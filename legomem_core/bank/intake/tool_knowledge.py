@@ -2,15 +2,12 @@
 
 import threading
 from collections.abc import Mapping
-from functools import cache
-from pathlib import Path
 
-from legomem_core import checks, extract, text
 from legomem_core.extract.moves import Reading
 from legomem_core.extract.tools.tool_table import Tally, ToolTable
+from legomem_core.records.code_digest import code_digest
 from legomem_core.records.progress import Progress, unwatched
 from legomem_core.records.stored.trajectory_summary import Summaries
-from legomem_core.records.strings import digest
 from legomem_core.records.tools import RunNotes, ToolCorrection
 from legomem_core.store.store import Store
 
@@ -88,9 +85,5 @@ def _version(summaries: Summaries, run: str) -> str:
     return reading_version() + summaries.reading(run)
 
 
-@cache
 def reading_version() -> str:
-    """Stored notes and flags lapse when the code that made them changes."""
-    folders = (Path(str(part.__file__)).parent for part in (checks, extract, text))
-    files = sorted(file for folder in folders for file in folder.rglob("*.py"))
-    return digest("".join(file.read_text(encoding="utf-8") for file in files))
+    return code_digest("checks/**/*.py", "extract/**/*.py", "text/*.py")

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from legomem_core.records.flag import KINDS, SEVERITY_RANK, Flag
 from legomem_core.records.revision import Revision
 from legomem_core.records.strings import compact_json
-from legomem_core.records.unit import UnitKind
+from legomem_core.records.unit import Unit, UnitKind
 from legomem_core.store.heads.census import KINDS as UNIT_KINDS
 from legomem_core.store.heads.census import Chosen, Rows
 from legomem_core.store.heads.heads import Heads
@@ -62,8 +62,25 @@ class Entry:
         }
 
 
-def tools_as_text(uses: Iterable[tuple[str, str]]) -> str:
-    return compact_json(sorted(set(uses)))
+def new_entry(head: Revision, unit: Unit, basis: str, own_flags: Sequence[Flag]) -> Entry:
+    uses = {(subtask.agent, step.tool) for subtask in unit.kept_subtasks for step in subtask.steps}
+    tools = compact_json(sorted(uses))
+    return Entry(head, basis, _words(unit), unit.tags, unit.dismissed, tools, own_flags)
+
+
+def _words(unit: Unit) -> str:
+    """What a search of the table reads."""
+    parts = [unit.id, unit.task, *unit.plan, *unit.tags, unit.notes, unit.resolution]
+    parts += [
+        *unit.keywords,
+        unit.context,
+        unit.scope,
+        unit.when,
+        unit.pin.tool if unit.pin else "",
+    ]
+    for subtask in unit.subtasks:
+        parts += [subtask.description, *(step.tool for step in subtask.steps)]
+    return "\n".join(parts).casefold()
 
 
 def as_seen(entries: Iterable[Entry]) -> dict[str, str]:

@@ -1,13 +1,15 @@
 """The flags of every pending and approved unit, kept up with the bank.
 
-A large bank stores them. A process then holds only the entries that have changed since.
+A large bank stores them. A process then holds only the entries that have changed since. Many units
+are checked in rounds, each of which is stored, so memory stays bounded and a kill loses one round.
 """
 
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import TypeVar
 
 import numpy as np
@@ -15,24 +17,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.review.entries import NO_FLAG, Entries, Entry, tools_as_text
-from legomem_core.bank.review.source_checks import Known, basis, check_units, stored_checks
+from legomem_core.bank.review.entries import NO_FLAG, Entries, Entry, new_entry
+from legomem_core.bank.review.grounds import Grounds
+from legomem_core.bank.review.source_checks import Known, basis, check_units
 from legomem_core.bank.review.stored_checks import (
-    Grounds,
     Header,
     StoredChecks,
     code_version,
     header_in,
     row_of,
 )
-from legomem_core.checks.similarity import SimilarityIndex, signature
+from legomem_core.checks.similarity import Signature, SimilarityIndex, signature
 from legomem_core.records.base import new_id
 from legomem_core.records.flag import SEVERITY_RANK, Flag
 from legomem_core.records.progress import Progress, unwatched
 from legomem_core.records.revision import Cursor, Revision
 from legomem_core.records.runs.episodes import whole_id
-from legomem_core.records.stored.caches import CheckedUnit
-from legomem_core.records.strings import digest
 from legomem_core.records.unit import LIVE, Unit
 from legomem_core.store.heads.census import Chosen
 from legomem_core.store.heads.heads import Heads
@@ -41,7 +41,8 @@ from legomem_core.store.lance_table import UnwritableError, release_memory
 from legomem_core.store.lock import BankBusyError
 
 Answer = TypeVar("Answer")
-_BATCH = 500
+_BATCH, _MOST_BATCHES = 500, 500
+_ROUND = 25_000
 _MOST_UNSTORED = 100
 
 
@@ -49,25 +50,38 @@ class Inspection:
     """Safe to share between threads."""
 
     def __init__(self, bank: Bank) -> None:
-        self._store, self._trajectories, self._tools = bank.store, bank.trajectories, bank.tools
+        self._bank, self._store = bank, bank.store
         self._guard = threading.RLock()
         self._cursor, self._stamp, self._purges = Cursor(), "", 0
         self._heads = self._store.heads()
-        self._begin(None)
-
-    def _begin(self, stored: StoredChecks | None) -> None:
-        self._stored, self._similar = stored, SimilarityIndex(stored)
-        self._grounds = stored.header.grounds if stored else Grounds()
-        self._changed: dict[str, Entry] = {}
+        self._stored: StoredChecks | None = None
         self._waiting: dict[str, None] = {}
+        self._unsettled: set[str] = set()
+
+    def _start_over(self, stored: StoredChecks | None) -> None:
+        self._grounds = stored.header.grounds if stored else Grounds()
+        self._rest_on(stored)
+        census, checked = self._heads.census, np.zeros(len(self._heads), bool)
+        if stored:
+            revisions = stored.listed["revision"].take(self._places)
+            same = pc.equal(revisions.cast("string"), census.revision_ids)
+            checked = pc.fill_null(same, False).to_numpy()
+        self._waiting = dict.fromkeys(census.ids_of(~checked))
         self._lapsed: set[str] = set()
         """Those that are checked against their sources again, even if they have not changed."""
-        self._unsettled: set[str] = set()
+
+    def _rest_on(self, stored: StoredChecks | None) -> None:
+        self._stored, self._similar = stored, SimilarityIndex(stored)
+        self._places = stored and pc.index_in(self._heads.census.ids, stored.listed["key"])
+        """The stored row of each unit that there was then. Later units follow those."""
+        self._changed: dict[str, Entry] = {}
+        self._ungrouped: dict[str, Signature | None] = {}
+        self._unsettled = set()
         self._entries: Entries | None = None
 
     @property
     def known(self) -> Known:
-        return self._trajectories.known_tools()
+        return self._bank.trajectories.known_tools()
 
     def backlog(self) -> int:
         """How many units `entries` would have to check first. Does not wait for a long check."""
@@ -107,80 +121,79 @@ class Inspection:
                         raise
 
     def _caught_up(self, progress: Progress) -> Entries:
-        self._look_for_changes()
-        self._follow_runs(progress)
-        if self._waiting or self._unsettled:
-            self._changed, self._entries = dict(self._changed), None
-            waiting = list(self._waiting)
-            stored = stored_checks(self._store, len(waiting))
-            for start in range(0, len(waiting), _BATCH):
-                progress(start, len(waiting))
-                self._take_in(self._heads.many(waiting[start : start + _BATCH]), stored)
-            self._waiting = {}
-            self._settle()
-            if self._heads.is_large and (len(self._changed) >= _MOST_UNSTORED or not self._stored):
-                with suppress(UnwritableError, BankBusyError):  # they stay in memory
-                    self._store_changes()
+        done = 0
+        while True:
+            self._look_for_changes()
+            self._follow_runs(progress)
+            if self._waiting or self._unsettled:
+                done = self._check_a_round(done, progress)
+            if not self._waiting:
+                break
         if self._entries is None:
             self._entries = self._listed()
         return self._entries
 
+    def _check_a_round(self, done: int, progress: Progress) -> int:
+        """Returns how many are done then. A batch scans some tables, so it grows with the bank."""
+        self._changed, self._entries = dict(self._changed), None
+        batch = max(_BATCH, len(self._heads) // _MOST_BATCHES)
+        due = list(islice(self._waiting, _ROUND))
+        total, revisions = done + len(self._waiting), self._heads.many(due)
+        for start in range(0, len(revisions), batch):
+            progress(done + start, total)
+            self._take_in(revisions[start : start + batch])
+        for unit_id in due:  # also one that has just been purged
+            self._waiting.pop(unit_id, None)
+        self._settle()
+        if self._heads.is_large and (len(self._changed) >= _MOST_UNSTORED or not self._stored):
+            with suppress(UnwritableError, BankBusyError):  # they stay in memory
+                self._store_changes()
+        return done + len(due)
+
     def _look_for_changes(self) -> None:
         table, purges = self._store.checks, self._store.revisions.purges()
         self._cursor, self._heads, changed = self._store.revisions.changed_since(self._cursor)
-        header = self._stored.header if self._stored else None
+        header = ours = self._stored.header if self._stored else None
         if (stamp := table.stamp()) != self._stamp:
             self._stamp, header = stamp, header_in(table)
-        if changed is None or header != (self._stored.header if self._stored else None):
+        if changed is None or header != ours:
             self._purges = purges
-            self._begin(StoredChecks(table, header) if header else None)
-            census, checked = self._heads.census, self._stored and self._stored.listed["revision"]
-            ids = census.ids
-            if checked:
-                ids = ids.filter(pc.invert(pc.is_in(census.revision_ids, checked.cast("string"))))
-            changed = ids.to_pylist()
-        self._waiting |= dict.fromkeys(changed)
+            self._start_over(StoredChecks(table, header) if header else None)
+        else:
+            self._waiting |= dict.fromkeys(changed)
 
     def _follow_runs(self, progress: Progress) -> None:
         """An outcome may have changed, a new run may know a role or a tool that was unknown, and
         what counts as a refusal or a change may be another thing now."""
-        store, before = self._store, self._grounds
-        corrections = [each.to_json() for each in store.documents.tool_corrections.all().values()]
-        stamps = digest(f"{store.trajectories.stamps()} {corrections}")
-        if stamps == before.stamps:
-            return
-        runs, census = store.trajectories.summaries(), self._heads.census
-        every = (*runs.values(), *runs.episodes.values())
-        after = Grounds(
-            stamps=stamps,
-            tools=self._tools.table(progress).fingerprint,
-            known=digest(repr(sorted((role, sorted(own)) for role, own in self.known.items()))),
-            doubted={r.id: f"{r.outcome} {r.judge}" for r in every if r.outcome != "success"},
-            readings=runs.readings,
-        )
-        reread = _differing(before.readings, after.readings)
-        lapsed = census.citing(run.id for run in every if reread and whole_id(run.id) in reread)
+        before, after = self._grounds, self._grounds.renewed(self._bank, progress)
+        if after is not before and before.stamps:  # without stamps, nothing has been checked yet
+            self._lapse(before, after)
+        self._grounds = after
+
+    def _lapse(self, before: Grounds, after: Grounds) -> None:
+        runs, census = self._store.trajectories.summaries(), self._heads.census
+        every = (*runs, *runs.episodes) if (reread := after.reread_since(before)) else ()
+        lapsed = census.citing(run for run in every if whole_id(run) in reread)
         lapsed |= before.tools != after.tools
-        if before.known != after.known and before.stamps:
+        if before.known != after.known:
             listed = self._entries or self._listed()
             unknown = listed.with_flag("unknown-role") | listed.with_flag("unknown-tool")
             self._lapsed.update(listed.census.ids_of(unknown))
         self._lapsed.update(census.ids_of(lapsed))
         self._waiting |= dict.fromkeys(sorted(self._lapsed))
-        rejudged = census.citing(_differing(before.doubted, after.doubted))
+        rejudged = census.citing(after.rejudged_since(before))
         self._unsettled.update(census.ids_of(rejudged))
-        self._grounds = after
 
-    def _take_in(self, revisions: Sequence[Revision], stored: Mapping[str, CheckedUnit]) -> None:
+    def _take_in(self, revisions: Sequence[Revision]) -> None:
         units = {revision.unit_id: revision.unit for revision in revisions}
         bases = {i: basis(unit) if unit.status in LIVE else "" for i, unit in units.items()}
-        earlier = {entry.head.unit_id: entry for entry in self._read(list(units))}
-        same = {i for i in earlier.keys() - self._lapsed if earlier[i].basis == bases[i] != ""}
+        earlier = _entries_of(revisions, self._changed, self._stored)
+        same = {
+            i for i, e in earlier.items() if e.basis == bases[i] != "" and i not in self._lapsed
+        }
         due = [unit for i, unit in units.items() if bases[i] and i not in same]
-        found = (
-            check_units(self._store, due, self.known, self._tools.table(), stored) if due else {}
-        )
-        self._similar.load(units.keys() - same)
+        table = self._bank.tools.table
+        found = check_units(self._store, due, bases, self.known, table()) if due else {}
         for revision in revisions:
             unit = units[revision.unit_id]
             if unit.id in same:
@@ -191,21 +204,25 @@ class Inspection:
             del self._waiting[unit.id]
 
     def _replace(self, head: Revision, unit: Unit, checked: str, flags: Sequence[Flag]) -> None:
-        self._unsettled.update(self._similar.related(unit.id))
-        self._unsettled.update(self._similar.remove(unit.id))
-        if unit.status in LIVE and unit.kind == "run":
-            self._similar.put(signature(unit))
-        tools = tools_as_text((s.agent, t.tool) for s in unit.kept_subtasks for t in s.steps)
-        self._changed[unit.id] = Entry(
-            head, checked, _words(unit), unit.tags, unit.dismissed, tools, flags
-        )
+        is_compared = unit.status in LIVE and unit.kind == "run"
+        self._ungrouped[unit.id] = signature(unit) if is_compared else None
+        self._changed[unit.id] = new_entry(head, unit, checked, flags)
         self._unsettled.add(unit.id)
 
     def _settle(self) -> None:
-        """Renew the flags of what changed, and of the units that it now resembles."""
-        due = set(self._unsettled)
+        """Renew the flags of what changed, and of the units that it resembled or now resembles."""
+        similar, ungrouped = self._similar, self._ungrouped
+        similar.read_ahead(ungrouped, list(filter(None, ungrouped.values())))
+        for unit_id, new in ungrouped.items():
+            self._unsettled.update(similar.related(unit_id))
+            self._unsettled.update(similar.remove(unit_id))
+            if new:
+                similar.put(new)
+        self._ungrouped, due = {}, set(self._unsettled)
         if len(due) < len(self._heads):
-            due.update(*map(self._similar.related, self._unsettled))
+            similar.read_ahead(due)
+            due.update(*map(similar.related, self._unsettled))
+        similar.read_ahead(due)
         for entry in self._read(sorted(due)):
             self._changed[entry.head.unit_id] = self._flagged(entry)
         self._unsettled = set()
@@ -213,23 +230,12 @@ class Inspection:
     def _flagged(self, entry: Entry) -> Entry:
         if entry.head.status not in LIVE:
             return entry
-        outcomes = [f for f in self._outcome_flags(entry.head) if f.key not in entry.dismissed]
+        doubts = self._grounds.outcome_flags(entry.head)
+        outcomes = [flag for flag in doubts if flag.key not in entry.dismissed]
         flags = [*outcomes, *entry.own_flags, *self._similar.flags(entry.head.unit_id)]
         flags.sort(key=lambda flag: SEVERITY_RANK[flag.severity])
         common = [flag for flag in flags if flag.is_common]
         return replace(entry, flags=[f for f in flags if not f.is_common], common_flags=common)
-
-    def _outcome_flags(self, head: Revision) -> Iterable[Flag]:
-        for source in () if head.kind == "pitfall" else head.sources:
-            if doubt := self._grounds.doubted.get(source):
-                outcome, judge = doubt.split()
-                yield Flag(
-                    key=f"source-outcome:{source}:{outcome}",
-                    kind="source-outcome",
-                    severity="high" if outcome == "failure" else "medium",
-                    message=f"The outcome of its source {source} is now {outcome}, "
-                    f"by the {judge}'s word. Only a success should be remembered.",
-                )
 
     def _read(self, unit_ids: Sequence[str]) -> list[Entry]:
         return _read(self._heads, self._changed, self._stored, unit_ids)
@@ -237,18 +243,12 @@ class Inspection:
     def _listed(self) -> Entries:
         heads, changed, stored = self._heads, self._changed, self._stored
         own = pa.Table.from_pylist([entry.summary() for entry in changed.values()], SUMMARY)
-        unchecked = {
-            "worst": NO_FLAG,
-            "flags": 0,
-            "kinds": 0,
-            "common": 0,
-            "tools": "[]",
-        }
+        unchecked = {"worst": NO_FLAG, "flags": 0, "kinds": 0, "common": 0, "tools": "[]"}
         parts, rows = [pa.Table.from_pylist([unchecked], SUMMARY), own], np.zeros(len(heads), int)
         if stored:
             parts.append(stored.listed.select(SUMMARY.names))
-            places = pc.index_in(heads.census.ids, stored.listed["key"])
-            rows = pc.fill_null(pc.add(places, 1 + len(own)), 0).to_numpy().copy()
+            places = pc.fill_null(pc.add(self._places, 1 + len(own)), 0)
+            rows[: len(places)] = places.to_numpy()
         rows[list(map(heads.row_of, changed))] = 1 + np.arange(len(own))
         read = partial(_read, heads, changed, stored)
         saying = partial(_saying, heads, changed, stored)
@@ -260,15 +260,16 @@ class Inspection:
         table, entries = self._store.checks, self._read(due)
         self._similar.load(due)
         rows = [row_of(entry, self._similar.place_of(entry.head.unit_id)) for entry in entries]
-        header = Header(id=new_id("checks"), code=code_version(), grounds=self._grounds)
+        grounds = self._grounds.in_doubt() if self._lapsed else self._grounds
+        header = Header(id=new_id("checks"), code=code_version(), grounds=grounds)
         with self._store.lock():
             if self._purges != self._store.revisions.purges() or table.stamp() != self._stamp:
                 return
             if not self._stored:
                 table.remove()
-            table.save(rows, header.to_json())
+            table.save(rows, header.to_json(), more_follow=bool(self._waiting))
             self._stamp = table.stamp()
-            self._begin(StoredChecks(table, header))
+            self._rest_on(StoredChecks(table, header))
         release_memory()
 
 
@@ -276,8 +277,16 @@ def _read(
     heads: Heads, changed: Mapping[str, Entry], stored: StoredChecks | None, unit_ids: Sequence[str]
 ) -> list[Entry]:
     rest = heads.many(i for i in unit_ids if i not in changed) if stored else []
-    found = {entry.head.unit_id: entry for entry in stored.entries(rest)} if stored and rest else {}
+    found = _entries_of(rest, changed, stored)
     return [entry for i in unit_ids if (entry := changed.get(i) or found.get(i))]
+
+
+def _entries_of(
+    heads: Sequence[Revision], changed: Mapping[str, Entry], stored: StoredChecks | None
+) -> dict[str, Entry]:
+    found = {head.unit_id: changed[head.unit_id] for head in heads if head.unit_id in changed}
+    rest = [head for head in heads if head.unit_id not in found]
+    return found | {e.head.unit_id: e for e in (stored.entries(rest) if stored and rest else ())}
 
 
 def _saying(
@@ -288,22 +297,3 @@ def _saying(
         chosen |= pc.is_in(heads.census.ids, stored.saying(word)).to_numpy(zero_copy_only=False)
     chosen[list(map(heads.row_of, changed))] = [word in entry.words for entry in changed.values()]
     return chosen
-
-
-def _differing(before: Mapping[str, str], after: Mapping[str, str]) -> set[str]:
-    return {key for key, _ in before.items() ^ after.items()}
-
-
-def _words(unit: Unit) -> str:
-    """What a search of the table reads."""
-    parts = [unit.id, unit.task, *unit.plan, *unit.tags, unit.notes, unit.resolution]
-    parts += [
-        *unit.keywords,
-        unit.context,
-        unit.scope,
-        unit.when,
-        unit.pin.tool if unit.pin else "",
-    ]
-    for subtask in unit.subtasks:
-        parts += [subtask.description, *(step.tool for step in subtask.steps)]
-    return "\n".join(parts).casefold()

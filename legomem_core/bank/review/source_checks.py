@@ -32,33 +32,23 @@ def basis(unit: Unit) -> str:
 
 
 def check_units(
-    store: Store,
-    units: Sequence[Unit],
-    known: Known,
-    tools: ToolTable,
-    stored: Mapping[str, CheckedUnit],
+    store: Store, units: Sequence[Unit], bases: Mapping[str, str], known: Known, tools: ToolTable
 ) -> dict[str, list[Flag]]:
-    """The flags of each unit, taken from `stored` where those still hold."""
+    """The flags of each unit, taken from the bank where those still hold."""
     roles = sorted((role, sorted(used)) for role, used in known.items())
     context = digest(f"{reading_version()} {tools.fingerprint} {roles}")
     reading = store.trajectories.summaries().reading
-    bases = {u.id: f"{basis(u)} {context}{''.join(map(reading, u.sources[:1]))}" for u in units}
-    earlier = [stored[u.id] for u in units if u.id in stored]
-    flags = {
-        checked.unit: checked.flags for checked in earlier if checked.basis == bases[checked.unit]
-    }
+    bases = {u.id: f"{bases[u.id]} {context}{''.join(map(reading, u.sources[:1]))}" for u in units}
+    earlier = store.documents.flags.many(bases) if len(units) >= _WORTH_STORING else {}
+    flags = {each.unit: each.flags for each in earlier.values() if each.basis == bases[each.unit]}
     due = [unit for unit in units if unit.id not in flags]
     sources = sources_of(store, due)
     flags |= {unit.id: check_unit(unit, sources[unit.id], known, tools) for unit in due}
     if len(due) >= _WORTH_STORING:
         with store.lock():
-            unpurged = [unit.id for unit in due if unit.id in store.heads()]
+            heads = store.heads()
+            unpurged = [unit.id for unit in due if unit.id in heads]
             store.documents.flags.put_many(
                 {i: CheckedUnit(unit=i, basis=bases[i], flags=flags[i]) for i in unpurged}
             )
     return flags
-
-
-def stored_checks(store: Store, wanted: int) -> Mapping[str, CheckedUnit]:
-    """Reading them all pays only when many units are to be checked."""
-    return store.documents.flags.all() if wanted >= _WORTH_STORING else {}

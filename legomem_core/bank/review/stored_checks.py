@@ -1,9 +1,8 @@
 """A large bank's flags and groups of near-duplicates, as they were last stored."""
 
 import json
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import cache, cached_property
-from pathlib import Path
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from functools import cache, lru_cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,26 +10,15 @@ from pydantic import TypeAdapter, ValidationError
 
 from legomem_core.bank.intake.tool_knowledge import reading_version
 from legomem_core.bank.review.entries import Entry
+from legomem_core.bank.review.grounds import Grounds
 from legomem_core.checks.similarity import Signature, claim_keys, group_keys
 from legomem_core.records.base import Record
+from legomem_core.records.code_digest import code_digest
 from legomem_core.records.flag import Flag
 from legomem_core.records.revision import Revision
 from legomem_core.records.strings import digest, storable
 from legomem_core.store.index.check_table import CheckTable, Postings
 from legomem_core.store.lance_table import Row
-
-
-class Grounds(Record):
-    """What the flags rest on, besides the units."""
-
-    stamps: str = ""
-    """Of the runs and the tools' corrections. While these are the same, so is all the rest."""
-    tools: str = ""
-    known: str = ""
-    """A digest of each role's tools."""
-    doubted: dict[str, str] = {}
-    """For each run that is no success, its outcome and its judge."""
-    readings: dict[str, str] = {}
 
 
 class Header(Record):
@@ -48,10 +36,8 @@ class _Found(Record):
     common_flags: list[Flag]
 
 
-@cache
 def code_version() -> str:
-    files = sorted(Path(__file__).parent.glob("*.py"))
-    return digest(reading_version() + "".join(file.read_text("utf-8") for file in files))
+    return reading_version() + code_digest("bank/review/*.py")
 
 
 def header_in(table: CheckTable) -> Header | None:
@@ -87,16 +73,24 @@ class StoredChecks:
             if row["signature"]
         }
 
-    def members(self, leader: str) -> list[str]:
-        followers = self.listed["key"].filter(pc.equal(self._leaders, leader)).to_pylist()
-        return sorted(followers, key=lambda unit_id: unit_id != leader)
+    def members(self, leaders: Collection[str]) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        among = pc.is_in(self.listed["leader"], pa.array(leaders, pa.large_string()))
+        rows = self.listed.select(["key", "leader"]).filter(among)
+        for unit_id, leader in zip(*rows.to_pydict().values(), strict=True):
+            group = groups.setdefault(leader, [])
+            group.insert(0 if unit_id == leader else len(group), unit_id)
+        return groups
 
     def sharing_most(self, name: Postings, keys: Iterable[Hashable], count: int) -> list[str]:
         return self._table.sharing_most(name, list(map(_term, keys)), count)
 
-    @cached_property
-    def _leaders(self) -> pa.Array:
-        return self.listed["leader"].combine_chunks()
+    def postings(
+        self, name: Postings, keys: Iterable[Hashable], most: int
+    ) -> dict[Hashable, list[str]]:
+        by_term = {_term(key): key for key in keys}
+        found = self._table.postings(name, list(by_term), most)
+        return {by_term[term]: unit_ids for term, unit_ids in found.items()}
 
 
 def row_of(entry: Entry, grouped: tuple[Signature, str] | None) -> Row:
@@ -130,6 +124,7 @@ def _signatures() -> TypeAdapter[Signature]:
     return TypeAdapter(Signature)
 
 
+@lru_cache(maxsize=1 << 12)
 def _term(key: Hashable) -> str:
     """The same in every process, which the order of a set is not."""
     return digest(json.dumps(key, default=sorted))

@@ -4,12 +4,11 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import fields
 from datetime import datetime
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from legomem_core.records.code_digest import code_digest
 from legomem_core.records.revision import Revision
 from legomem_core.records.strings import compact_json, digest
 from legomem_core.records.unit import Standing
@@ -17,20 +16,13 @@ from legomem_core.retrieve.index.partition import Entry, normal
 from legomem_core.retrieve.index.tfidf import Terms, hashed
 from legomem_core.text.outline import Outline
 
-_PACKAGE = Path(__file__).parents[2]
 _SHAPE_A_ROW = ("text/*.*", "retrieve/index/*.py", "bank/search_index/rows.py")
 _BESIDE_THE_BODY = [field.name for field in fields(Revision) if field.name != "body"]
 
 
 def recipe_for(embedder: str) -> str:
     """A release that masks or splits a text differently builds the index again."""
-    return digest(f"{embedder} {_code_digest()}")
-
-
-@cache
-def _code_digest() -> str:
-    files = sorted(file for pattern in _SHAPE_A_ROW for file in _PACKAGE.glob(pattern))
-    return digest("".join(file.read_text("utf-8") for file in files))
+    return digest(f"{embedder} {code_digest(*_SHAPE_A_ROW)}")
 
 
 def row_of(entry: Entry, cover: str) -> dict[str, Any]:

@@ -15,8 +15,10 @@ from legomem_core.bank.review import inspection
 from legomem_core.bank.review.entries import TURNS
 from legomem_core.bank.review.inspection import Inspection
 from legomem_core.bank.review.review_queue import Queue, UnitFilter
+from legomem_core.checks import similarity
 from legomem_core.checks.similarity import SimilarityIndex
 from legomem_core.records.flag import SEVERITY_RANK
+from legomem_core.records.tools import ToolCorrection
 from legomem_core.store.heads import heads
 from legomem_core.store.index.check_table import CheckTable
 from tests.samples import stocked, unit
@@ -141,3 +143,47 @@ def test_the_map_draws_a_sample_with_every_skill(bank, monkeypatch):
     kinds = [point.revision.kind for point in map_keeper.Keeper(bank, "task").update().points]
     assert kinds.count("run") == 30
     assert kinds.count("skill") == sum(each.kind == "skill" for each in bank.units()) > 0
+
+
+class StoppedError(Exception):
+    pass
+
+
+def stopping_at(count):
+    def progress(done, total):
+        if done >= count:
+            raise StoppedError
+
+    return progress
+
+
+@pytest.fixture
+def small_rounds(monkeypatch):
+    monkeypatch.setattr(inspection, "_ROUND", 30)
+    monkeypatch.setattr(inspection, "_MOST_UNSTORED", 1)
+    monkeypatch.setattr(similarity, "_WORTH_READING_AHEAD", 1)
+
+
+def test_checking_in_rounds_finds_the_same_and_resumes_in_another_process(
+    bank, small_rounds, monkeypatch
+):
+    monkeypatch.setattr(CheckTable, "sharing_most", None)  # a round makes no search for each unit
+    with pytest.raises(StoppedError):
+        Inspection(bank).entries(stopping_at(60))
+    resumed = Inspection(Bank.open(bank.folder))
+    assert resumed.backlog() == len(bank.lookup.heads()) - 60 > 0
+    agrees(resumed, bank)
+
+
+def test_checks_that_lapsed_are_still_due_after_a_kill_half_way(bank, small_rounds):
+    Inspection(bank).entries()
+    bank.store.documents.tool_corrections.put(
+        "list_events", ToolCorrection(action="list_events", effect="changes")
+    )
+    with pytest.raises(StoppedError):
+        Inspection(bank).entries(stopping_at(30))
+    totals = []
+    resumed = Inspection(Bank.open(bank.folder))
+    resumed.entries(lambda done, total: totals.append(total))
+    assert max(totals) >= len(bank.lookup.heads()) - 30
+    agrees(resumed, bank)
