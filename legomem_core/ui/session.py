@@ -49,7 +49,8 @@ def carry(name: str, text: str) -> None:
 
 
 def current_bank() -> Bank:
-    return _open(banks().get(bank_name()) or bank_folder())
+    named = bank_name() != _first_bank() and banks().get(bank_name())
+    return _open(named or bank_folder())
 
 
 def open_named(name: str) -> Bank:

@@ -13,11 +13,10 @@ from itertools import islice
 from typing import TypeVar
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from legomem_core.bank.bank import Bank
-from legomem_core.bank.review.entries import NO_FLAG, Entries, Entry, new_entry
+from legomem_core.bank.review.entries import Entries, Entry, new_entry
 from legomem_core.bank.review.grounds import Grounds
 from legomem_core.bank.review.source_checks import Known, basis, check_units
 from legomem_core.bank.review.stored_checks import (
@@ -27,6 +26,7 @@ from legomem_core.bank.review.stored_checks import (
     header_in,
     row_of,
 )
+from legomem_core.bank.review.summary import Summary
 from legomem_core.checks.similarity import Signature, SimilarityIndex, signature
 from legomem_core.records.base import new_id
 from legomem_core.records.flag import SEVERITY_RANK, Flag
@@ -36,7 +36,6 @@ from legomem_core.records.runs.episodes import whole_id
 from legomem_core.records.unit import LIVE, Unit
 from legomem_core.store.heads.census import Chosen
 from legomem_core.store.heads.heads import Heads
-from legomem_core.store.index.check_table import SUMMARY
 from legomem_core.store.lance_table import UnwritableError, release_memory
 from legomem_core.store.lock import BankBusyError
 
@@ -60,24 +59,20 @@ class Inspection:
 
     def _start_over(self, stored: StoredChecks | None) -> None:
         self._grounds = stored.header.grounds if stored else Grounds()
-        self._rest_on(stored)
-        census, checked = self._heads.census, np.zeros(len(self._heads), bool)
-        if stored:
-            revisions = stored.listed["revision"].take(self._places)
-            same = pc.equal(revisions.cast("string"), census.revision_ids)
-            checked = pc.fill_null(same, False).to_numpy()
-        self._waiting = dict.fromkeys(census.ids_of(~checked))
+        self._waiting = dict.fromkeys(self._rest_on(stored))
         self._lapsed: set[str] = set()
         """Those that are checked against their sources again, even if they have not changed."""
 
-    def _rest_on(self, stored: StoredChecks | None) -> None:
+    def _rest_on(self, stored: StoredChecks | None) -> list[str]:
+        """Returns the units whose latest revision is not among the stored."""
         self._stored, self._similar = stored, SimilarityIndex(stored)
-        self._places = stored and pc.index_in(self._heads.census.ids, stored.listed["key"])
-        """The stored row of each unit that there was then. Later units follow those."""
         self._changed: dict[str, Entry] = {}
         self._ungrouped: dict[str, Signature | None] = {}
         self._unsettled = set()
         self._entries: Entries | None = None
+        census = self._heads.census
+        self._summary, checked = stored.summary_of(census) if stored else (Summary(), None)
+        return list(self._heads) if checked is None else census.ids_of(~checked)
 
     @property
     def known(self) -> Known:
@@ -242,17 +237,10 @@ class Inspection:
 
     def _listed(self) -> Entries:
         heads, changed, stored = self._heads, self._changed, self._stored
-        own = pa.Table.from_pylist([entry.summary() for entry in changed.values()], SUMMARY)
-        unchecked = {"worst": NO_FLAG, "flags": 0, "kinds": 0, "common": 0, "tools": "[]"}
-        parts, rows = [pa.Table.from_pylist([unchecked], SUMMARY), own], np.zeros(len(heads), int)
-        if stored:
-            parts.append(stored.listed.select(SUMMARY.names))
-            places = pc.fill_null(pc.add(self._places, 1 + len(own)), 0)
-            rows[: len(places)] = places.to_numpy()
-        rows[list(map(heads.row_of, changed))] = 1 + np.arange(len(own))
+        self._summary = self._summary.after(heads, changed)
         read = partial(_read, heads, changed, stored)
         saying = partial(_saying, heads, changed, stored)
-        return Entries(heads, pa.concat_tables(parts).take(rows), read, saying)
+        return Entries(heads, self._summary.table, read, saying)
 
     def _store_changes(self) -> None:
         """With the members of groups that have another leader now."""
@@ -260,6 +248,8 @@ class Inspection:
         table, entries = self._store.checks, self._read(due)
         self._similar.load(due)
         rows = [row_of(entry, self._similar.place_of(entry.head.unit_id)) for entry in entries]
+        # One that is due in a later round may be here as a member of a group.
+        rows = [{**row, "revision": ""} if row["key"] in self._waiting else row for row in rows]
         grounds = self._grounds.in_doubt() if self._lapsed else self._grounds
         header = Header(id=new_id("checks"), code=code_version(), grounds=grounds)
         with self._store.lock():

@@ -11,14 +11,19 @@ from pydantic import TypeAdapter, ValidationError
 from legomem_core.bank.intake.tool_knowledge import reading_version
 from legomem_core.bank.review.entries import Entry
 from legomem_core.bank.review.grounds import Grounds
+from legomem_core.bank.review.summary import Summary, unchecked
 from legomem_core.checks.similarity import Signature, claim_keys, group_keys
 from legomem_core.records.base import Record
 from legomem_core.records.code_digest import code_digest
 from legomem_core.records.flag import Flag
 from legomem_core.records.revision import Revision
 from legomem_core.records.strings import digest, storable
-from legomem_core.store.index.check_table import CheckTable, Postings
+from legomem_core.store.heads.census import Census, Chosen
+from legomem_core.store.index.check_table import SUMMARY, CheckTable, Postings
 from legomem_core.store.lance_table import Row
+
+_FEW = 16
+"""Review asks for the unit in focus, and for the next, several times in each drawing."""
 
 
 class Header(Record):
@@ -53,14 +58,27 @@ class StoredChecks:
 
     def __init__(self, table: CheckTable, header: Header) -> None:
         self.header, self._table = header, table
-        self.listed = table.listed()
+        self._listed = table.listed()
+        self._few_rows = lru_cache(_FEW)(self._rows)
+
+    def summary_of(self, census: Census) -> tuple[Summary, Chosen]:
+        """And for each unit, whether its latest revision is the one that was checked."""
+        listed = self._listed
+        places = pc.index_in(census.ids, listed["key"])
+        same = pc.equal(listed["revision"].take(places).cast("string"), census.revision_ids)
+        rows = pa.concat_tables([listed.select(SUMMARY.names), unchecked()])
+        summary = Summary(rows.take(pc.fill_null(places, len(listed))))
+        return summary, pc.fill_null(same, False).to_numpy()
 
     def entries(self, heads: Sequence[Revision]) -> list[Entry]:
         """Each with the revision given, whether or not that is the one that was checked."""
-        columns = ["key", "entry", "words", "tools"]
-        rows = self._table.having("key", (head.unit_id for head in heads), columns)
-        by_id = {row["key"]: row for row in rows}
-        return [_entry(head, by_id[head.unit_id]) for head in heads if head.unit_id in by_id]
+        unit_ids = tuple(head.unit_id for head in heads)
+        rows = (self._few_rows if len(unit_ids) <= _FEW else self._rows)(unit_ids)
+        return [_entry(head, rows[head.unit_id]) for head in heads if head.unit_id in rows]
+
+    def _rows(self, unit_ids: Sequence[str]) -> dict[str, Row]:
+        rows = self._table.having("key", unit_ids, ["key", "entry", "words", "tools"])
+        return {row["key"]: row for row in rows}
 
     def saying(self, word: str) -> pa.ChunkedArray:
         return self._table.saying(word)
@@ -75,8 +93,8 @@ class StoredChecks:
 
     def members(self, leaders: Collection[str]) -> dict[str, list[str]]:
         groups: dict[str, list[str]] = {}
-        among = pc.is_in(self.listed["leader"], pa.array(leaders, pa.large_string()))
-        rows = self.listed.select(["key", "leader"]).filter(among)
+        among = pc.is_in(self._listed["leader"], pa.array(leaders, pa.large_string()))
+        rows = self._listed.select(["key", "leader"]).filter(among)
         for unit_id, leader in zip(*rows.to_pydict().values(), strict=True):
             group = groups.setdefault(leader, [])
             group.insert(0 if unit_id == leader else len(group), unit_id)

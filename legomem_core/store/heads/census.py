@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from legomem_core.records.unit import Status, UnitKind, kind_of
+from legomem_core.records.unit import Status, UnitKind
 
 Chosen = NDArray[np.bool_]
 """For each unit, whether it is meant."""
@@ -24,11 +24,11 @@ class Census:
         self._listed = listed
         self.ids: pa.Array = listed["unit_id"].combine_chunks()
         self.revision_ids: pa.Array = listed["id"].combine_chunks()
-        openings = pc.list_element(pc.split_pattern(self.ids, "-", max_splits=1), 0)
-        coded = openings.dictionary_encode()
-        kinds = [KINDS.index(kind_of(opening)) for opening in coded.dictionary.to_pylist()]
-        self.kinds: NDArray[np.intp] = np.array(kinds, np.intp)[coded.indices.to_numpy()]
+        self.kinds: NDArray[np.intp] = np.zeros(len(self.ids), np.intp)
         """Each unit's place in `KINDS`."""
+        for place, kind in enumerate(KINDS):  # as `kind_of` has it, where "run" is the first
+            opens = pc.or_(pc.starts_with(self.ids, f"{kind}-"), pc.equal(self.ids, kind))
+            self.kinds[opens.to_numpy(zero_copy_only=False)] = place
         self._statuses = pc.index_in(listed["status"], pa.array(STATUSES)).to_numpy()
 
     def having(

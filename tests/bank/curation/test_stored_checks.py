@@ -187,3 +187,17 @@ def test_checks_that_lapsed_are_still_due_after_a_kill_half_way(bank, small_roun
     resumed.entries(lambda done, total: totals.append(total))
     assert max(totals) >= len(bank.lookup.heads()) - 30
     agrees(resumed, bank)
+
+
+def test_a_unit_that_a_round_only_regrouped_is_not_taken_for_checked(bank, small_rounds):
+    first = Inspection(bank)
+    grouped = UnitFilter(flag="near-duplicate").select(first.entries(), hide_covered=False)
+    group = first.duplicates(grouped.ids[0]) + grouped.ids[:1]
+    for unit_id in group:
+        head = bank.lookup.head(unit_id)
+        bank.edit(head.unit.model_copy(update={"tags": ["axolotl"]}), base=head.id)
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(StoppedError):
+        patch.setattr(inspection, "_ROUND", 1)
+        first.entries(stopping_at(1))
+    resumed = Inspection(Bank.open(bank.folder)).entries()
+    assert [resumed[unit_id].tags for unit_id in group] == [["axolotl"]] * len(group)
