@@ -4,7 +4,8 @@
 
 A writer says what it has written only once the call has returned. After each fault the bank is
 opened afresh: `doctor` must find its data whole, and all that was acknowledged must be there.
-Each bank takes 50 kills. It is small, but counts as large, so that it keeps an index.
+Each bank takes 50 kills. All are small, but every other one counts as large, so that it keeps an
+index where the others keep a mirror.
 """
 
 import argparse
@@ -112,18 +113,22 @@ WORK = {f.__name__: f for f in (import_log, extract, edit, search, compact, chec
 
 
 @contextmanager
-def as_large():
-    """Every change is then written to the index, where a kill can meet it."""
+def counting_as(large):
+    """A large bank's every change is then written to the index, where a kill can meet it."""
     with (
-        patch.object(heads, "LARGE", 1),
+        patch.object(heads, "LARGE", 1 if large else heads.LARGE),
         patch.object(stored_index, "MOST_CHANGES", 0),
         patch.object(inspection, "_MOST_UNSTORED", 1),
     ):
         yield
 
 
-@as_large()
-def writer(folder, work, name, acknowledge, times=None, largest_file=None):
+def writer(large, *arguments, **how):
+    with counting_as(large):
+        write(*arguments, **how)
+
+
+def write(folder, work, name, acknowledge, times=None, largest_file=None):
     bank = Bank.open(folder)
     bank.stats()
     if largest_file:
@@ -140,7 +145,8 @@ def writer(folder, work, name, acknowledge, times=None, largest_file=None):
 class Ledger:
     """A bank, and all that its writers have acknowledged."""
 
-    def __init__(self, scratch):
+    def __init__(self, scratch, large=True):
+        self.large = large
         self.folder, self.acknowledged, self.interrupted_purges = scratch / "bank", [], 0
         bank = Bank.open(self.folder)
         self.acknowledged += extract(bank, "first")
@@ -150,7 +156,7 @@ class Ledger:
     def start(self, work, name, **how):
         ours, theirs = PROCESSES.Pipe(duplex=False)
         process = PROCESSES.Process(
-            target=writer, args=(self.folder, work, name, theirs), kwargs=how
+            target=writer, args=(self.large, self.folder, work, name, theirs), kwargs=how
         )
         process.start()
         theirs.close()
@@ -165,8 +171,11 @@ class Ledger:
             raise AssertionError("a writer hangs")
         process.join()
 
-    @as_large()
     def verify(self, index=True):
+        with counting_as(self.large):
+            self._verify(index)
+
+    def _verify(self, index):
         bank = Bank.open(self.folder)
         if left := bank.store.purged().keys() & bank.store.heads().keys():
             assert "purge was interrupted" in str(examine(bank.store, OF_THE_DATA))
@@ -249,7 +258,7 @@ def main():
     rng, counts = Random(chosen.seed), Counter()
     for done in range(0, chosen.kills, KILLS_OF_A_BANK):
         with tempfile.TemporaryDirectory() as scratch:
-            ledger = Ledger(Path(scratch))
+            ledger = Ledger(Path(scratch), large=done // KILLS_OF_A_BANK % 2 == 0)
             kills(ledger, number := min(KILLS_OF_A_BANK, chosen.kills - done), rng)
             if not done:
                 race(ledger, chosen.writers, edits=10)

@@ -1,7 +1,6 @@
 """The public face of a bank."""
 
 import os
-from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, get_args
@@ -260,12 +259,10 @@ class Bank:
         self.search.reembed(embedder)
 
     def stats(self) -> dict[str, Any]:
-        summaries = self.store.trajectories.summaries().current()
-        outcomes = Counter(summary.outcome for summary in summaries)
-        census = self.lookup.census()
+        runs, census = self.trajectories.census(), self.lookup.census()
         return {
-            "trajectories": {outcome: outcomes[outcome] for outcome in get_args(Outcome)},
-            "tool_calls": sum(summary.tool_calls for summary in summaries),
+            "trajectories": {outcome: runs.trajectories[outcome] for outcome in get_args(Outcome)},
+            "tool_calls": runs.tool_calls,
             "units": {
                 status: census.count(("run", "skill"), [status]) for status in get_args(Status)
             },

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
@@ -15,6 +16,9 @@ from legomem_core.store.lance_table import NAMES, TIME, Row, Table, column
 from legomem_core.store.place import Place
 from legomem_core.store.sessions import Sessions, lineage, purge_mark, summary_columns
 from legomem_core.store.summarising import standing_of, summarise, summary_rows
+
+if TYPE_CHECKING:
+    from legomem_core.store.heads.run_census import RunCensus
 
 SEARCHED_CHARACTERS = 4000
 """Text search reads this much of each event."""
@@ -32,6 +36,7 @@ _JUDGEMENT_FIELDS = [
     *(pa.field(n, pa.string()) for n in ("trajectory", "outcome", "judge", "author", "reason")),
     pa.field("at", TIME),
 ]
+_VERDICT = ["trajectory", "outcome", "judge", "reason", "at"]
 
 
 class Trajectories:
@@ -41,6 +46,7 @@ class Trajectories:
         self._judgements = Table(place, "judgements", _JUDGEMENT_FIELDS)
         self._sessions = Sessions(place)
         self._summaries: tuple[object, Summaries] = (None, Summaries())
+        self._census: tuple[object, RunCensus] | None = None
         self._tools: tuple[str, Mapping[str, frozenset[str]]] = ("", {})
 
     def add(self, arrivals: Sequence[JudgedTrajectory]) -> int:
@@ -97,9 +103,23 @@ class Trajectories:
         """The same object until something changes."""
         if (stamp := self.stamps()) != self._summaries[0]:
             rows = summary_rows(self._table.scan(["key", *(f.name for f in _SUMMARY_FIELDS)]))
-            judgements = self._judgements.rows(["trajectory", "outcome", "judge", "reason", "at"])
+            judgements = self._judgements.rows(_VERDICT)
             self._summaries = stamp, summarise(rows, self._sessions.table.rows(), judgements)
         return self._summaries[1]
+
+    def census(self) -> "RunCensus":
+        """For counts, which must not make a summary of every run."""
+        from legomem_core.store.heads.run_census import RunCensus
+
+        stamps, kept = self.stamps(), self._census
+        if kept is None or kept[0] != stamps:
+            if self._sessions.table.stamp():
+                census = RunCensus.of_summaries(self.summaries())
+            else:
+                stored = self._table.scan(["key", "added", "tool_calls"])
+                census = RunCensus.of_columns(stored, self._judgements.scan(_VERDICT))
+            kept = self._census = stamps, census
+        return kept[1]
 
     def tools_by_role(self) -> Mapping[str, frozenset[str]]:
         """In the order in which the roles first appear, without making a summary of each run."""

@@ -89,9 +89,9 @@ class Backtests:
 
     def _basis(self) -> str:
         census = self._store.heads().census
-        heads = sorted(census.revision_ids.filter(census.having(("run", "skill"))).to_pylist())
-        runs = self._store.trajectories.summaries().runs.values()
-        return digest(" ".join([*heads, *sorted(s.id for s in runs if s.outcome == "success")]))
+        heads = census.revision_ids.filter(census.having(("run", "skill"))).sort()
+        passed = self._store.trajectories.census().passed.sort()
+        return digest(" ".join([*heads.to_pylist(), *passed.to_pylist()]))
 
 
 class _Asker:

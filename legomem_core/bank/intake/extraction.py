@@ -33,16 +33,11 @@ class ExtractReport:
 
 def awaiting_extraction(store: Store) -> list[str]:
     """The successes that have no unit yet. A rejected or deleted unit counts as one."""
-    heads, summaries = store.heads(), store.trajectories.summaries()
-    sources = heads.census.sources_of(heads.census.having(["run"]))
-    used = {summaries.same_as.get(source, source) for source in sources}
-    return [
-        summary.id
-        for summary in summaries.runs.values()
-        if summary.outcome == "success"
-        and summary.id not in used
-        and unit_id_for(summary.id) not in heads
-    ]
+    heads, same_as = store.heads(), store.trajectories.kinship().same_as
+    census, units = heads.census, heads.census.having(["run"])
+    used = {same_as[run] for run in census.sources_of(units) & same_as.keys()} if same_as else ()
+    unused = census.uncited(store.trajectories.census().passed, units).to_pylist()
+    return [run for run in unused if run not in used and unit_id_for(run) not in heads]
 
 
 def extractor(

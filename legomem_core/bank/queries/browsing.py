@@ -15,6 +15,7 @@ from legomem_core.store.store import Store
 
 if TYPE_CHECKING:
     from legomem_core.store.heads.census import Chosen
+    from legomem_core.store.heads.run_census import RunCensus
 
 AWAITING = "awaiting"
 
@@ -41,7 +42,7 @@ class Listing:
         self._last: tuple[Filters, list[str]] | None = None
         self.summaries = store.trajectories.summaries()
         self.listed = self.summaries.current()
-        self.unjudged = sum(run.outcome == "unknown" for run in self.summaries.runs.values())
+        self.unjudged = store.trajectories.census().runs["unknown"]
         self.awaiting = set(awaiting_extraction(store))
         self.roles = sorted({role for s in self.summaries.values() for role in s.roles})
         self.sources = sorted({summary.source for summary in self.summaries.values()} - {""})
@@ -111,6 +112,9 @@ class TrajectoryReader:
 
     def summaries(self) -> Summaries:
         return self._store.trajectories.summaries()
+
+    def census(self) -> "RunCensus":
+        return self._store.trajectories.census()
 
     def get(self, trajectory_id: str) -> Trajectory:
         return self._store.trajectories.get(trajectory_id)

@@ -91,18 +91,14 @@ class Lookup:
         return covered_by(skill_of_runs(skills), heads.many(covered))
 
     def skill_cover(self) -> SkillCover:
-        census = self.census()
-        passed = {
-            s.id
-            for s in self._store.trajectories.summaries().runs.values()
-            if s.outcome == "success"
-        }
+        census, passed = self.census(), self._store.trajectories.census().passed
+        approved, live = census.having(["skill"], ["approved"]), census.having(["skill"], LIVE)
         return SkillCover(
-            approved=census.count(["skill"], ["approved"]),
+            approved=int(approved.sum()),
             pending=census.count(["skill"], ["pending"]),
             runs=len(passed),
-            covered=len(passed & census.sources_of(census.having(["skill"], ["approved"]))),
-            coverable=len(passed & census.sources_of(census.having(["skill"], LIVE))),
+            covered=len(passed) - len(census.uncited(passed, approved)),
+            coverable=len(passed) - len(census.uncited(passed, live)),
         )
 
     def cursor(self) -> Cursor:

@@ -1,1 +1,1 @@
-"""Each unit's latest revision, and counts over them all."""
+"""What lists and counts go by, so that a large bank need not be read whole."""

@@ -63,6 +63,10 @@ class Census:
     def sources_of(self, chosen: Chosen | Rows) -> set[str]:
         return set(pc.unique(self._sources(chosen)).to_pylist())
 
+    def uncited(self, runs: pa.Array, among: Chosen) -> pa.Array:
+        """Those of `runs` that are no source of these units."""
+        return runs.filter(pc.invert(pc.is_in(runs, self._sources(among))))
+
     def citing(self, runs: Iterable[str]) -> Chosen:
         return self._matches("sources", list(runs)) > 0
 

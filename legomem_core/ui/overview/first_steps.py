@@ -1,6 +1,5 @@
 """How far a bank has come, from a log to an agent that uses its memory."""
 
-from collections import Counter
 from typing import NamedTuple
 
 from legomem_core.bank.bank import Bank
@@ -28,7 +27,7 @@ class FirstSteps(NamedTuple):
 
 def first_steps(bank: Bank, *, distilled: bool = False) -> FirstSteps:
     """`distilled`: it has just been tried, which leaves no trace where no two runs are alike."""
-    outcomes = Counter(run.outcome for run in bank.trajectories.summaries().runs.values())
+    outcomes = bank.trajectories.census().runs
     census = bank.lookup.census()
     kinds = census.by_kind(census.having(("run", "skill"), LIVE))
     approved = census.by_kind(census.having(("run", "skill"), ["approved"]))

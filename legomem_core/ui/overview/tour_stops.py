@@ -16,14 +16,14 @@ class Stop(NamedTuple):
 
 def tour_stops(bank: Bank) -> list[Stop]:
     """Empty unless the bank holds what a replay was given, as the demo and any copy of it do."""
-    heads, runs = bank.lookup.heads(), bank.trajectories.summaries()
+    heads, runs = bank.lookup.heads(), bank.trajectories.summaries
     helped = [
         (run, head)
         for replay in replays()
         if (run := replay.with_memory) and replay.effect == "passed only with memory"
         for given in run.given[:1]
         if (head := heads.get(given.unit)) and head.kind not in ADVICE
-        if head.status == "approved" and head.sources and head.sources[0] in runs
+        if head.status == "approved" and head.sources and head.sources[0] in runs()
     ]
     if not helped:
         return []
