@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 
 from legomem_core import Bank
+from legomem_core.bank.demo import load_demo
 from legomem_core.bank.queries.embeddings import Embeddings
 from legomem_core.models.embedding.normalising import unit_rows
 from legomem_core.records.strings import digest
@@ -43,6 +44,13 @@ def requests():
 
 def request_texts(count):
     return list(map(_task, range(count)))
+
+
+def demo_in(folder):
+    bank = Bank.open(folder / "demo")
+    load_demo(bank.store)
+    bank.search.warm()
+    return bank
 
 
 def bank_of(folder, size):
@@ -102,5 +110,6 @@ def _run(unit):
 
 
 if __name__ == "__main__":
+    demo_in(Path(sys.argv[1]))
     for wanted in sys.argv[2:]:
         bank_of(Path(sys.argv[1]), int(wanted))

@@ -2,7 +2,8 @@
 
     python -m benchmarks.retrieval_speed FOLDER [SIZE ...]
 
-The banks are generated in FOLDER and kept.
+The banks are generated in FOLDER and kept. A million units need 20 GB of memory, for the peer and
+for the exact search.
 """
 
 import os
@@ -16,7 +17,7 @@ from statistics import median
 import faiss
 import numpy as np
 
-from benchmarks.banks import KINDS, TEAMS, THINGS, VERBS, bank_of
+from benchmarks.banks import KINDS, LAP, TEAMS, THINGS, VERBS, bank_of
 from legomem_core import RetrievalOptions
 from legomem_core.bank.queries.embeddings import Embeddings
 from legomem_core.text.plain_verbs import gist
@@ -55,15 +56,18 @@ def cold(folders):
         commands[f"cold, {folder.name}"] = ["-m", "legomem_core", "--bank", folder, *retrieve]
     rounds = [[process(*words) for words in commands.values()] for _ in range(COLD_STARTS)]
     medians = np.median(rounds, axis=0)
+    demo, smallest = medians[:2, 0]
     for name, (spent, megabytes) in zip(commands, medians, strict=True):
-        print(f"{name}: {spent:.2f} s, {spent / medians[0][0]:.2f}× the first, {megabytes:.0f} MB")
+        ratios = f"{spent / demo:.2f}× the demo, {spent / smallest:.2f}× {folders[1].name}"
+        print(f"{name}: {spent:.2f} s, {ratios}, {megabytes:.0f} MB", flush=True)
 
 
 def warm(bank):
     heads, embedder, asked = list(bank.store.heads().values()), bank.search.embedder, queries()
-    vectors = Embeddings(bank.store, embedder).stored([gist(head.task) for head in heads])
-    flat = faiss.IndexFlatIP(vectors.shape[1])
-    flat.add(vectors)
+    flat = faiss.IndexFlatIP(len(embedder.embed(["its length"])[0]))
+    for start in range(0, len(heads), LAP):
+        texts = [gist(head.task) for head in heads[start : start + LAP]]
+        flat.add(Embeddings(bank.store, embedder).stored(texts))
 
     def peer(query):
         flat.search(embedder.embed([query]), 5)
@@ -85,6 +89,7 @@ def warm(bank):
     for variant in variants[1:]:
         spent = median(seconds(bank.retrieve, next(asked), variant) for _ in range(EDITS))
         print(f"  {variant}, which searches more than once: {spent / theirs:.2f}× the peer")
+    flat.reset()
     print(f"  recall at 5: {recall(bank, heads, asked):.3f}")
     try:
         edited = median(map(after_edit, range(EDITS)))
@@ -106,7 +111,7 @@ def recall(bank, heads, asked):
 def main(folder, *sizes):
     sizes = sizes or ("1000", "10000", "100000")
     subprocess.run([sys.executable, "-m", "benchmarks.banks", folder, *sizes], check=True)
-    cold([Path(folder) / f"units-{size}" for size in sizes])
+    cold([Path(folder, name) for name in ("demo", *(f"units-{size}" for size in sizes))])
     for size in map(int, sizes):
         print(f"{size:,} units")
         warm(bank_of(Path(folder), size))

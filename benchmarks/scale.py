@@ -3,6 +3,9 @@
 The bank is generated in FOLDER and kept. It holds copies of the demo's runs and units, five units
 to a trajectory, each with a task of its own. To spare the embedding of so many, a task's stored
 vector is the sum of its words' vectors. Queries are embedded as usual.
+
+Copies take five times as long to check as the one-step units of `banks.py`, so a bank of more than
+100,000 units is one of those.
 """
 
 import re
@@ -15,9 +18,9 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from benchmarks.banks import request_texts
+from benchmarks.banks import bank_of, demo_in, request_texts
 from legomem_core import Bank
-from legomem_core.bank.demo import demo_trajectories, demo_units, load_demo
+from legomem_core.bank.demo import demo_trajectories, demo_units
 from legomem_core.bank.queries.map_keeper import Keeper
 from legomem_core.bank.review.inspection import Inspection
 from legomem_core.models.embedding.normalising import unit_rows
@@ -25,7 +28,7 @@ from legomem_core.records.strings import digest
 from legomem_core.text.plain_verbs import gist
 from tests.browser.studio import QUIET_CHROMIUM, Tab, running_app
 
-UNITS_PER_RUN, BATCH = 5, 5000
+UNITS_PER_RUN, BATCH, MOST_COPIES = 5, 5000, 100_000
 PAGES = {
     "Overview": ("", {}, "memory by role"),
     "Trajectories": ("trajectories", {}, "Import logs"),
@@ -88,9 +91,8 @@ def opened(tab, page):
 
 
 def main(folder, size):
-    demo = Bank.open(folder / "demo")
-    load_demo(demo.store)
-    banks, started = [demo, large_bank(folder, size)], time.perf_counter()
+    make = large_bank if size <= MOST_COPIES else bank_of
+    banks, started = [demo_in(folder), make(folder, size)], time.perf_counter()
     for bank in banks:  # what is done once for a bank, and not in each process
         Inspection(bank).entries()
         bank.search.warm()
@@ -110,10 +112,13 @@ def main(folder, size):
                 peaks.append(peak_of_the_app())
             return seconds
 
-        print("As the first page of a new process: seconds on the demo, on the large bank, ratio")
+        print(
+            "As the first page of a new process: seconds on the demo, on the large one, ratio, peak"
+        )
         for page in PAGES:
             [small], [large] = (visit(bank, [page]) for bank in banks)
-            print(f"{page:17} {small:.1f}, {large:.1f}, {large / small:.2f}×", flush=True)
+            ratio = f"{large / small:.2f}×, {peaks[-1]:.2f} GB"
+            print(f"{page:17} {small:.1f}, {large:.1f}, {ratio}", flush=True)
         visit(banks[1], PAGES)
     print(f"The peak memory of an app that has shown every page: {peaks[-1]:.2f} GB")
 

@@ -119,9 +119,12 @@ class Inspection:
         done = 0
         while True:
             self._look_for_changes()
-            self._follow_runs(progress)
-            if self._waiting or self._unsettled:
+            renewed = self._follow_runs(progress)
+            if renewed or self._waiting or self._unsettled:
                 done = self._check_a_round(done, progress)
+                if self._heads.is_large and (renewed or self._is_worth_storing()):
+                    with suppress(UnwritableError, BankBusyError):  # they stay in memory
+                        self._store_changes()
             if not self._waiting:
                 break
         if self._entries is None:
@@ -140,10 +143,10 @@ class Inspection:
         for unit_id in due:  # also one that has just been purged
             self._waiting.pop(unit_id, None)
         self._settle()
-        if self._heads.is_large and (len(self._changed) >= _MOST_UNSTORED or not self._stored):
-            with suppress(UnwritableError, BankBusyError):  # they stay in memory
-                self._store_changes()
         return done + len(due)
+
+    def _is_worth_storing(self) -> bool:
+        return len(self._changed) >= _MOST_UNSTORED or not self._stored
 
     def _look_for_changes(self) -> None:
         table, purges = self._store.checks, self._store.revisions.purges()
@@ -157,13 +160,15 @@ class Inspection:
         else:
             self._waiting |= dict.fromkeys(changed)
 
-    def _follow_runs(self, progress: Progress) -> None:
+    def _follow_runs(self, progress: Progress) -> bool:
         """An outcome may have changed, a new run may know a role or a tool that was unknown, and
-        what counts as a refusal or a change may be another thing now."""
+        what counts as a refusal or a change may be another thing now. True if the runs have
+        changed: finding out how takes reading them all, which the next process is to be spared."""
         before, after = self._grounds, self._grounds.renewed(self._bank, progress)
         if after is not before and before.stamps:  # without stamps, nothing has been checked yet
             self._lapse(before, after)
         self._grounds = after
+        return after is not before
 
     def _lapse(self, before: Grounds, after: Grounds) -> None:
         runs, census = self._store.trajectories.summaries(), self._heads.census

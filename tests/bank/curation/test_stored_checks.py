@@ -21,6 +21,7 @@ from legomem_core.records.flag import SEVERITY_RANK
 from legomem_core.records.tools import ToolCorrection
 from legomem_core.store.heads import heads
 from legomem_core.store.index.check_table import CheckTable
+from legomem_core.store.trajectories import Trajectories
 from tests.samples import stocked, unit
 
 FILTERS = [
@@ -201,3 +202,15 @@ def test_a_unit_that_a_round_only_regrouped_is_not_taken_for_checked(bank, small
         first.entries(stopping_at(1))
     resumed = Inspection(Bank.open(bank.folder)).entries()
     assert [resumed[unit_id].tags for unit_id in group] == [["axolotl"]] * len(group)
+
+
+def test_once_a_process_has_seen_new_runs_the_next_does_not_read_them_all(bank, monkeypatch):
+    Inspection(bank).entries()
+    bank.curation.set_outcome(bank.units()[0].sources[:1], "failure")
+    first = listed(Inspection(bank))
+    monkeypatch.setattr(Trajectories, "summaries", None)
+    again = Bank.open(bank.folder)
+    assert listed(Inspection(again)) == first
+    assert again.stats() == bank.stats()
+    assert again.lookup.skill_cover().runs == again.stats()["trajectories"]["success"]
+    assert again.trajectories.awaiting_extraction() == bank.trajectories.awaiting_extraction()
