@@ -57,7 +57,7 @@ class SearchTable(IndexTable):
 
     def update_indexes(self, trained_on: int) -> int:
         """Returns the number of rows on which the vectors' partitions now rest."""
-        from lancedb.index import Bitmap, BTree, IvfSq
+        from lancedb.index import Bitmap, BTree
 
         with self._writing(derived=True):
             if not (rows := self.count()):
@@ -65,17 +65,26 @@ class SearchTable(IndexTable):
             self.compact()  # takes new rows into the indexes that are there
             if rows < _RETRAINED_AT_GROWTH * trained_on:
                 return trained_on
-            # Scalar quantisation keeps the recall. With LanceDB's default, IVF_PQ, it is a third.
-            partitions = math.ceil(rows / _ROWS_PER_PARTITION)
-            indexes = {
-                "vector": IvfSq(num_partitions=partitions, sample_rate=32, max_iterations=10),
-                "words": self.by_terms(),
-                "unit": BTree(),
-                **{name: Bitmap() for name in FILTERED},
-            }
+            self._partition(math.ceil(rows / _ROWS_PER_PARTITION))
+            indexes = {"words": self.by_terms(), "unit": BTree()} | dict.fromkeys(
+                FILTERED, Bitmap()
+            )
             for name, config in indexes.items():
                 self._lance().create_index(name, config=config, replace=True)
             return rows
+
+    def _partition(self, partitions: int) -> None:
+        """Scalar quantisation keeps the recall. With LanceDB's default, IVF_PQ, it is a third."""
+        from lancedb.index import IvfSq
+
+        config = IvfSq(num_partitions=partitions, sample_rate=32, max_iterations=10)
+        try:
+            self._lance().create_index("vector", config=config, replace=True)
+        except RuntimeError:
+            if partitions == 1:
+                raise
+            # Lance refuses when its sample has fewer different vectors, and subtasks repeat a lot.
+            self._partition(math.ceil(partitions / 4))
 
     def nearest(
         self, queries: Sequence[tuple[Vectors, str]], narrowing: Narrowing, count: int
