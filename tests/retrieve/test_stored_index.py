@@ -19,6 +19,7 @@ from legomem_core.bank.search_index import indexing, stored_index
 from legomem_core.bank.upkeep.doctor import OF_THE_DATA, examine
 from legomem_core.retrieve.ranking import finder
 from legomem_core.store.heads import heads
+from legomem_core.store.index import search_table
 from legomem_core.store.index.search_table import SearchTable
 from legomem_core.store.lance_table import UnwritableError
 from legomem_core.store.manifest import read_manifest
@@ -237,3 +238,11 @@ def test_a_damaged_index_is_named_and_can_be_deleted(tmp_path, pattern):
     assert finding.remedy.startswith("Delete index/ ")
     shutil.rmtree(tmp_path / "index")
     assert found(opened(tmp_path), "Book a room")[0] == "u-0"
+
+
+def test_a_bank_whose_subtasks_all_read_the_same_is_indexed(tmp_path, monkeypatch):
+    monkeypatch.setattr(search_table, "_ROWS_PER_PARTITION", 10)
+    bank = with_units(tmp_path, request_texts(400))
+    recall = bank.retrieve("Book a room", role="calendar", subtask="book room", options=ANY)
+    assert recall.agents["calendar"]
+    assert bank.store.index.header().tables["subtasks"].trained_on == 400
