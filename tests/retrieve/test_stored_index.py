@@ -241,7 +241,7 @@ def test_a_damaged_index_is_named_and_can_be_deleted(tmp_path, pattern):
 
 
 def test_a_bank_whose_subtasks_all_read_the_same_is_indexed(tmp_path, monkeypatch):
-    monkeypatch.setattr(search_table, "_ROWS_PER_PARTITION", 10)
+    monkeypatch.setattr(search_table, "_ROWS_PER_PARTITION", 1)
     bank = with_units(tmp_path, request_texts(400))
     recall = bank.retrieve("Book a room", role="calendar", subtask="book room", options=ANY)
     assert recall.agents["calendar"]
