@@ -44,7 +44,7 @@ PAGES = {
 # Seconds since the address was opened, once the page is whole and the browser has drawn it.
 WHOLE = """words => document.querySelector('[data-test-script-state="notRunning"]')
   && !document.querySelector('[data-testid="stSkeleton"]')
-  && document.body.textContent.includes(words)
+  && document.body.textContent.toLowerCase().includes(words.toLowerCase())
   && (!location.pathname.endsWith('map') || document.querySelector('.annotation-text'))
   && new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"""
 

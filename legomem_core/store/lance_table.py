@@ -74,6 +74,11 @@ def values_of(values: pa.ChunkedArray) -> list[Any]:
     return [times[each] for each in micros]
 
 
+def rows_of(table: pa.Table) -> list[Row]:
+    names, rows = table.column_names, zip(*map(values_of, table.columns), strict=True)
+    return [dict(zip(names, row, strict=True)) for row in rows]
+
+
 def release_memory() -> None:
     """After a large read, whose room Arrow would keep for the next."""
     pa.default_memory_pool().release_unused()
@@ -157,9 +162,7 @@ class Table:
         return self._read(lambda table: table.take_row_ids(row_ids).to_arrow())
 
     def rows(self, columns: Sequence[str] | None = None, where: Filter = None) -> list[Row]:
-        found = self.scan(columns, where)
-        names, rows = found.column_names, zip(*map(values_of, found.columns), strict=True)
-        return [dict(zip(names, row, strict=True)) for row in rows]
+        return rows_of(self.scan(columns, where))
 
     def having(
         self, name: str, values: Iterable[str], columns: Sequence[str] | None = None

@@ -79,10 +79,9 @@ class Revisions:
         stamp = self._table.stamp()
         columns = ["key", "parent", "at", *LISTED]
         rows = self._table.scan_with_row_ids(columns) if stamp else self._table.scan(columns)
-        own, parents = (
-            pc.binary_join_element_wise(rows["unit_id"], rows[name], " ")
-            for name in ("id", "parent")
-        )
+        later = rows.select(["unit_id", "parent"]).filter(pc.not_equal(rows["parent"], ""))
+        own = pc.binary_join_element_wise(rows["unit_id"], rows["id"], " ")
+        parents = pc.binary_join_element_wise(*later.columns, " ")
         latest = rows.filter(pc.invert(pc.is_in(own, parents)))
         return latest, _mark_after(rows, Mark(stamp=stamp, count=len(rows)))
 

@@ -3,52 +3,67 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from itertools import pairwise
+from dataclasses import fields, replace
+from itertools import groupby, pairwise
 
 import pyarrow as pa
 
 from legomem_core.records.runs.episodes import whole_id
 from legomem_core.records.stored.trajectory_summary import Summaries, TrajectorySummary
-from legomem_core.store.lance_table import Row, values_of
+from legomem_core.store.lance_table import Row, rows_of, values_of
+
+_UNJUDGED: Row = {"outcome": "unknown", "judge": "log"}
 
 
-def summary_rows(stored: pa.Table) -> list[Row]:
-    """With each call's role and tool as a pair. Making a dict of each would double the time."""
-    used = stored["tools"].combine_chunks()
-    pairs = list(zip(*(names.to_pylist() for names in used.values.flatten()), strict=True))
-    columns = {name: values_of(stored[name]) for name in stored.column_names if name != "tools"}
-    columns["tools"] = [pairs[start:end] for start, end in pairwise(used.offsets.to_pylist())]
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-
-
-def summarise(rows: Sequence[Row], sessions: Iterable[Row], judgements: Iterable[Row]) -> Summaries:
-    said: dict[str, list[Row]] = defaultdict(list)
-    for judgement in judgements:
-        said[judgement["trajectory"]].append(judgement)
-    standing = {run: standing_of(own) for run, own in said.items()}
-    stored = {row["key"]: row for row in sorted(rows, key=lambda row: row["added"])}
-    found = Summaries()
-    found.update((key, _summary(row, standing.get(key))) for key, row in stored.items())
-    noted = {row["key"]: row for row in sessions if row["key"] in stored}
+def summarise(stored: pa.Table, sessions: Iterable[Row], judgements: pa.Table) -> Summaries:
+    words = standing_words(judgements)
+    rows, found = judged(stored, words), Summaries()
+    names = ["key", *(field.name for field in fields(TrajectorySummary)[1:])]
+    columns = [_pairs(rows[name]) if name == "tools" else values_of(rows[name]) for name in names]
+    found.update(zip(values_of(rows["key"]), map(TrajectorySummary, *columns), strict=True))
+    noted = {row["key"]: row for row in sessions if row["key"] in found}
     if not noted:
         return found
     found.readings = {key: row["reading"] for key, row in noted.items() if row["reading"]}
     found.later = _longest_forms(noted)
     first: dict[tuple[str, str], str] = {}
-    for key in (key for key in stored if key in noted):
+    for key in (key for key in found if key in noted):
         about = json.loads(noted[key]["about"])
         for episode in about["episodes"]:
             episode["tools"] = [(used["role"], used["tool"]) for used in episode["tools"]]
-            found.episodes[episode["key"]] = _summary({**stored[key], **episode}, None)
+            run = episode.pop("key")
+            found.episodes[run] = replace(found[key], id=run, **episode, **_UNJUDGED)
         for run, work in about["work"].items():
             if (earliest := first.setdefault((found.later.get(key, key), work), run)) != run:
                 found.same_as[run] = earliest
         if (runs := [found.same_as.get(run, run) for run in about["work"]]) != [key]:
             found.parts[key] = runs
-    _judge_parts(found, standing)
+    _judge_parts(found, {word["trajectory"]: word for word in rows_of(words)})
     found.runs = {run: found[run] for whole in found.current() for run in found.runs_of(whole.id)}
     return found
+
+
+def judged(stored: pa.Table, words: pa.Table) -> pa.Table:
+    """The trajectories, oldest first, with the `outcome` and `judge` of the words that stand."""
+    import pyarrow.compute as pc
+
+    rows = stored.sort_by("added")
+    places = pc.index_in(rows["key"], words["trajectory"])
+    for name, silence in _UNJUDGED.items():
+        rows = rows.append_column(name, pc.fill_null(words[name].take(places), silence))
+    return rows
+
+
+def standing_words(judgements: pa.Table) -> pa.Table:
+    """One for each run. Most runs have only one."""
+    import pyarrow.compute as pc
+
+    runs, times = pc.value_counts(judgements["trajectory"]).flatten()
+    disputed = pc.is_in(judgements["trajectory"], runs.filter(pc.greater(times, 1)))
+    rows = rows_of(judgements.filter(disputed).sort_by("trajectory"))
+    settled = [standing_of(list(said)) for _, said in groupby(rows, lambda j: j["trajectory"])]
+    lone = judgements.filter(pc.invert(disputed))
+    return pa.concat_tables([lone, pa.Table.from_pylist(settled, judgements.schema)])
 
 
 def standing_of(said: Sequence[Row], specific: Sequence[Row] = ()) -> Row:
@@ -91,21 +106,18 @@ def _judge_parts(found: Summaries, standing: Mapping[str, Row]) -> None:
         said = [standing[i] for i in {*same, *map(whole_id, same)} if i in standing]
         own = [j for j in said if j["trajectory"] in same]
         specific = [j for j in own if j["outcome"] != "unknown"]
-        word = standing_of(said, specific) if said else None
+        word = standing_of(said, specific) if said else {}
         for run in same if word else ():
             where = found.episodes if run in found.episodes else found
-            where[run] = replace(where[run], **_verdict(word))
+            where[run] = replace(where[run], outcome=word["outcome"], judge=word["judge"])
     for whole, runs in found.parts.items():
         if found[whole].outcome == "unknown" and len({found[run].outcome for run in runs}) == 1:
             one = found[runs[0]]
             found[whole] = replace(found[whole], outcome=one.outcome, judge=one.judge)
 
 
-def _verdict(judgement: Row | None) -> Row:
-    said = judgement or {"outcome": "unknown", "judge": "log"}
-    return {"outcome": said["outcome"], "judge": said["judge"]}
-
-
-def _summary(row: Row, judgement: Row | None) -> TrajectorySummary:
-    columns = dict(row)
-    return TrajectorySummary(id=columns.pop("key"), **_verdict(judgement), **columns)
+def _pairs(tools: pa.ChunkedArray) -> list[list[tuple[str, str]]]:
+    """Each call's role and tool. Making a dict of each would double the time."""
+    used = tools.combine_chunks()
+    pairs = list(zip(*(names.to_pylist() for names in used.values.flatten()), strict=True))
+    return [pairs[start:end] for start, end in pairwise(used.offsets.to_pylist())]

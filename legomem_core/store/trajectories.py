@@ -15,7 +15,7 @@ from legomem_core.records.trajectory import JudgedTrajectory, Judgement, Outcome
 from legomem_core.store.lance_table import NAMES, TIME, Row, Table, column
 from legomem_core.store.place import Place
 from legomem_core.store.sessions import Sessions, lineage, purge_mark, summary_columns
-from legomem_core.store.summarising import standing_of, summarise, summary_rows
+from legomem_core.store.summarising import standing_of, summarise
 
 if TYPE_CHECKING:
     from legomem_core.store.heads.run_census import RunCensus
@@ -46,6 +46,7 @@ class Trajectories:
         self._judgements = Table(place, "judgements", _JUDGEMENT_FIELDS)
         self._sessions = Sessions(place)
         self._summaries: tuple[object, Summaries] = (None, Summaries())
+        self._casts: tuple[str, list[tuple[str, list[str]]]] = ("", [])
         self._census: tuple[object, RunCensus] | None = None
         self._tools: tuple[str, Mapping[str, frozenset[str]]] = ("", {})
 
@@ -102,8 +103,8 @@ class Trajectories:
     def summaries(self) -> Summaries:
         """The same object until something changes."""
         if (stamp := self.stamps()) != self._summaries[0]:
-            rows = summary_rows(self._table.scan(["key", *(f.name for f in _SUMMARY_FIELDS)]))
-            judgements = self._judgements.rows(_VERDICT)
+            rows = self._table.scan(["key", *(field.name for field in _SUMMARY_FIELDS)])
+            judgements = self._judgements.scan(_VERDICT)
             self._summaries = stamp, summarise(rows, self._sessions.table.rows(), judgements)
         return self._summaries[1]
 
@@ -137,6 +138,19 @@ class Trajectories:
                 },
             )
         return self._tools[1]
+
+    def casts(self) -> list[tuple[str, list[str]]]:
+        """The source and the roles of each trajectory, without the repeats."""
+        import pyarrow.compute as pc
+
+        if (stamp := self._table.stamp()) != self._casts[0]:
+            rows = self._table.scan(["source", "roles"])
+            casts = pc.binary_join_element_wise(
+                rows["source"], pc.binary_join(rows["roles"], "\0"), "\0"
+            )
+            first = rows.take(pc.index_in(pc.unique(casts), casts))
+            self._casts = stamp, [(row["source"], row["roles"]) for row in first.to_pylist()]
+        return self._casts[1]
 
     def kinship(self) -> Summaries:
         """To ask for a run's `family`. A bank that has no sessions does not read its summaries."""

@@ -1,5 +1,6 @@
 """Counting by columns gives what going through the records gives."""
 
+from collections import Counter
 from datetime import timedelta
 
 import pyarrow as pa
@@ -10,7 +11,7 @@ from legomem_core.records.unit import kind_of
 from legomem_core.store.heads.census import KINDS, Census
 from legomem_core.store.heads.run_census import RunCensus
 from legomem_core.store.lance_table import EPOCH, TIME
-from legomem_core.store.summarising import summarise
+from legomem_core.store.summarising import standing_of
 
 WORDS = st.tuples(
     st.sampled_from("abcdz"),
@@ -19,14 +20,11 @@ WORDS = st.tuples(
     st.sampled_from(["", "Undo"]),
 )
 SAID = ("trajectory", "outcome", "judge", "reason")
-UNUSED = dict.fromkeys(
-    ("task", "source", "task_id", "trial", "roles", "tools", "errors", "scripted")
-)
 
 
 @given(st.lists(st.sampled_from("abcde"), unique=True), st.lists(WORDS, max_size=12))
 @example([], [])
-def test_the_runs_are_counted_as_their_summaries_are(ids, words):
+def test_the_runs_are_counted_by_the_word_that_stands(ids, words):
     runs = [
         {"key": run, "added": EPOCH - timedelta(days=place // 2), "tool_calls": place}
         for place, run in enumerate(ids)
@@ -40,7 +38,12 @@ def test_the_runs_are_counted_as_their_summaries_are(ids, words):
     counted = RunCensus.of_columns(
         pa.Table.from_pylist(runs, stored), pa.Table.from_pylist(judgements, judged)
     )
-    assert counted == RunCensus.of_summaries(summarise([r | UNUSED for r in runs], [], judgements))
+    said = {run: [j for j in judgements if j["trajectory"] == run] for run in ids}
+    outcomes = {run: standing_of(own)["outcome"] if own else "unknown" for run, own in said.items()}
+    oldest_first = [run["key"] for run in sorted(runs, key=lambda run: run["added"])]
+    assert counted.passed.to_pylist() == [run for run in oldest_first if outcomes[run] == "success"]
+    assert counted.runs == counted.trajectories == Counter(outcomes.values())
+    assert counted.tool_calls == sum(range(len(ids)))
 
 
 @given(st.lists(st.lists(st.sampled_from([*KINDS, "-", "s", "u"]), max_size=3).map("".join)))

@@ -1,6 +1,6 @@
 """Finding trajectories by outcome, role, source, text and the state of their unit."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -44,8 +44,9 @@ class Listing:
         self.listed = self.summaries.current()
         self.unjudged = store.trajectories.census().runs["unknown"]
         self.awaiting = set(awaiting_extraction(store))
-        self.roles = sorted({role for s in self.summaries.values() for role in s.roles})
-        self.sources = sorted({summary.source for summary in self.summaries.values()} - {""})
+        casts = store.trajectories.casts()
+        self.roles = sorted({role for _, roles in casts for role in roles})
+        self.sources = sorted({source for source, _ in casts} - {""})
 
     @property
     def outdated(self) -> bool:
@@ -55,6 +56,16 @@ class Listing:
     def units_of(self, *trajectory_ids: str) -> list[Revision]:
         """With those of their episodes."""
         return self._citing(trajectory_ids, self._heads.census.having(["run"]))
+
+    def unit_statuses(self, trajectory_ids: Sequence[str]) -> dict[str, list[str]]:
+        """For a page of the list, those of each one's units. No unit is read."""
+        census, within = self._heads.census, {i: set(self._within(i)) for i in trajectory_ids}
+        chosen = census.having(["run"]) & census.citing(set().union(*within.values()))
+        units = self._heads.listed.select(["status", "sources"]).filter(chosen).to_pylist()
+        return {
+            trajectory_id: [unit["status"] for unit in units if runs.intersection(unit["sources"])]
+            for trajectory_id, runs in within.items()
+        }
 
     def awaiting_in(self, trajectory_id: str) -> list[str]:
         return [run for run in self._within(trajectory_id) if run in self.awaiting]
@@ -108,7 +119,6 @@ class TrajectoryReader:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._teams: tuple[object, set[tuple[str, bool]]] = (None, set())
 
     def summaries(self) -> Summaries:
         return self._store.trajectories.summaries()
@@ -130,13 +140,9 @@ class TrajectoryReader:
 
         Runs of the source `apart_from` do not count.
         """
-        summaries, kept = self.summaries(), self._teams
-        if kept[0] is not summaries:
-            kinds = {(run.source, _is_a_teams(run.roles)) for run in summaries.values()}
-            kept = self._teams = summaries, kinds
-        return {team for source, team in kept[1] if not apart_from or source != apart_from} == {
-            False
-        }
+        casts = self._store.trajectories.casts()
+        kept = (roles for source, roles in casts if not apart_from or source != apart_from)
+        return set(map(_is_a_teams, kept)) == {False}
 
     def listing(self) -> Listing:
         return Listing(self._store)

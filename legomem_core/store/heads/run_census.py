@@ -2,14 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from legomem_core.records.stored.trajectory_summary import Summaries
-from legomem_core.store.summarising import standing_of
+from legomem_core.store.summarising import judged, standing_words
 
 
 @dataclass(frozen=True)
@@ -35,19 +34,8 @@ class RunCensus:
     @classmethod
     def of_columns(cls, stored: pa.Table, judgements: pa.Table) -> Self:
         """For a bank without sessions, in which each trajectory is one run."""
-        ids, words = stored.sort_by("added")["key"], _standing(judgements)
-        places = pc.index_in(ids, words["trajectory"])
-        outcomes = pc.fill_null(words["outcome"].take(places), "unknown")
-        counts = Counter({c["values"]: c["counts"] for c in pc.value_counts(outcomes).to_pylist()})
-        passed = ids.filter(pc.equal(outcomes, "success")).combine_chunks()
+        rows = judged(stored, standing_words(judgements))
+        counted = pc.value_counts(rows["outcome"]).to_pylist()
+        counts = Counter({each["values"]: each["counts"] for each in counted})
+        passed = rows["key"].filter(pc.equal(rows["outcome"], "success")).combine_chunks()
         return cls(passed, counts, counts, pc.sum(stored["tool_calls"], min_count=0).as_py())
-
-
-def _standing(judgements: pa.Table) -> pa.Table:
-    """The word that stands on each run. Most runs have only one."""
-    runs, times = pc.value_counts(judgements["trajectory"]).flatten()
-    disputed = pc.is_in(judgements["trajectory"], runs.filter(pc.greater(times, 1)))
-    rows = judgements.filter(disputed).sort_by("trajectory").to_pylist()
-    settled = [standing_of(list(said)) for _, said in groupby(rows, lambda j: j["trajectory"])]
-    lone = judgements.filter(pc.invert(disputed))
-    return pa.concat_tables([lone, pa.Table.from_pylist(settled, judgements.schema)])

@@ -52,12 +52,12 @@ def _detail(activity: Activity) -> None:
             about("undo-change", activity.change),
             on_click=attempting("Put back", lambda: curation().undo(activity.change)),
         )
-    heads, summaries = bank.lookup.heads(), bank.trajectories.summaries()
+    heads = bank.lookup.heads()
     for subject in activity.subjects[:_LINKS]:
         if subject in heads:
             unit_link(subject, heads[subject].task)
-        elif subject in summaries:
-            trajectory_link(subject, summaries[subject].task)
+        elif run := bank.trajectories.summaries().get(subject):
+            trajectory_link(subject, run.task)
         else:
             st.text(f"{subject} (purged)")
     if len(activity.subjects) > _LINKS:

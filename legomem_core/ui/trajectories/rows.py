@@ -26,8 +26,9 @@ def trajectory_list(view: View, listing: Listing, found: list[str], shown: str) 
         if view.ticked:
             actions([i for i in found if i in view.ticked], listing, "ticked")
     with st.container(height=400, gap=None, key=f"trajectory-rows-{view.page}"):
-        for trajectory_id in found[(view.page - 1) * PAGE_SIZE : view.page * PAGE_SIZE]:
-            _row(view, listing, trajectory_id, trajectory_id == shown)
+        listed = found[(view.page - 1) * PAGE_SIZE : view.page * PAGE_SIZE]
+        for trajectory_id, units in listing.unit_statuses(listed).items():
+            _row(view, listing, trajectory_id, units, trajectory_id == shown)
     if pages > 1:
         key = f"trajectories-page-{view.page}"
         st.pagination(pages, default=view.page, key=key, on_change=_turn, args=(view, key))
@@ -49,14 +50,15 @@ def _tick_all(view: View, found: list[str], total: int) -> None:
     )
 
 
-def _row(view: View, listing: Listing, trajectory_id: str, opened: bool) -> None:
+def _row(view: View, listing: Listing, trajectory_id: str, units: list[str], opened: bool) -> None:
+    """`units` are the statuses of its units."""
     summary = listing.summaries[trajectory_id]
     task = md(one_line(summary.task, 110)) or "(no task)"
-    heads, runs = listing.units_of(trajectory_id), listing.summaries.runs_of(trajectory_id)
-    notes = [f"unit {head.status}" for head in heads[:1]]
+    runs = listing.summaries.runs_of(trajectory_id)
+    notes = [f"unit {status}" for status in units[:1]]
     state: str = summary.outcome
     if len(runs) > 1:
-        notes = [f"{len(runs):,} episodes", *[counted(len(heads), "unit")] * bool(heads)]
+        notes = [f"{len(runs):,} episodes", *[counted(len(units), "unit")] * bool(units)]
         state = state if len({listing.summaries[run].outcome for run in runs}) == 1 else "mixed"
     notes += ["to be extracted"] if listing.awaiting_in(trajectory_id) else []
     notes += ["scripted"] if summary.scripted else []
