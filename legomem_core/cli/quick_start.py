@@ -12,7 +12,7 @@ _REST_CLIENT = "lance_namespace_urllib3_client"
 
 @cache
 def start_quickly() -> None:
-    gc.set_threshold(20_000, 10, 10)  # at Python's 700, it runs often while LanceDB loads
+    gc.set_threshold(50_000, 20, 10)  # at Python's 700, it runs often while LanceDB loads
     atexit.register(gc.freeze)  # or Python looks through every object several times as it ends
     _defer_package(_REST_CLIENT)
 
