@@ -14,6 +14,7 @@ from legomem_core.store.heads.heads import Heads
 from legomem_core.store.index.check_table import CheckTable
 from legomem_core.store.index.index_table import INDEX
 from legomem_core.store.index.search_index import SearchIndex
+from legomem_core.store.index.tools_file import ToolsFile
 from legomem_core.store.lance_table import writing
 from legomem_core.store.last_asked import LAST_ASKED
 from legomem_core.store.manifest import (
@@ -47,6 +48,7 @@ class Store:
         self.vectors = VectorTable(place)
         self.index = SearchIndex(place)
         self.checks = CheckTable(place)
+        self.tools = ToolsFile(place)
         self.documents = Documents(place)
 
     @staticmethod

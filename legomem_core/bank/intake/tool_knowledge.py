@@ -2,13 +2,17 @@
 
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
 
 from legomem_core.extract.moves import Reading
 from legomem_core.extract.tools.tool_table import Tally, ToolTable
 from legomem_core.records.code_digest import code_digest
 from legomem_core.records.progress import Progress, unwatched
+from legomem_core.records.stored.caches import CountedTools
 from legomem_core.records.stored.trajectory_summary import Summaries
+from legomem_core.records.strings import digest
 from legomem_core.records.tools import RunNotes, ToolCorrection
+from legomem_core.store.lance_table import UnwritableError
 from legomem_core.store.store import Store
 
 _BATCH = 500
@@ -25,15 +29,41 @@ class Tools:
         self._tally = Tally()
         self._corrections: dict[str, ToolCorrection] = {}
         self._table: ToolTable | None = None
+        self._stored: tuple[str, ToolTable] | None = None
 
     def table(self, progress: Progress = unwatched) -> ToolTable:
         """The same object until a run is added or purged, or a tool is corrected."""
+        if self._notes or not self._store.heads().is_large:
+            return self._counted(progress)
+        basis, kept = self._basis(), self._stored
+        if kept is None or kept[0] != basis:
+            kept = self._stored = basis, self._shared(basis, progress)
+        return kept[1]
+
+    def _counted(self, progress: Progress) -> ToolTable:
         self.notes(progress)
         corrections = dict(self._store.documents.tool_corrections.all())
         with self._guard:
             if self._table is None or corrections != self._corrections:
                 self._table, self._corrections = self._tally.table(corrections), corrections
             return self._table
+
+    def _shared(self, basis: str, progress: Progress) -> ToolTable:
+        """The first process to count a large bank's tools leaves the table for the others."""
+        file = self._store.tools
+        if (stored := file.read()) and stored.basis == basis:
+            return ToolTable(stored.rows, stored.constants)
+        table = self._counted(progress)
+        rows, constants = list(table.rows.values()), sorted(table.constants)
+        with suppress(UnwritableError), self._store.lock():
+            if basis == self._basis():  # or it might quote a run that was purged meanwhile
+                file.write(CountedTools(basis=basis, rows=rows, constants=constants))
+        return table
+
+    def _basis(self) -> str:
+        runs, _, sessions = self._store.trajectories.stamps()
+        corrections = [c.to_json() for c in self._store.documents.tool_corrections.all().values()]
+        return digest(f"{reading_version()} {runs} {sessions} {corrections}")
 
     def notes(self, progress: Progress = unwatched) -> Mapping[str, RunNotes]:
         """Of each episode and each uncut trajectory. The mapping never changes afterwards."""

@@ -4,12 +4,20 @@ from typing import NamedTuple
 
 from legomem_core.records.base import Record
 from legomem_core.records.flag import Flag
+from legomem_core.records.tools import ToolRow
 
 
 class CheckedUnit(Record):
     unit: str
     basis: str
     flags: list[Flag]
+
+
+class CountedTools(Record):
+    basis: str
+    """A digest of the runs, the corrections and the code that the count rests on."""
+    rows: list[ToolRow]
+    constants: list[str]
 
 
 class Spot(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
-from legomem_core.store.index.index_table import IndexTable
+from legomem_core.store.index.index_table import IndexTable, mark_format
 from legomem_core.store.lance_table import DamagedTableError, Row, column
 from legomem_core.store.place import Place
 
@@ -42,7 +42,7 @@ class CheckTable(IndexTable):
         from lancedb.index import BTree
 
         with self._writing(derived=True):
-            self.mark_format()
+            mark_format(self._place)
             self.put([*rows, {"key": HEADER, "entry": header}], derived=True)
             table = self._lance()
             indexes = {name: index for index in table.list_indices() for name in index.columns}

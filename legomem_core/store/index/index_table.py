@@ -10,17 +10,18 @@ from legomem_core.store.place import Place
 INDEX = "index"
 
 
+def mark_format(place: Place) -> None:
+    """Before the folder is first written, under the lock: an earlier release would not purge it."""
+    if read_manifest(place).format < FORMAT:
+        amend_manifest(place, format=FORMAT)
+
+
 class IndexTable(Table):
     _DATABASE = INDEX
     _ROWS_PER_FRAGMENT = 65_536
 
     def __init__(self, place: Place, name: str, fields: Sequence[Any]) -> None:
         super().__init__(place, name, fields, expendable=True)
-
-    def mark_format(self) -> None:
-        """Before the first row, with the lock held: an earlier release would not purge it."""
-        if read_manifest(self._place).format < FORMAT:
-            amend_manifest(self._place, format=FORMAT)
 
     @staticmethod
     def by_terms() -> Any:

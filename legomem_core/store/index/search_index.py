@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from legomem_core.records.stored.index_header import IndexHeader, Level
+from legomem_core.store.index.index_table import mark_format
 from legomem_core.store.index.search_table import SEARCH, SearchTable
 from legomem_core.store.lance_table import DamagedTableError, writing
 from legomem_core.store.place import Place
@@ -46,7 +47,7 @@ class SearchIndex:
     def begin(self, recipe: str) -> None:
         """Before rows are written. What was made by another recipe goes."""
         with writing(self._place, derived=True):
-            self.tables["units"].mark_format()
+            mark_format(self._place)
             if not self.is_made_by(recipe):
                 self.destroy()
                 self._place.write(_RECIPE, recipe.encode())
