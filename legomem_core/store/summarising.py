@@ -54,6 +54,18 @@ def judged(stored: pa.Table, words: pa.Table) -> pa.Table:
     return rows
 
 
+def tools_of_roles(stored: pa.Table) -> pa.Table:
+    """A row for each `role`, with its `tools`, without making a summary of each run."""
+    import pyarrow.compute as pc
+
+    rows = stored.sort_by("added")
+    callers, tools = pc.list_flatten(rows["tools"]).flatten()
+    named = pc.unique(pc.list_flatten(rows["roles"])).to_pylist()
+    roles = list(dict.fromkeys([*named, *pc.unique(callers).to_pylist()]))
+    used = [pc.unique(tools.filter(pc.equal(callers, role))).to_pylist() for role in roles]
+    return pa.table({"role": roles, "tools": used})
+
+
 def standing_words(judgements: pa.Table) -> pa.Table:
     """One for each run. Most runs have only one."""
     import pyarrow.compute as pc

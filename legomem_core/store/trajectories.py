@@ -13,9 +13,10 @@ from legomem_core.records.stored.trajectory_summary import Summaries
 from legomem_core.records.strings import storable
 from legomem_core.records.trajectory import JudgedTrajectory, Judgement, Outcome, Trajectory
 from legomem_core.store.lance_table import NAMES, TIME, Row, Table, column
+from legomem_core.store.mirror import Mirror
 from legomem_core.store.place import Place
 from legomem_core.store.sessions import Sessions, lineage, purge_mark, summary_columns
-from legomem_core.store.summarising import standing_of, summarise
+from legomem_core.store.summarising import standing_of, summarise, tools_of_roles
 
 if TYPE_CHECKING:
     from legomem_core.store.heads.run_census import RunCensus
@@ -45,6 +46,7 @@ class Trajectories:
         self._table = Table(place, "trajectories", [*_SUMMARY_FIELDS, *texts])
         self._judgements = Table(place, "judgements", _JUDGEMENT_FIELDS)
         self._sessions = Sessions(place)
+        self._mirror = Mirror(place, "tools", self._table)
         self._summaries: tuple[object, Summaries] = (None, Summaries())
         self._casts: tuple[str, list[tuple[str, list[str]]]] = ("", [])
         self._census: tuple[object, RunCensus] | None = None
@@ -123,20 +125,12 @@ class Trajectories:
         return kept[1]
 
     def tools_by_role(self) -> Mapping[str, frozenset[str]]:
-        """In the order in which the roles first appear, without making a summary of each run."""
-        import pyarrow.compute as pc
-
+        """In the order in which the roles first appear. A retrieval needs it to hand out advice."""
         if (stamp := self._table.stamp()) != self._tools[0]:
-            rows = self._table.scan(["added", "roles", "tools"]).sort_by("added")
-            roles = pc.unique(pc.list_flatten(rows["roles"])).to_pylist()
-            callers, tools = pc.list_flatten(rows["tools"]).flatten()
-            self._tools = (
-                stamp,
-                {
-                    role: frozenset(pc.unique(tools.filter(pc.equal(callers, role))).to_pylist())
-                    for role in dict.fromkeys([*roles, *pc.unique(callers).to_pylist()])
-                },
-            )
+            if (rows := self._mirror.read(stamp)) is None:
+                rows = tools_of_roles(self._table.scan(["added", "roles", "tools"]))
+                self._mirror.write(rows, stamp)
+            self._tools = stamp, {row["role"]: frozenset(row["tools"]) for row in rows.to_pylist()}
         return self._tools[1]
 
     def casts(self) -> list[tuple[str, list[str]]]:
@@ -229,6 +223,7 @@ class Trajectories:
         """Remove `ids`, and replace the trajectories from which purged text has been cut."""
         doomed = list(ids)
         with self._table.lock():
+            self._mirror.remove()
             self._sessions.renew(rewritten, reread=False)
             self._put(rewritten)
             self._table.delete("key", doomed)

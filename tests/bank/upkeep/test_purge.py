@@ -278,3 +278,15 @@ def test_an_episodes_unit_takes_its_session_in_every_form_and_no_other(tmp_path)
     assert left_of(bank, "zorvathek") == []
     assert [run.source for run in bank.trajectories.summaries().values()] == ["b.jsonl"]
     assert len(bank.units()) == 1
+
+
+def test_a_tool_that_only_the_purged_run_called_leaves_the_mirror(tmp_path):
+    bank = Bank.open(tmp_path / "bank")
+    pet, _ = filled(
+        bank, tmp_path, [logged_run("Feed it", ("zoo", "feed_axolotl", {}, "Fed.")), RUNS[2]]
+    )
+    assert bank.trajectories.known_tools()["zoo"] == {"feed_axolotl"}
+    assert b"axolotl" in (bank.folder / "mirror" / "tools.arrow").read_bytes()
+    bank.purge(*pet.sources)
+    assert not holding(bank.folder, "axolotl")
+    assert "zoo" not in Bank.open(bank.folder).trajectories.known_tools()
