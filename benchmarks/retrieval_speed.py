@@ -22,7 +22,7 @@ from legomem_core import RetrievalOptions
 from legomem_core.bank.queries.embeddings import Embeddings
 from legomem_core.text.plain_verbs import gist
 
-QUERIES, EDITS, COLD_STARTS = 100, 30, 3
+QUERIES, EDITS, COLD_STARTS = 100, 30, 9
 
 
 def queries():

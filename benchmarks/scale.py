@@ -28,7 +28,7 @@ from legomem_core.records.strings import digest
 from legomem_core.text.plain_verbs import gist
 from tests.browser.studio import QUIET_CHROMIUM, Tab, running_app
 
-UNITS_PER_RUN, BATCH, MOST_COPIES = 5, 5000, 100_000
+UNITS_PER_RUN, BATCH, MOST_COPIES, ROUNDS = 5, 5000, 100_000, 3
 PAGES = {
     "Overview": ("", {}, "memory by role"),
     "Trajectories": ("trajectories", {}, "Import logs"),
@@ -116,7 +116,8 @@ def main(folder, size):
             "As the first page of a new process: seconds on the demo, on the large one, ratio, peak"
         )
         for page in PAGES:
-            [small], [large] = (visit(bank, [page]) for bank in banks)
+            rounds = [[visit(bank, [page])[0] for bank in banks] for _ in range(ROUNDS)]
+            small, large = np.median(rounds, axis=0)
             ratio = f"{large / small:.2f}×, {peaks[-1]:.2f} GB"
             print(f"{page:17} {small:.1f}, {large:.1f}, {ratio}", flush=True)
         visit(banks[1], PAGES)

@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.browser.studio import QUIET_CHROMIUM, Tab, running, running_app
 
-ROUNDS = 3
+ROUNDS = 9
 
 
 def seconds_until(browser, server, text):

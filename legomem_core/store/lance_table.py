@@ -138,13 +138,17 @@ class Table:
         self._newest = name, mark = name, versions[name]() if name else ""
         return f"{name} {mark} {len(versions)}" if name else ""
 
+    def no_rows(self) -> pa.Table:
+        """`Schema.empty_table` would load pandas."""
+        return pa.Table.from_batches([], self.schema)
+
     def count(self) -> int:
         return int(self._read(lambda table: table.count_rows())) if self.stamp() else 0
 
     def scan(self, columns: Sequence[str] | None = None, where: Filter = None) -> pa.Table:
         columns = list(columns or self.schema.names)
         if not self.stamp():
-            return self.schema.empty_table().select(columns)
+            return self.no_rows().select(columns)
 
         def read(table: Any) -> pa.Table:
             query = table.search().select(columns).limit(None)

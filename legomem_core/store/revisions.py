@@ -47,7 +47,7 @@ class Revisions:
         self._purges_seen = self._breaks_seen = 0
         self._guard = threading.RLock()
         self._stamp: str | None = None
-        self._heads = self._read_whole(self._table.schema.empty_table())
+        self._heads = self._read_whole(self._table.no_rows())
         self._changed: list[str] = []
         self._load = 0
         self._known = 0

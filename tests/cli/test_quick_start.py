@@ -33,3 +33,4 @@ def test_a_second_retrieval_from_the_demo_with_its_pitfalls_does_without_lancedb
     assert first.stdout == second.stdout
     assert b"lancedb.table" in first.stderr
     assert b"lancedb.table" not in second.stderr
+    assert b"pandas.core" not in second.stderr
