@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from legomem_core.extract.moves import Reading
 from legomem_core.extract.tools.tool_table import Tally, ToolTable
-from legomem_core.records.code_digest import code_digest
 from legomem_core.records.progress import Progress, unwatched
 from legomem_core.records.stored.caches import CountedTools
+from legomem_core.records.stored.code_digest import code_digest
 from legomem_core.records.stored.trajectory_summary import Summaries
 from legomem_core.records.strings import digest
 from legomem_core.records.tools import RunNotes, ToolCorrection

@@ -14,9 +14,9 @@ from legomem_core.bank.review.grounds import Grounds
 from legomem_core.bank.review.summary import Summary, unchecked
 from legomem_core.checks.similarity import Signature, claim_keys, group_keys
 from legomem_core.records.base import Record
-from legomem_core.records.code_digest import code_digest
 from legomem_core.records.flag import Flag
 from legomem_core.records.revision import Revision
+from legomem_core.records.stored.code_digest import code_digest
 from legomem_core.records.strings import digest, storable
 from legomem_core.store.heads.census import Census, Chosen
 from legomem_core.store.index.check_table import SUMMARY, CheckTable, Postings

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from legomem_core.records.code_digest import code_digest
 from legomem_core.records.revision import Revision
+from legomem_core.records.stored.code_digest import code_digest
 from legomem_core.records.strings import compact_json, digest
 from legomem_core.records.unit import Standing
 from legomem_core.retrieve.index.partition import Entry, normal
