@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from heapq import nsmallest
 from zlib import crc32
 
@@ -22,6 +23,7 @@ from legomem_core.records.revision import Revision
 from legomem_core.records.stored.caches import Layout
 from legomem_core.records.unit import LIVE, Unit
 from legomem_core.store.heads.heads import Heads
+from legomem_core.store.lock import READERS_WAIT, BankBusyError
 from legomem_core.text.particulars import mask
 
 WORDS = "words"
@@ -131,7 +133,7 @@ class Keeper:
 
     def _save(self, layout: Layout, points: Sequence[Point]) -> None:
         store = self._bank.store
-        with store.lock():
+        with suppress(BankBusyError), store.lock(READERS_WAIT):
             kept = only_of(layout, store.heads(), points)
             store.documents.layouts.put(self._name(layout.space), kept)
 

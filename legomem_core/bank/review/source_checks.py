@@ -1,6 +1,7 @@
 """Checking many units against their sources, without doing the same work on each start."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from legomem_core.bank.intake.tool_knowledge import reading_version
 from legomem_core.checks.unit_checks import check_unit
@@ -10,6 +11,7 @@ from legomem_core.records.stored.caches import CheckedUnit
 from legomem_core.records.strings import digest
 from legomem_core.records.trajectory import Trajectory
 from legomem_core.records.unit import Unit
+from legomem_core.store.lock import READERS_WAIT, BankBusyError
 from legomem_core.store.store import Store
 
 Known = Mapping[str, set[str]]
@@ -45,7 +47,7 @@ def check_units(
     sources = sources_of(store, due)
     flags |= {unit.id: check_unit(unit, sources[unit.id], known, tools) for unit in due}
     if len(due) >= _WORTH_STORING:
-        with store.lock():
+        with suppress(BankBusyError), store.lock(READERS_WAIT):
             heads = store.heads()
             unpurged = [unit.id for unit in due if unit.id in heads]
             store.documents.flags.put_many(
