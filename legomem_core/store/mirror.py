@@ -9,13 +9,13 @@ import pyarrow as pa
 
 from legomem_core.store.lance_table import Table
 from legomem_core.store.lock import BankBusyError
-from legomem_core.store.place import Place
+from legomem_core.store.place import MIRROR, Place
 
 
 class Mirror:
     def __init__(self, place: Place, name: str, table: Table) -> None:
         self._path = place.mirror_folder and place.mirror_folder / f"{name}.arrow"
-        self._table = table
+        self._place, self._table = place, table
 
     def read(self, stamp: str) -> pa.Table | None:
         if not self._path:
@@ -43,4 +43,7 @@ class Mirror:
     def remove(self) -> None:
         if self._path:
             self._path.unlink(missing_ok=True)
-            self._path.with_suffix(".new").unlink(missing_ok=True)
+
+    def remove_all(self) -> None:
+        """For a purge: drafts too, and the mirrors that only another release keeps."""
+        self._place.remove(MIRROR)

@@ -11,6 +11,7 @@ from typing import Protocol
 from legomem_core.store.lock import WAIT_SECONDS, WriteLock
 
 POINTER = "remote.txt"
+MIRROR = "mirror"
 
 Listing = dict[str, Callable[[], str]]
 """By a file's name, what gives its mark. Another file that takes the name has another mark."""
@@ -43,7 +44,7 @@ class Folder:
         self._folder = folder
         self.address = str(folder)
         self.lock: Lock = WriteLock(folder)
-        self.mirror_folder: Path | None = folder / "mirror"
+        self.mirror_folder: Path | None = folder / MIRROR
 
     def read(self, path: str) -> bytes | None:
         try:

@@ -194,7 +194,7 @@ class Revisions:
     def destroy(self, unit_ids: Iterable[str], *, rewritten: Sequence[Revision] = ()) -> None:
         """Remove `unit_ids`, and replace the revisions from which purged runs have been cut."""
         with self._table.lock():
-            self._mirror.remove()
+            self._mirror.remove_all()
             if rewritten:
                 self._table.put(self._to_arrow(rewritten))
             self._table.delete("unit_id", unit_ids)

@@ -25,12 +25,12 @@ from legomem_core.store.manifest import (
     read_manifest,
     write_manifest,
 )
-from legomem_core.store.place import POINTER, Folder, Place
+from legomem_core.store.place import MIRROR, POINTER, Folder, Place
 from legomem_core.store.revisions import Revisions
 from legomem_core.store.trajectories import Trajectories
 from legomem_core.store.vectors import VectorTable
 
-OWN_FILES = (MANIFEST, POINTER, LAST_ASKED, INDEX, "tables", "mirror", "write.lock")
+OWN_FILES = (MANIFEST, POINTER, LAST_ASKED, INDEX, "tables", MIRROR, "write.lock")
 
 
 class Store:

@@ -223,7 +223,7 @@ class Trajectories:
         """Remove `ids`, and replace the trajectories from which purged text has been cut."""
         doomed = list(ids)
         with self._table.lock():
-            self._mirror.remove()
+            self._mirror.remove_all()
             self._sessions.renew(rewritten, reread=False)
             self._put(rewritten)
             self._table.delete("key", doomed)

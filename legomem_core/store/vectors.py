@@ -87,7 +87,7 @@ class VectorTable:
 
     def destroy(self, hashes: Iterable[str]) -> None:
         with self._table.lock():
-            self._mirror.remove()
+            self._mirror.remove_all()
             self._table.delete("text_hash", hashes)
             self._table.shred()
 

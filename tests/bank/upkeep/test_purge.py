@@ -287,6 +287,7 @@ def test_a_tool_that_only_the_purged_run_called_leaves_the_mirror(tmp_path):
     )
     assert bank.trajectories.known_tools()["zoo"] == {"feed_axolotl"}
     assert b"axolotl" in (bank.folder / "mirror" / "tools.arrow").read_bytes()
+    (bank.folder / "mirror" / "of-a-later-release.arrow").write_bytes(b"feed_axolotl")
     bank.purge(*pet.sources)
     assert not holding(bank.folder, "axolotl")
     assert "zoo" not in Bank.open(bank.folder).trajectories.known_tools()
