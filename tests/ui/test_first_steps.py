@@ -52,6 +52,14 @@ def test_logs_without_outcomes_or_without_two_runs_alike_say_what_is_missing(tmp
     assert "two runs that do the same" in first_steps(bank, distilled=True).distilling.state
 
 
+def test_approved_units_do_not_pass_for_a_try_at_skills(tmp_path):
+    bank = Bank.open(tmp_path / "bank")
+    import_refunds(bank, tmp_path)
+    bank.approve(*bank.extract().units)
+    assert marks(bank) == "✓·✓··"
+    assert bank.distil().skills
+
+
 def test_distil_masks_what_it_extracts_when_masking_is_chosen(tmp_path, monkeypatch):
     bank = Bank.open(tmp_path / "bank")
     run = logged_run("Mail ana@mail.test", ("ops", "send", {"to": "ana@mail.test"}, "Sent."))

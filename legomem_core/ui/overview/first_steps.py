@@ -34,9 +34,7 @@ def first_steps(bank: Bank, *, distilled: bool = False) -> FirstSteps:
     asked = bank.last_asked.when()
     return FirstSteps(
         _importing(outcomes["success"], outcomes["unknown"], outcomes.total()),
-        _distilling(
-            bank, kinds["skill"], kinds["run"], outcomes["success"], distilled or bool(approved)
-        ),
+        _distilling(bank, kinds["skill"], kinds["run"], outcomes["success"], distilled),
         _reviewing(bank, approved["skill"], approved["run"]),
         _backtesting(bank, bool(kinds), outcomes["success"]),
         Step("Connect your agent", asked_in_words(asked), asked is not None),
