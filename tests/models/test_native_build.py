@@ -4,6 +4,7 @@ The real server is held to `test_local.py` by `-m chat_model`, after `legomem pr
 """
 
 import shutil
+import sys
 
 import pytest
 
@@ -58,3 +59,11 @@ def test_missing_tools_are_named_before_anything_is_fetched(tmp_path, monkeypatc
     with pytest.raises(ModelError, match="needs cmake and make"):
         build_server(lambda *_: None)
     assert not (tmp_path / "models").exists()
+
+
+@needs_tools
+def test_an_environment_without_pip_is_told_how_to_get_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("LEGOMEM_MODELS", str(tmp_path))
+    monkeypatch.setitem(sys.modules, "pip", None)
+    with pytest.raises(ModelError, match=r"needs pip.*uv pip install --python .* pip"):
+        build_server(lambda *_: None)

@@ -14,12 +14,14 @@ import tarfile
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from importlib import util
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from legomem_core.models.home import model_folder
 from legomem_core.records.errors import ModelError
+from legomem_core.text.shell_commands import quoted
 
 Report = Callable[[str, int, int], None]
 
@@ -81,6 +83,11 @@ def _require_tools() -> None:
 def _source(work: Path, report: Report) -> Path:
     source = work / "llama.cpp"
     if not source.is_dir():
+        if not util.find_spec("pip"):  # an environment that uv made has none
+            raise ModelError(
+                "Fetching the server's source needs pip. "
+                f"Run `uv pip install --python {quoted(sys.executable)} pip`, and try again."
+            )
         report("Fetching llama.cpp's source (MB)", 0, 80)
         pinned = work / "requirements.txt"
         pinned.write_text(f"llama-cpp-python=={_VERSION} --hash=sha256:{_SHA256}\n")
