@@ -68,16 +68,28 @@ def day_named(request: str, today: date | None) -> date | None:
     return next((day for day in near if day and today and abs(day - today) <= _NEAR), None)
 
 
-def weekdays_dated(request: str, today: date | None) -> list[tuple[str, date, date]]:
-    """Each weekday that the request names, with its last date before today and its first after."""
-    named = re.findall(rf"{WORD_START}{WEEKDAY}", request, re.IGNORECASE)
-    dated = []
-    for name in dict.fromkeys(map(str.casefold, named)):
-        if today and name in WEEKDAYS:
-            ahead = (WEEKDAYS.index(name) - today.weekday()) % 7
-            last, coming = today + timedelta(ahead - 7), today + timedelta(ahead or 7)
-            dated.append((name.title(), last, coming))
-    return dated
+def weekdays_dated(request: str, today: date | None) -> list[str]:
+    """For each weekday that the request names, sentences with the dates that it may mean."""
+    named = re.findall(rf"{WORD_START}(?:(since|next) )?({WEEKDAY})", request, re.IGNORECASE)
+    dated = (
+        _weekday_dated(word.casefold(), name.casefold(), today)
+        for word, name in named
+        if today and name.casefold() in WEEKDAYS
+    )
+    return list(dict.fromkeys(dated))
+
+
+def _weekday_dated(word_before: str, name: str, today: date) -> str:
+    """Of two dates a small model takes the first, so one that the wording rules out is left out."""
+    ahead, name = (WEEKDAYS.index(name) - today.weekday()) % 7, name.title()
+    last, coming = today + timedelta(ahead - 7), today + timedelta(ahead or 7)
+    if word_before == "since":
+        return f"The past {name} was {last}."
+    if word_before == "next" and coming.weekday() > today.weekday():
+        # People mean either by it, but not tomorrow.
+        later = f"{name} of next week is {coming + timedelta(7)}."
+        return later if ahead == 1 else f"{later} This week's is {coming}."
+    return f"The coming {name} is {coming}. The past one was {last}."
 
 
 def days_counted(request: str) -> timedelta | None:

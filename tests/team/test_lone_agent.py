@@ -159,15 +159,20 @@ def test_a_teams_roles_get_the_steps_that_a_lone_agent_took_with_their_tools(tmp
 
 
 @pytest.mark.parametrize(
-    ("context", "said"),
+    ("today", "day", "said"),
     [
-        ("Today is 2031-12-20.", "The coming Monday is 2031-12-22. The past one was 2031-12-15."),
-        ("Today is 2031-12-22.", "The coming Monday is 2031-12-29. The past one was 2031-12-15."),
-        ("The shop is closed on 2031-12-25.", "Your task: Remind Helga on MONDAY"),
+        (20, "on MONDAY", "The coming Monday is 2031-12-22. The past one was 2031-12-15."),
+        (22, "on Monday", "The coming Monday is 2031-12-29. The past one was 2031-12-15."),
+        (20, "next Monday", "The coming Monday is 2031-12-22. The past one was 2031-12-15."),
+        (18, "next Friday", "Friday of next week is 2031-12-26."),
+        (15, "next Friday", "Friday of next week is 2031-12-26. This week's is 2031-12-19."),
+        (18, "of all Since Tuesday", "The past Tuesday was 2031-12-16."),
+        (None, "on Monday", "Your task: Remind Helga on Monday"),
     ],
 )
-def test_a_weekday_in_the_task_is_dated_when_today_is_known(tmp_path, monkeypatch, context, said):
+def test_a_weekday_in_the_task_is_dated_if_today_is_known(tmp_path, monkeypatch, today, day, said):
+    context = f"Today is 2031-12-{today}." if today else "The shop is closed on 2031-12-25."
     monkeypatch.setattr(Desk, "context", context)
-    model, task = ScriptedModel([FIND, DONE]), SuiteTask("remind/2", "Remind Helga on MONDAY", Desk)
+    model, task = ScriptedModel([FIND, DONE]), SuiteTask("remind/2", f"Remind Helga {day}", Desk)
     run = Bench(Bank.open(tmp_path).search, Models(*[model] * 3)).run(Trial(task, agent="lone"))
     assert run.exchanges[0].added[-1].content.strip().splitlines()[-1] == said

@@ -139,8 +139,11 @@ class _Asker:
 
     def _actions_in(self, unit_id: str) -> set[str]:
         if unit_id not in self._actions:
-            steps = self._revisions[unit_id].unit.steps
-            self._actions[unit_id] = {action_of_step(step) for step in steps if step.kind == "call"}
+            unit = self._revisions[unit_id].unit
+            steps = {action_of_step(step) for step in unit.steps if step.kind == "call"}
+            # A look-up that is no step of a skill is given to a request that names it.
+            used = {usage.action for wording in unit.wordings for usage in wording.usages}
+            self._actions[unit_id] = steps | {tool for tool in used if tool == tool_of(tool)}
         return self._actions[unit_id]
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from legomem_core.extract.skills.named_look_ups import Supported, with_named_look_ups
 from legomem_core.extract.skills.narrowing import narrowed, usages_for, without_items
 from legomem_core.extract.skills.step_sentences import USUAL, StepWriter
-from legomem_core.extract.skills.support import Support
 from legomem_core.extract.tools.general_tools import action_of_step
 from legomem_core.extract.values.slot_filling import Told
 from legomem_core.records.strings import one_line
@@ -58,7 +58,8 @@ class Binder:
     def subtask(self, entry: Entry, detail: Detail, tools: Collection[str] | None = None) -> str:
         """With `tools`, only the steps that call one of them."""
         subtask = next(s for s in entry.general.subtasks if s.id == entry.id)
-        shown = [p for p in entry.supported[entry.id] if tools is None or p[0].tool in tools]
+        own = [p for p in entry.supported[entry.id] if tools is None or p[0].tool in tools]
+        shown = with_named_look_ups(entry.general, own, self.request, self.called)
         title = f"Past subtask: {one_line(subtask.description, detail.task)}"
         return "\n".join([title, *self._steps(entry, shown, detail, self.thoughts)])
 
@@ -101,18 +102,16 @@ class Binder:
             else title
         )
 
-    @staticmethod
-    def _supported(entry: Entry) -> list[tuple[Step, Support]]:
-        return [pair for own in entry.supported.values() for pair in own]
+    def _supported(self, entry: Entry) -> Supported:
+        every = [pair for own in entry.supported.values() for pair in own]
+        return with_named_look_ups(entry.general, every, self.request, self.called)
 
     @staticmethod
     def _when(entry: Entry, detail: Detail) -> list[str]:
         when = entry.general.when
         return [f"When: {one_line(when, detail.task * 2 // 3)}"] if when and detail.aside else []
 
-    def _steps(
-        self, entry: Entry, shown: Sequence[tuple[Step, Support]], detail: Detail, thoughts: bool
-    ) -> list[str]:
+    def _steps(self, entry: Entry, shown: Supported, detail: Detail, thoughts: bool) -> list[str]:
         if not detail.aside:
             needed = {source.action for step, _ in shown for source in step.sources}
             branch = next((step for step, _ in shown if step.branch), None)
