@@ -20,6 +20,7 @@ import pyarrow as pa
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.read_only import refuse_if_read_only
 from legomem_core.records.strings import one_line
+from legomem_core.store.lock import WAIT_SECONDS
 from legomem_core.store.manifest import amend_manifest, read_manifest
 from legomem_core.store.place import Listing, Place
 
@@ -85,12 +86,12 @@ def release_memory() -> None:
 
 
 @contextmanager
-def writing(place: Place, *, derived: bool) -> Iterator[None]:
+def writing(place: Place, *, derived: bool, wait: float = WAIT_SECONDS) -> Iterator[None]:
     """Holds the bank's lock. What is `derived` may be written by a read-only process too."""
     if not derived:
         refuse_if_read_only()
     try:
-        with place.lock():
+        with place.lock(wait):
             yield
     except (OSError, RuntimeError) as error:
         raise UnwritableError(

@@ -9,8 +9,6 @@ from filelock import FileLock, Timeout
 from legomem_core.records.errors import LegomemError
 
 WAIT_SECONDS = 120
-READERS_WAIT = 1
-"""For a reader that would only store what the next one can work out again."""
 
 
 class BankBusyError(LegomemError):

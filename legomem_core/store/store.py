@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from legomem_core.records.errors import LegomemError, NotFoundError
@@ -15,8 +15,9 @@ from legomem_core.store.index.check_table import CheckTable
 from legomem_core.store.index.index_table import INDEX
 from legomem_core.store.index.search_index import SearchIndex
 from legomem_core.store.index.tools_file import ToolsFile
-from legomem_core.store.lance_table import writing
+from legomem_core.store.lance_table import UnwritableError, writing
 from legomem_core.store.last_asked import LAST_ASKED
+from legomem_core.store.lock import BankBusyError
 from legomem_core.store.manifest import (
     FIRST_FORMAT,
     MANIFEST,
@@ -31,6 +32,9 @@ from legomem_core.store.trajectories import Trajectories
 from legomem_core.store.vectors import VectorTable
 
 OWN_FILES = (MANIFEST, POINTER, LAST_ASKED, INDEX, "tables", MIRROR, "write.lock")
+CANNOT_STORE = (UnwritableError, BankBusyError)
+"""A reader still answers after these: the next one can work out again what it would store."""
+_READERS_WAIT = 1
 
 
 class Store:
@@ -70,6 +74,10 @@ class Store:
     def record_embedder(self, name: str) -> None:
         with self.lock():
             amend_manifest(self.place, embedder=name)
+
+    def readers_lock(self) -> AbstractContextManager[None]:
+        """For storing what is derived. It soon gives up, with one of `CANNOT_STORE`."""
+        return writing(self.place, derived=True, wait=_READERS_WAIT)
 
     def heads(self) -> Heads:
         return self.revisions.heads()

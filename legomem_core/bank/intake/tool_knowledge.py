@@ -12,9 +12,7 @@ from legomem_core.records.stored.code_digest import code_digest
 from legomem_core.records.stored.trajectory_summary import Summaries
 from legomem_core.records.strings import digest
 from legomem_core.records.tools import RunNotes, ToolCorrection
-from legomem_core.store.lance_table import UnwritableError
-from legomem_core.store.lock import READERS_WAIT, BankBusyError
-from legomem_core.store.store import Store
+from legomem_core.store.store import CANNOT_STORE, Store
 
 _BATCH = 500
 _WORTH_STORING = 100
@@ -56,7 +54,7 @@ class Tools:
             return ToolTable(stored.rows, stored.constants)
         table = self._counted(progress)
         rows, constants = list(table.rows.values()), sorted(table.constants)
-        with suppress(UnwritableError, BankBusyError), self._store.lock(READERS_WAIT):
+        with suppress(*CANNOT_STORE), self._store.readers_lock():
             if basis == self._basis():  # or it might quote a run that was purged meanwhile
                 file.write(CountedTools(basis=basis, rows=rows, constants=constants))
         return table
@@ -105,7 +103,7 @@ class Tools:
                 version = _version(summaries, trajectory.id)
                 fresh[trajectory.id] = notes.model_copy(update={"version": version})
         if len(fresh) >= _WORTH_STORING:
-            with suppress(BankBusyError), self._store.lock(READERS_WAIT):
+            with suppress(*CANNOT_STORE), self._store.readers_lock():
                 purged = self._store.purged()
                 collection.put_many({run: n for run, n in fresh.items() if run not in purged})
         every = found | fresh

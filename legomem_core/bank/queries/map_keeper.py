@@ -23,7 +23,7 @@ from legomem_core.records.revision import Revision
 from legomem_core.records.stored.caches import Layout
 from legomem_core.records.unit import LIVE, Unit
 from legomem_core.store.heads.heads import Heads
-from legomem_core.store.lock import READERS_WAIT, BankBusyError
+from legomem_core.store.store import CANNOT_STORE
 from legomem_core.text.particulars import mask
 
 WORDS = "words"
@@ -133,7 +133,7 @@ class Keeper:
 
     def _save(self, layout: Layout, points: Sequence[Point]) -> None:
         store = self._bank.store
-        with suppress(BankBusyError), store.lock(READERS_WAIT):
+        with suppress(*CANNOT_STORE), store.readers_lock():
             kept = only_of(layout, store.heads(), points)
             store.documents.layouts.put(self._name(layout.space), kept)
 

@@ -36,8 +36,8 @@ from legomem_core.records.runs.episodes import whole_id
 from legomem_core.records.unit import LIVE, Unit
 from legomem_core.store.heads.census import Chosen
 from legomem_core.store.heads.heads import Heads
-from legomem_core.store.lance_table import UnwritableError, release_memory
-from legomem_core.store.lock import BankBusyError
+from legomem_core.store.lance_table import release_memory, writing
+from legomem_core.store.store import CANNOT_STORE
 
 Answer = TypeVar("Answer")
 _BATCH, _MOST_BATCHES = 500, 500
@@ -123,7 +123,7 @@ class Inspection:
             if renewed or self._waiting or self._unsettled:
                 done = self._check_a_round(done, progress)
                 if self._heads.is_large and (renewed or self._is_worth_storing()):
-                    with suppress(UnwritableError, BankBusyError):  # they stay in memory
+                    with suppress(*CANNOT_STORE):  # they stay in memory
                         self._store_changes()
             if not self._waiting:
                 break
@@ -257,7 +257,7 @@ class Inspection:
         rows = [{**row, "revision": ""} if row["key"] in self._waiting else row for row in rows]
         grounds = self._grounds.in_doubt() if self._lapsed else self._grounds
         header = Header(id=new_id("checks"), code=code_version(), grounds=grounds)
-        with self._store.lock():
+        with writing(self._store.place, derived=True):
             if self._purges != self._store.revisions.purges() or table.stamp() != self._stamp:
                 return
             if not self._stored:

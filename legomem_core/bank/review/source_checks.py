@@ -11,8 +11,7 @@ from legomem_core.records.stored.caches import CheckedUnit
 from legomem_core.records.strings import digest
 from legomem_core.records.trajectory import Trajectory
 from legomem_core.records.unit import Unit
-from legomem_core.store.lock import READERS_WAIT, BankBusyError
-from legomem_core.store.store import Store
+from legomem_core.store.store import CANNOT_STORE, Store
 
 Known = Mapping[str, set[str]]
 
@@ -47,7 +46,7 @@ def check_units(
     sources = sources_of(store, due)
     flags |= {unit.id: check_unit(unit, sources[unit.id], known, tools) for unit in due}
     if len(due) >= _WORTH_STORING:
-        with suppress(BankBusyError), store.lock(READERS_WAIT):
+        with suppress(*CANNOT_STORE), store.readers_lock():
             heads = store.heads()
             unpurged = [unit.id for unit in due if unit.id in heads]
             store.documents.flags.put_many(
