@@ -102,3 +102,15 @@ def test_the_backtest_counts_a_look_up_that_is_given_by_its_name(tmp_path):
     bank = distilled(tmp_path, [closing(n, m, TOOLS[m]) for n, m in enumerate(measures)])
     assert "get_snow_depth" not in [step.tool for step in skill_with(bank, "close_lift").steps]
     assert not bank.backtest().gaps
+
+
+def test_a_look_up_that_a_curator_has_deleted_does_not_come_back(tmp_path):
+    bank = lift_bank(tmp_path)
+    skill = skill_with(bank, "close_lift")
+    (subtask,) = skill.subtasks
+    kept = [step for step in subtask.steps if step.tool != "get_rainfall"]
+    assert len(kept) < len(subtask.steps)
+    changed = skill.model_copy(update={"subtasks": [subtask.model_copy(update={"steps": kept})]})
+    bank.edit(changed, base=bank.history(skill.id)[-1].id)
+    assert "get_rainfall" not in " ".join(steps(bank, "rainfall"))
+    assert "Call get_snow_depth" in " ".join(steps(bank, "snow depth"))

@@ -11,6 +11,7 @@ from legomem_core.extract.skills.grouping import Group
 from legomem_core.extract.skills.narrowing import usages_of
 from legomem_core.extract.skills.run_paths import Key, RunPath, Visit
 from legomem_core.extract.skills.slots import general_step
+from legomem_core.extract.skills.support import STEP_SHARE
 from legomem_core.extract.skills.titles import phrase_of, when_to_use
 from legomem_core.extract.tool_purpose import tool_words
 from legomem_core.records.strings import digest
@@ -21,7 +22,6 @@ from legomem_core.text.sentences import capitalised
 
 MADE_BY = "distil"
 CONFIRM = "Set out what will change, and wait for the user to confirm it."
-_SOME = 0.25
 _MOST_READ = 12
 """Runs whose wording is compared."""
 
@@ -99,7 +99,7 @@ def _lines(paths: Sequence[RunPath]) -> Iterator[_Line]:
         for visit in path.visits:
             if not visit.hands_off:
                 by_key[visit.key].append((path, visit))
-    least = _SOME * len(paths)
+    least = STEP_SHARE * len(paths)
     steps = {key: general_step(visits) for key, visits in by_key.items() if len(visits) >= least}
     needed = {source.action for step in steps.values() for source in step.sources}
     rare = [key for key in by_key if key not in steps and key.action in needed and not key.nth]
@@ -110,7 +110,7 @@ def _lines(paths: Sequence[RunPath]) -> Iterator[_Line]:
         consents = [(p, v.consent) for p, v in visits if v.consent]
         origins = [origin for _, consent in consents for origin in consent.origins[:1]]
         # One consent may cover several changes.
-        if len(consents) >= _SOME * len(visits) and not agreed.issuperset(map(repr, origins)):
+        if len(consents) >= STEP_SHARE * len(visits) and not agreed.issuperset(map(repr, origins)):
             agreed.update(map(repr, origins))
             step = Step(kind="confirm", text=CONFIRM, origins=origins)
             yield _Line(key.role, step, visits)

@@ -8,7 +8,7 @@ it. So where a skill's own runs show that the request names the tool, the tool i
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from legomem_core.extract.skills.support import Support
+from legomem_core.extract.skills.support import STEP_SHARE, Support, main_runs
 from legomem_core.extract.tool_purpose import HARMLESS, purpose_of, tool_words, verb_of
 from legomem_core.extract.tools.general_tools import tool_of
 from legomem_core.records.unit import Step, Unit
@@ -57,7 +57,7 @@ def _choices(skill: Unit) -> Iterator[Choice]:
         names = {
             action: _name_of(action)
             for action, texts in alike.items()
-            if len(texts) < len(wordings) and _can_be_exchanged(action, skill.steps)
+            if len(texts) < len(wordings) and _can_be_exchanged(action, skill)
         }
         shared = set.intersection(*names.values()) if names else set()
         choice = {
@@ -73,15 +73,24 @@ def _name_of(tool: str) -> set[str]:
     return topics(" ".join(word for word in tool_words(tool) if word != verb_of(tool)))
 
 
-def _can_be_exchanged(action: str, steps: Sequence[Step]) -> bool:
+def _can_be_exchanged(action: str, skill: Unit) -> bool:
     """It only reads, has no fixed value or curator's note, and no other step uses its result."""
+    steps = skill.steps
     if action != tool_of(action) or any(s.action == action for step in steps for s in step.sources):
         return False
     if not (own := [step for step in steps if step.tool == action]):
-        return purpose_of(action) in HARMLESS  # the skill has kept only its name
+        # The skill has kept only its name.
+        return purpose_of(action) in HARMLESS and _is_too_rare_for_a_step(action, skill)
     return all(
         step.effect == "reads"
         and step.origins
         and not (step.arguments or any(source.note for source in step.sources))
         for step in own
     )
+
+
+def _is_too_rare_for_a_step(action: str, skill: Unit) -> bool:
+    """A commoner one has no step only because a curator deleted it, or has not approved it."""
+    main = main_runs(skill)
+    calling = (w for w in skill.wordings if any(usage.action == action for usage in w.usages))
+    return len(main & {run for wording in calling for run in wording.runs}) < STEP_SHARE * len(main)

@@ -8,6 +8,9 @@ from typing import NamedTuple
 from legomem_core.records.revision import Revision
 from legomem_core.records.unit import Step, Unit
 
+STEP_SHARE = 0.25
+"""What this share of a skill's runs did is distilled as a step."""
+
 
 class Support(NamedTuple):
     runs: list[str]
@@ -30,18 +33,18 @@ def supports(skill: Unit) -> list[Support]:
     """For each of `skill.steps`. A branch counts among all runs, any other step among those that
     took the main way."""
     taken = [_runs_of(step) for step in skill.steps]
-    main = {
-        run
-        for step, runs in zip(skill.steps, taken, strict=True)
-        if not step.branch
-        for run in runs
-    }
+    main = main_runs(skill)
     return [
         Support(
             list(runs), [r for r in skill.sources if r not in runs and (step.branch or r in main)]
         )
         for step, runs in zip(skill.steps, taken, strict=True)
     ]
+
+
+def main_runs(skill: Unit) -> set[str]:
+    """Those that took the main way, and no branch."""
+    return {run for step in skill.steps if not step.branch for run in _runs_of(step)}
 
 
 def _runs_of(step: Step) -> dict[str, None]:
