@@ -44,9 +44,8 @@ from legomem_core.retrieve.ranking.why_not import why_not
 from legomem_core.retrieve.request import Request, make_request
 from legomem_core.retrieve.retrieval import Retrieval
 from legomem_core.retrieve.run_memory import RunMemory
-from legomem_core.store.lance_table import DamagedTableError, UnwritableError
-from legomem_core.store.lock import BankBusyError
-from legomem_core.store.store import Store
+from legomem_core.store.lance_table import DamagedTableError
+from legomem_core.store.store import CANNOT_STORE, Store
 from legomem_core.text.dates import today_in
 from legomem_core.text.plain_verbs import gist
 
@@ -300,7 +299,7 @@ class Search:
             levels = get_args(Level)[: 1 + request.searches_subtasks]
             try:
                 return indexes.stored(pending, self._for_indexing(), levels, self.indexing), request
-            except (UnwritableError, BankBusyError) as error:
+            except CANNOT_STORE as error:
                 request = request.noting(f"Every unit was read, since the index is behind. {error}")
         return indexes.whole(pending, self.embedder.name), request
 
