@@ -1,6 +1,7 @@
 """Small units and logs for tests. All are model-written."""
 
 import json
+from contextlib import contextmanager
 
 from legomem_core.records.recall import Given
 from legomem_core.records.runs.run import Run
@@ -76,3 +77,13 @@ def stocked(bank, *units):
 def run_given(run_id, unit_id, text="A past task"):
     given = Given(role="a", unit=unit_id, revision="", content_digest="", text=text, score=1)
     return Run(id=run_id, task="Meet", model="m", agent_model="m", recalls={0: [given]})
+
+
+@contextmanager
+def refusing(folder):
+    """A folder in place of the lock's file stops root too, as a read-only disk would."""
+    lock = folder / "write.lock"
+    lock.unlink(missing_ok=True)
+    lock.mkdir()
+    yield
+    lock.rmdir()

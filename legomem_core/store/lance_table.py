@@ -20,7 +20,7 @@ import pyarrow as pa
 from legomem_core.records.errors import LegomemError
 from legomem_core.records.read_only import refuse_if_read_only
 from legomem_core.records.strings import one_line
-from legomem_core.store.lock import WAIT_SECONDS
+from legomem_core.store.lock import WAIT_SECONDS, UnwritableError
 from legomem_core.store.manifest import amend_manifest, read_manifest
 from legomem_core.store.place import Listing, Place
 
@@ -54,10 +54,6 @@ class DamagedTableError(LegomemError):
         super().__init__(
             f"The bank's {self.folder} cannot be read: {cause}. `legomem doctor` says what to do."
         )
-
-
-class UnwritableError(LegomemError):
-    """The disk is full or read-only, or the server refuses."""
 
 
 def column(name: str) -> Filter:
@@ -94,10 +90,7 @@ def writing(place: Place, *, derived: bool, wait: float = WAIT_SECONDS) -> Itera
         with place.lock(wait):
             yield
     except (OSError, RuntimeError) as error:
-        raise UnwritableError(
-            f"The bank cannot be written ({_cause_of(error)}). All that was saved before is "
-            "kept. `legomem doctor` checks the bank and its disk."
-        ) from error
+        raise UnwritableError(_cause_of(error)) from error
 
 
 class Table:

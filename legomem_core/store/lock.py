@@ -15,6 +15,16 @@ class BankBusyError(LegomemError):
     """Another writer did not let go in time."""
 
 
+class UnwritableError(LegomemError):
+    """The disk is full or read-only, or the server refuses. Its argument is the cause."""
+
+    def __str__(self) -> str:
+        return (
+            f"The bank cannot be written ({self.args[0]}). All that was saved before is kept. "
+            "`legomem doctor` checks the bank and its disk."
+        )
+
+
 class WriteLock:
     """Exclusive and re-entrant. The system releases it when its holder dies."""
 
@@ -30,6 +40,8 @@ class WriteLock:
                 f"Another process has been writing to this bank for {wait:g} seconds. "
                 "Nothing was changed; try again when it has finished."
             ) from None
+        except OSError as error:
+            raise UnwritableError(error.strerror) from error
         try:
             yield
         finally:

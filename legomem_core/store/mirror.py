@@ -8,7 +8,7 @@ from contextlib import suppress
 import pyarrow as pa
 
 from legomem_core.store.lance_table import Table
-from legomem_core.store.lock import BankBusyError
+from legomem_core.store.lock import BankBusyError, UnwritableError
 from legomem_core.store.place import MIRROR, Place
 
 
@@ -31,7 +31,7 @@ class Mirror:
         if not self._path:
             return
         draft = self._path.with_suffix(".new")
-        with suppress(OSError, BankBusyError), self._table.lock(wait=0):
+        with suppress(OSError, BankBusyError, UnwritableError), self._table.lock(wait=0):
             if self._table.stamp() != stamp:
                 return
             self._path.parent.mkdir(exist_ok=True)

@@ -15,9 +15,9 @@ from legomem_core.store.index.check_table import CheckTable
 from legomem_core.store.index.index_table import INDEX
 from legomem_core.store.index.search_index import SearchIndex
 from legomem_core.store.index.tools_file import ToolsFile
-from legomem_core.store.lance_table import UnwritableError, writing
+from legomem_core.store.lance_table import writing
 from legomem_core.store.last_asked import LAST_ASKED
-from legomem_core.store.lock import BankBusyError
+from legomem_core.store.lock import BankBusyError, UnwritableError
 from legomem_core.store.manifest import (
     FIRST_FORMAT,
     MANIFEST,

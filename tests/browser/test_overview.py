@@ -7,6 +7,7 @@ from legomem_core import Bank
 from legomem_core.records.unit import unit_id_for
 from tests.browser.map_page import MapPage
 from tests.lone_runs import ODD_TASK, import_refunds
+from tests.samples import refusing
 
 COUNT_CLICKS = """addEventListener("click", event => {
     if (event.isTrusted) sessionStorage.clicks = Number(sessionStorage.clicks ?? 0) + 1;
@@ -58,3 +59,13 @@ def test_five_steps_lead_from_a_dropped_log_to_a_backtest_and_an_agent(tab, bank
     [name] = zipfile.ZipFile(download.value.path()).namelist()
     assert name.endswith("/SKILL.md")
     expect(page.get_by_text("An agent last asked less than a minute ago")).to_be_visible()
+
+
+def test_a_backtest_that_the_bank_cannot_store_is_still_shown(tab, bank, tmp_path):
+    import_refunds(bank, tmp_path)
+    bank.distil()
+    page = tab.open()
+    with refusing(bank.folder):
+        tab.click("Backtest this bank")
+        warning = page.get_by_role("alert").filter(has_text="This result is not kept.")
+        expect(warning).to_contain_text("for 75% of 4 tasks")

@@ -21,7 +21,7 @@ from legomem_core.retrieve.ranking import finder
 from legomem_core.store.heads import heads
 from legomem_core.store.index import search_table
 from legomem_core.store.index.search_table import SearchTable
-from legomem_core.store.lance_table import UnwritableError
+from legomem_core.store.lock import UnwritableError
 from legomem_core.store.manifest import read_manifest
 from legomem_core.store.revisions import Revisions
 from tests.samples import stocked, unit

@@ -1,14 +1,13 @@
 """A reader gives its answer, though it cannot store it: another writes, or the disk refuses."""
 
-from contextlib import contextmanager
-
 import pytest
 
-from legomem_core import Bank
+from legomem_core import Bank, LegomemError
 from legomem_core.bank.intake import tool_knowledge
+from legomem_core.bank.queries.map_keeper import Keeper
 from legomem_core.bank.review import source_checks
 from legomem_core.store.heads import heads
-from tests.samples import filled
+from tests.samples import filled, refusing
 
 
 @pytest.fixture
@@ -16,16 +15,6 @@ def writer(tmp_path):
     bank = Bank.open(tmp_path / "bank")
     filled(bank, tmp_path)
     return bank
-
-
-@contextmanager
-def refusing(folder):
-    """A folder in place of the lock's file stops root too, as a read-only disk would."""
-    lock = folder / "write.lock"
-    lock.unlink(missing_ok=True)
-    lock.mkdir()
-    yield
-    lock.rmdir()
 
 
 @pytest.fixture(params=["busy", "unwritable"])
@@ -54,3 +43,35 @@ def test_units_are_checked_against_their_runs(writer, hindered, monkeypatch):
     assert not reader.documents.flags.all()
     assert source_checks.check_units(reader, *given) == flags
     assert reader.documents.flags.all().keys() == flags.keys() == bases.keys()
+
+
+def test_memory_that_was_never_embedded_is_recalled(writer, hindered):
+    units = writer.units()
+    writer.approve(*(unit.id for unit in units))
+    with hindered:
+        recall = Bank.open(writer.folder).retrieve(units[0].task)
+    assert not writer.store.vectors.count()
+    assert units[0].task in recall.prompt()
+    assert recall.prompt() == writer.retrieve(units[0].task).prompt()
+    assert writer.store.vectors.count()
+
+
+def test_a_map_is_drawn(writer, hindered):
+    with hindered:
+        drawn = Keeper(Bank.open(writer.folder), "task").update()
+    assert len(drawn.points) == len(writer.units())
+    assert not writer.store.documents.layouts.all()
+
+
+def test_a_backtest_gives_its_result_and_says_that_it_is_not_kept(writer):
+    with refusing(writer.folder):
+        unkept = Bank.open(writer.folder).backtest()
+    assert unkept.notes[-1].startswith("This result is not kept. The bank cannot be written")
+    assert writer.backtests.latest() is None
+    assert unkept.arms == writer.backtest().arms
+
+
+def test_a_writer_is_told_why_the_bank_refuses(writer):
+    unit = writer.units()[0]
+    with refusing(writer.folder), pytest.raises(LegomemError, match="Is a directory"):
+        writer.approve(unit.id)

@@ -18,12 +18,12 @@ from legomem_core.records.progress import Progress
 from legomem_core.records.recall import Hit, RetrievalOptions, RoleOptions
 from legomem_core.records.revision import Revision
 from legomem_core.records.runs.statistics import difference, rate
-from legomem_core.records.stored.backtest import NOT_SUCCESS, Backtest, Coverage, Gap
+from legomem_core.records.stored.backtest import NOT_KEPT, NOT_SUCCESS, Backtest, Coverage, Gap
 from legomem_core.records.strings import digest
 from legomem_core.records.trajectory import Trajectory
 from legomem_core.records.unit import Unit
 from legomem_core.retrieve.prompts.budget import estimate_tokens
-from legomem_core.store.store import Store
+from legomem_core.store.store import CANNOT_STORE, Store
 
 FOLDS = 5
 _LATEST = "latest"
@@ -78,9 +78,12 @@ class Backtests:
         result = _summed(
             [sorted(trials & given.keys()) for trials in tasks], given, list(notes), basis
         )
-        with self._store.lock():
-            if self._store.purged().keys().isdisjoint(given):
-                self._store.documents.backtests.put(_LATEST, result)
+        try:
+            with self._store.lock():
+                if self._store.purged().keys().isdisjoint(given):
+                    self._store.documents.backtests.put(_LATEST, result)
+        except CANNOT_STORE as error:
+            return result.model_copy(update={"notes": [*notes, f"{NOT_KEPT} {error}"]})
         return result
 
     def _scopes(self) -> dict[str, str]:

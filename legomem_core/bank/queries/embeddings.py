@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +16,7 @@ from legomem_core.records.protocols import Embedder, Vectors
 from legomem_core.records.read_only import is_read_only
 from legomem_core.records.strings import digest
 from legomem_core.store.lance_table import release_memory
-from legomem_core.store.store import Store
+from legomem_core.store.store import CANNOT_STORE, Store
 from legomem_core.text.shell_commands import quoted
 
 _TEXTS_PER_REPORT, _TEXTS_PER_WRITE = 64, 2048
@@ -66,15 +67,22 @@ def embedder_for(store: Store, chosen: Embedder | None) -> Embedder:
 
 class Embeddings:
     def __init__(
-        self, store: Store, embedder: Embedder, in_use: Callable[[], set[str]] | None = None
+        self,
+        store: Store,
+        embedder: Embedder,
+        in_use: Callable[[], set[str]] | None = None,
+        *,
+        must_store: bool = False,
     ) -> None:
-        """`in_use` gives the hashes of the bank's texts. Others' vectors are removed in time."""
+        """`in_use` gives the hashes of the bank's texts. Others' vectors are removed in time.
+        Unless it `must_store` them, it gives its vectors even where the bank cannot take them."""
         _require_fit_to_record(store, embedder)
         self.embedder = embedder
         self.key = embedder.vector_key if isinstance(embedder, RemoteEmbedder) else embedder.name
         """What its vectors are stored under."""
         self._store = store
         self._in_use = in_use
+        self._must_store = must_store
 
     @cached_property
     def unrelated(self) -> float:
@@ -135,13 +143,20 @@ class Embeddings:
         if self._in_use and before >= _SWEPT_FROM and not is_read_only():
             steps = [int(math.log(count, _SWEPT_AT_GROWTH)) for count in (before, after)]
             if steps[0] < steps[1]:
-                self._store.vectors.sweep(self._in_use() | just_used)
+                wanted = self._in_use() | just_used
+                with suppress(*CANNOT_STORE), self._store.readers_lock():
+                    self._store.vectors.sweep(wanted)
 
     def _keep(self, fresh: dict[str, Vectors]) -> dict[str, Vectors]:
-        if fresh:
+        if fresh and self._must_store:
             with self._store.lock():
-                if not self._store.embedder:
-                    self._store.record_embedder(self.embedder.name)
-                vectors = np.array(list(fresh.values()), np.float32)
-                self._store.vectors.put(self.key, list(fresh), vectors)
+                self._put(fresh)
+        elif fresh:
+            with suppress(*CANNOT_STORE), self._store.readers_lock():
+                self._put(fresh)
         return fresh
+
+    def _put(self, fresh: dict[str, Vectors]) -> None:
+        if not self._store.embedder:
+            self._store.record_embedder(self.embedder.name)
+        self._store.vectors.put(self.key, list(fresh), np.array(list(fresh.values()), np.float32))

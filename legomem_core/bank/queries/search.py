@@ -176,7 +176,7 @@ class Search:
         """Switch the bank over. Until that is done it keeps its embedder; a rerun resumes."""
         refuse_if_read_only()
         new = as_embedder(embedder)
-        embeddings = Embeddings(self._store, new)
+        embeddings = Embeddings(self._store, new, must_store=True)
         embeddings.query("Is this embedder usable?")
         embeddings.stored(list(map(gist, self._texts())), progress)
         with self._lock, self._store.lock():
@@ -305,7 +305,7 @@ class Search:
 
     def _for_indexing(self) -> Embeddings:
         """It does not stop after every few batches to look for vectors that nothing uses."""
-        return Embeddings(self._store, self.embedder)
+        return Embeddings(self._store, self.embedder, must_store=True)
 
     def _runs_of(self, task_ids: Sequence[str]) -> list[str]:
         wanted = set(task_ids) - {""}

@@ -20,7 +20,7 @@ from legomem_core.records.strings import counted, one_line
 from legomem_core.records.unit import Unit
 from legomem_core.store.index.index_table import INDEX
 from legomem_core.store.lance_table import DamagedTableError
-from legomem_core.store.lock import BankBusyError
+from legomem_core.store.lock import BankBusyError, UnwritableError
 from legomem_core.store.store import Store
 
 _LITTLE_ROOM = 500_000_000
@@ -129,9 +129,10 @@ def _folder(store: Store) -> Iterator[Finding]:
             os.link(Path(scratch, "file"), Path(scratch, "link"))
         with store.lock(wait=2):
             pass
-    except OSError as error:
+    except (OSError, UnwritableError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error.args[0]
         remedy = "A bank needs a folder that can be written, on a file system with hard links."
-        yield Finding("damage", f"A trial write failed: {error.strerror}.", remedy)
+        yield Finding("damage", f"A trial write failed: {cause}.", remedy)
     except BankBusyError:
         yield Finding("warning", "Another process is writing.", "Wait for it, or stop it.")
 

@@ -9,6 +9,8 @@ NOT_SUCCESS = (
     "This is coverage, not success: it says that memory names the right actions, and not that an "
     "agent would take them."
 )
+NOT_KEPT = "This result is not kept."
+"""How the last note begins where the bank could not store the result."""
 
 
 class Coverage(Record):

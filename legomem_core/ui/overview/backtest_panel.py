@@ -3,7 +3,7 @@
 import streamlit as st
 
 from legomem_core.records.read_only import is_read_only
-from legomem_core.records.stored.backtest import NOT_SUCCESS, Backtest
+from legomem_core.records.stored.backtest import NOT_KEPT, NOT_SUCCESS, Backtest
 from legomem_core.records.strings import counted, one_line
 from legomem_core.ui.jobs import find_job, start_job, watch_job
 from legomem_core.ui.links import trajectory_link
@@ -53,6 +53,8 @@ def backtest_button(*, primary: bool = False, possible: bool = True) -> None:
 def backtest_status() -> None:
     if (job := watch_job(_JOB)) and not (job.running or job.error or job.result):
         st.caption("The backtest was stopped, and nothing of it is kept.")
+    elif job and job.result and job.result.notes[-1].startswith(NOT_KEPT):
+        st.warning(md(f"{job.result} {NOT_SUCCESS} {job.result.notes[-1]}"))
 
 
 def _finding(result: Backtest) -> None:

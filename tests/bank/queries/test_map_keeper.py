@@ -139,10 +139,3 @@ def test_unrelated_tasks_are_far_apart_although_the_embedder_gives_them_a_high_c
     tasks = ["Book a room", "Book a meeting room", "Defrost the freezer"]
     room, alike, unrelated = bank.search.vectors(tasks)
     assert room @ unrelated < 0.3 < 0.6 < room @ alike
-
-
-def test_a_map_is_drawn_while_another_process_writes(bank):
-    bank.search.vectors(TASKS)
-    with Bank.open(bank.folder).store.lock():
-        assert len(Keeper(bank, "task").update().points) == len(TASKS)
-    assert not bank.store.documents.layouts.all()
