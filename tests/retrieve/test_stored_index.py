@@ -219,12 +219,16 @@ def test_another_embedder_gets_an_index_of_its_own(tmp_path):
 
 def test_a_bank_that_cannot_be_written_is_scanned_and_says_so(tmp_path, monkeypatch):
     def full(*_):
-        raise UnwritableError("The disk is full.")
+        raise UnwritableError("No space left")
 
     monkeypatch.setattr(SearchTable, "append", full)
     recall = with_units(tmp_path).retrieve("Book a room")
     assert recall.orchestrator[0].id == "u-0"
-    assert recall.notes == ["Every unit was read, since the index is behind. The disk is full."]
+    (note,) = recall.notes
+    assert note.startswith(
+        "Every unit was read, since the index is behind. "
+        "The bank cannot be written (No space left)."
+    )
 
 
 @pytest.mark.parametrize("pattern", ["units.npz", "units.lance/data/*"])
