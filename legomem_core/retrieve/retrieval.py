@@ -49,11 +49,11 @@ class Retrieval:
 
     @cached_property
     def binder(self) -> bound.Binder:
-        conversation = self.request.conversation
-        told = Told(conversation.told or self.request.task, conversation.today)
+        request, conversation = self.request, self.request.conversation
+        told = Told(conversation.told or request.task, conversation.today)
         taken = conversation.called | {AGREED} if conversation.agreed else conversation.called
         return bound.Binder(
-            told, self._options.thoughts, taken, self.request.task, conversation.made
+            told, self._options.thoughts, taken, request.task, conversation.made, request.team
         )
 
     def advice_by_role(self, given: Mapping[str, list[SubtaskHit]]) -> dict[str, list[Advice]]:

@@ -158,6 +158,11 @@ def test_a_teams_roles_get_the_steps_that_a_lone_agent_took_with_their_tools(tmp
     assert "Pitfall of send_reminder" in sender and "Call find_address" not in sender
 
 
+def test_a_lone_agents_plan_tells_an_orchestrator_which_agent_has_each_tool(tmp_path):
+    memory = distilled(tmp_path).search.for_run(TASK, environment=Desk()).fixed
+    assert '{"plan": ["a: Find the address", "b: Send a reminder' in memory.prompt("orchestrator")
+
+
 @pytest.mark.parametrize(
     ("today", "day", "said"),
     [

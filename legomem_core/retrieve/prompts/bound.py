@@ -1,16 +1,17 @@
 """Skills and units as prompt text that is bound to this task, and holds no other run's values."""
 
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from legomem_core.extract.skills.named_look_ups import Supported, with_named_look_ups
 from legomem_core.extract.skills.narrowing import narrowed, usages_for, without_items
 from legomem_core.extract.skills.step_sentences import USUAL, StepWriter
+from legomem_core.extract.skills.titles import phrase_of
 from legomem_core.extract.tools.general_tools import action_of_step
 from legomem_core.extract.values.slot_filling import Told
 from legomem_core.records.strings import one_line
-from legomem_core.records.unit import Step
+from legomem_core.records.unit import Step, Unit
 from legomem_core.retrieve.conversation import MadeCall
 from legomem_core.retrieve.index.partition import Entry
 from legomem_core.retrieve.prompts.due_step import due_step, is_finished
@@ -41,6 +42,8 @@ class Binder:
     called: Collection[str] = ()
     request: str = ""
     made: Sequence[MadeCall] = ()
+    team: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """The tools of each agent."""
 
     def knows_request(self, entry: Entry) -> bool:
         """Whether some of a skill's runs had a request with this one's outline."""
@@ -49,7 +52,7 @@ class Binder:
     def plan(self, entry: Entry, detail: Detail) -> str:
         """For the orchestrator."""
         unit = entry.general
-        title, *rest = render_unit(unit, detail, self.thoughts).split("\n")
+        title, *rest = render_unit(self._with_agents(unit), detail, self.thoughts).split("\n")
         branches = [i for i, step in enumerate(unit.steps) if step.branch and step.kind != "call"]
         writer = StepWriter(unit.steps, limit=detail.line)
         exceptions = map(writer.line, branches if detail.aside else branches[:1])
@@ -101,6 +104,21 @@ class Binder:
             if named
             else title
         )
+
+    def _with_agents(self, unit: Unit) -> Unit:
+        """A lone agent's plan names no agent, so each line gets the one that has its tool."""
+        owners = [
+            (phrase_of(step).casefold(), agent)
+            for step in unit.steps
+            for agent, tools in self.team.items()
+            if step.tool in tools
+        ]
+
+        def named(line: str) -> str:
+            opening = [(said, agent) for said, agent in owners if line.casefold().startswith(said)]
+            return f"{max(opening)[1]}: {line}" if opening else line
+
+        return unit.model_copy(update={"plan": list(map(named, unit.plan))})
 
     def _supported(self, entry: Entry) -> Supported:
         every = [pair for own in entry.supported.values() for pair in own]
