@@ -224,11 +224,11 @@ def test_a_bank_that_cannot_be_written_is_scanned_and_says_so(tmp_path, monkeypa
     monkeypatch.setattr(SearchTable, "append", full)
     recall = with_units(tmp_path).retrieve("Book a room")
     assert recall.orchestrator[0].id == "u-0"
-    (note,) = recall.notes
-    assert note.startswith(
+    assert recall.notes == [
         "Every unit was read, since the index is behind. "
-        "The bank cannot be written (No space left)."
-    )
+        "The bank cannot be written (No space left). All that was saved before is kept. "
+        "`legomem doctor` checks the bank and its disk."
+    ]
 
 
 @pytest.mark.parametrize("pattern", ["units.npz", "units.lance/data/*"])
