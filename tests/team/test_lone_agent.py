@@ -5,9 +5,11 @@ import pytest
 from legomem_core import Bank, SuiteTask, Tool, ToolResult, Verdict, check_call
 from legomem_core.models.scripted import ScriptedModel
 from legomem_core.records.runs.environment import Role
+from legomem_core.records.unit import Step, Subtask
 from legomem_core.study.trials import Bench, Models, Trial
 from legomem_core.team import script
 from tests.help_desk import conversation, distilled, skill_with
+from tests.study.shop import taught
 
 TASK = "Send Helga a reminder about her service visit"
 FIND = script.call("find_address", {"name": "Helga"})
@@ -161,6 +163,19 @@ def test_a_teams_roles_get_the_steps_that_a_lone_agent_took_with_their_tools(tmp
 def test_a_lone_agents_plan_tells_an_orchestrator_which_agent_has_each_tool(tmp_path):
     memory = distilled(tmp_path).search.for_run(TASK, environment=Desk()).fixed
     assert '{"plan": ["a: Find the address", "b: Send a reminder' in memory.prompt("orchestrator")
+
+
+def test_a_teams_plan_stays_as_it_is_when_an_agent_is_named_like_its_tool(bank, monkeypatch):
+    tool = Tool(name="search", description="", parameters={})
+    monkeypatch.setattr(Desk, "roles", [Role(name="searcher", description="", tools=[tool])])
+    steps = [Step(kind="call", tool="search")]
+    found = Subtask(id="s-1", agent="searcher", description="Find the address", steps=steps)
+    unit = taught("u-1", TASK).model_copy(
+        update={"plan": ["searcher: Find the address"], "subtasks": [found]}
+    )
+    bank.curation.save([unit], "write")
+    memory = bank.search.for_run(TASK, environment=Desk()).fixed
+    assert '{"plan": ["searcher: Find the address"]}' in memory.prompt("orchestrator")
 
 
 @pytest.mark.parametrize(

@@ -107,6 +107,8 @@ class Binder:
 
     def _with_agents(self, unit: Unit) -> Unit:
         """A lone agent's plan names no agent, so each line gets the one that has its tool."""
+        if any(line.partition(":")[0] in self.team for line in unit.plan):
+            return unit
         owners = [
             (phrase_of(step).casefold(), agent)
             for step in unit.steps
