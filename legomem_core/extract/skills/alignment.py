@@ -47,7 +47,7 @@ def skill_of(group: Group, unit_id: str) -> Unit:
     every = sorted([*paths, *group.branches], key=lambda path: path.unit.id)
     lines = list(_lines(paths))
     role = lines[0].role if lines else next(s.agent for p in every for s in p.unit.kept_subtasks)
-    team = len({line.role for line in lines}) > 1 or any(map(_is_delegated, paths[:_MOST_READ]))
+    team = len({line.role for line in lines}) > 1 or any(p.team for p in paths[:_MOST_READ])
     plan, parts = (
         _by_role(lines) if team else (plan_of(line.step for line in lines), [(role, "", lines)])
     )
@@ -154,11 +154,6 @@ def plan_of(steps: Iterable[Step]) -> list[str]:
         if step.kind in ("call", "confirm") and not step.branch
     )
     return list(dict.fromkeys(phrases)) or ["Answer directly, without a tool"]
-
-
-def _is_delegated(path: RunPath) -> bool:
-    roles = tuple(f"{subtask.agent}:" for subtask in path.unit.kept_subtasks)
-    return bool(roles) and any(line.startswith(roles) for line in path.unit.plan)
 
 
 def _by_role(lines: Sequence[_Line]) -> tuple[list[str], list[tuple[str, str, list[_Line]]]]:

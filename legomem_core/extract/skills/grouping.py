@@ -38,6 +38,7 @@ class Group:
     """The id of the stored skill that it continues."""
     requests: Counter[str] = field(default_factory=Counter)
     look_ups: set[str] = field(default_factory=set)
+    team: set[str] = field(default_factory=set)
 
     def __len__(self) -> int:
         return len(self.paths) + len(self.branches)
@@ -46,12 +47,14 @@ class Group:
         (self.paths if path.changes == self.changes else self.branches).append(path)
         self.requests.update(vector)
         self.look_ups |= path.look_ups
+        self.team |= path.team
 
     def absorb(self, other: "Group") -> None:
         self.paths += other.paths
         self.branches += other.branches
         self.requests.update(other.requests)
         self.look_ups |= other.look_ups
+        self.team |= other.team
         self.skill = self.skill or other.skill
 
 
@@ -178,11 +181,18 @@ class _Hosts:
 
 
 def _likeness(one: Group, other: Group) -> float:
-    """Two skills that a curator has had a say in never become one."""
+    """Under 0 for groups that stay apart, however many skills that makes.
+
+    Two skills that a curator has had a say in never become one. Nor do a team's runs of different
+    kinds: a lone agent's steps are narrowed to its request, but an orchestrator gets the whole
+    plan, and would delegate the other kind's work too.
+    """
     if one.skill and other.skill:
         return -1
     ours, theirs = _normalised(one.requests), _normalised(other.requests)
     cosine = sum(weight * theirs.get(topic, 0) for topic, weight in ours.items())
+    if (one.team or other.team) and cosine < (_RELATED if one.team == other.team else _SAME_KIND):
+        return cosine - 1
     nested = one.look_ups <= other.look_ups or other.look_ups <= one.look_ups
     # A group too small to stand alone needs less in common.
     slight = nested and min(len(one), len(other)) <= _LEAST_RUNS

@@ -64,6 +64,13 @@ class RunPath:
         return frozenset(visit.key.action for visit in self.visits if visit.looks)
 
     @cached_property
+    def team(self) -> frozenset[str]:
+        """The roles that its plan hands work to. A lone agent's run has none."""
+        roles = {subtask.agent for subtask in self.unit.kept_subtasks}
+        plan = self.unit.plan
+        return frozenset(r for r in roles if any(line.startswith(f"{r}:") for line in plan))
+
+    @cached_property
     def request(self) -> str:
         return self.words.for_search(self.unit.task)
 

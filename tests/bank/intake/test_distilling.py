@@ -11,9 +11,13 @@ from legomem_core.bank.review.inspection import Inspection
 from legomem_core.bank.review.review_queue import Queue, UnitFilter
 from legomem_core.bank.upkeep.doctor import OF_THE_DATA, examine
 from legomem_core.cli.main import main
+from legomem_core.extract.skills.grouping import most_skills
 from legomem_core.extract.skills.step_sentences import StepWriter
-from legomem_core.extract.skills.support import supports
+from legomem_core.extract.skills.support import main_runs, supports
 from legomem_core.models.scripted import ScriptedModel
+from legomem_core.office.catalog import FAMILIES
+from legomem_core.study.experiment.frozen_memory import from_runs, reference_runs
+from legomem_core.study.experiment.study_file import MemoryPlan
 from tests.extract.runs import changed
 from tests.help_desk import (
     RUNS,
@@ -251,3 +255,19 @@ def test_the_commands_go_from_a_log_to_approved_memory(tmp_path):
     assert sorted(len(unit["sources"]) for unit in listed)[-4:] == [1, 4, 5, 5]
     assert len(json.loads(legomem(bank, "advice", "--status", "approved", "--json").stdout)) == 3
     assert "2 × refusal: Colour not valid." in legomem(bank, "tools").stdout
+
+
+@pytest.mark.parametrize("seeds", [(0, 2), (1, 3, 4)])
+def test_a_teams_skill_delegates_only_what_each_of_its_runs_did(seeds):
+    """Several families make the same change after other look-ups, and there are more families
+    than a bank of this size should have skills."""
+    runs = reference_runs(f"{family}/{seed}" for family in FAMILIES for seed in seeds)
+    memory = from_runs(runs, MemoryPlan(source="references"), None, "")
+    units = [revision.unit for revision in memory.revisions]
+    roles = {u.sources[0]: {s.agent for s in u.subtasks} for u in units if u.kind == "run"}
+    skills = [unit for unit in units if unit.kind == "skill"]
+    assert len(skills) > most_skills(len(runs))
+    for skill in skills:
+        planned = {line.partition(":")[0] for line in skill.plan}
+        assert all(roles[run] == planned for run in main_runs(skill)), skill.plan
+        assert len({run.rpartition("-")[0] for run in main_runs(skill)}) == 1, skill.sources
